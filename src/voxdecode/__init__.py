@@ -1,0 +1,1 @@
+"""Decode fMRI, and find out whether the result is real."""

@@ -1,0 +1,5 @@
+"""The error that users are meant to read."""
+
+
+class InputError(ValueError):
+    """A problem that the user can fix. Its message names the place, the cause and the fix."""

@@ -1,0 +1,1 @@
+"""Read users' tables, images and BIDS folders as they really come."""

@@ -1,0 +1,1 @@
+"""Predict the set of processes behind a contrast map (Koyejo & Poldrack 2013)."""

@@ -1,0 +1,1 @@
+"""Images to arrays: masked maps, Gram matrices and voxel patterns."""

@@ -1,0 +1,1 @@
+"""Raw fMRI to MNI space: realign, coregister, normalise, resample."""

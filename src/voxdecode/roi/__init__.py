@@ -1,0 +1,1 @@
+"""Decode conditions from regions of interest (Zhang et al. 2017)."""

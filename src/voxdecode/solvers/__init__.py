@@ -1,0 +1,1 @@
+"""Batched linear classifiers. They see arrays only."""

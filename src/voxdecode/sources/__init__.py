@@ -1,0 +1,1 @@
+"""Data that the user does not supply: public archives and simulations."""

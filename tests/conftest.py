@@ -1,0 +1,34 @@
+import importlib.util
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data and scikit-learn references, beside the checkout."""
+    folder = ROOT.parent / "shared"
+    if not (folder / "data").is_dir():
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("needs the real data in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def reference(shared):
+    """Import a scikit-learn oracle by name: ``reference("roi")``."""
+
+    def load(name):
+        spec = importlib.util.spec_from_file_location(name, shared / "reference" / f"{name}.py")
+        module = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+
+    return load
