@@ -1,0 +1,117 @@
+"""One-vs-all linear models that share one C, chosen on the inner folds.
+
+``truth`` is always (sample, label) over all the Gram matrix's rows. Test rows are never read.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from voxdecode.arrays import Bools, Floats
+from voxdecode.multilabel.design import Design, Fold
+from voxdecode.multilabel.metrics import example_metrics
+from voxdecode.solvers.hinge import solve_hinge
+from voxdecode.solvers.logistic import solve_logistic
+from voxdecode.solvers.ridge import ridge_weights
+
+TIE = 1e-12
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A trained model: ``score = kernel(map, training maps) @ coef + intercept``.
+
+    The kernel is the inner product, of unit-length maps under ``unit`` scaling.
+    """
+
+    coef: Floats  # (training sample, label)
+    intercept: Floats  # (label,)
+    C: Floats  # (label,)
+
+
+class LinearModel(ABC):
+    """Calling a model tunes it on a design's inner folds and fits it on the outer one."""
+
+    def __call__(self, design: Design, truth: Bools) -> Weights:
+        best = self.tune(design, truth) if design.inner else len(design.grid) // 2
+        return self.fit(design.outer, truth, design.grid[best])
+
+    @abstractmethod
+    def fit(self, fold: Fold, truth: Bools, cost: float) -> Weights:
+        """Fit the fold's training samples at one C."""
+
+    @abstractmethod
+    def path(self, fold: Fold, truth: Bools, grid: Floats) -> Floats:
+        """Return the fold's held-out scores, (C, held-out sample, label)."""
+
+    def inner_scores(self, design: Design, truth: Bools) -> Floats:
+        """Return held-out scores, (C, sample, label), in the order of ``inner_truth``."""
+        return np.concatenate([self.path(fold, truth, design.grid) for fold in design.inner], 1)
+
+    def tune(self, design: Design, truth: Bools) -> int:
+        """Return the best C's place in the grid."""
+        return first_best(merit(design, truth, self.inner_scores(design, truth) > 0))
+
+
+def inner_truth(design: Design, truth: Bools) -> Bools:
+    """Return the labels of the inner folds' held-out samples, fold after fold."""
+    return np.concatenate([truth[fold.held] for fold in design.inner])
+
+
+def merit(design: Design, truth: Bools, predicted: Bools) -> Floats:
+    """Return the tuning metric of (..., sample, label) inner predictions, pooled over folds."""
+    return example_metrics(inner_truth(design, truth), predicted)[design.tune_on]
+
+
+def first_best(merits: Floats) -> int:
+    """Return the place of the highest merit. Ties go to the first, which is the smaller C."""
+    return int(np.argmax(merits >= merits.max() - TIE))
+
+
+def training_signs(fold: Fold, truth: Bools) -> Floats:
+    """Return the training classes as -1 and 1, (label, training sample)."""
+    return np.where(truth[fold.train].T, 1.0, -1.0)
+
+
+class Ridge(LinearModel):
+    """Least squares on -1 and 1, with a free intercept and ``alpha = 1 / (2 C)``."""
+
+    def fit(self, fold: Fold, truth: Bools, cost: float) -> Weights:
+        weights, means = self._solve(fold, truth, np.array([cost]))
+        coef, intercept = fold.dual_form(fold.centred, weights[0])
+        return Weights(coef, intercept + means, np.full(len(means), cost))
+
+    def path(self, fold: Fold, truth: Bools, grid: Floats) -> Floats:
+        weights, means = self._solve(fold, truth, grid)
+        return fold.centred.held @ weights.mT + means
+
+    def _solve(self, fold: Fold, truth: Bools, grid: Floats) -> tuple[Floats, Floats]:
+        signs = training_signs(fold, truth)
+        means = signs.mean(axis=1)
+        return ridge_weights(fold.centred.basis, signs - means[:, None], grid), means
+
+
+@dataclass(frozen=True)
+class Margin(LinearModel):
+    """The SVM or logistic regression."""
+
+    loss: str
+
+    def fit(self, fold: Fold, truth: Bools, cost: float) -> Weights:
+        weights, fixed = self._solve(fold, truth, np.array([cost]))
+        coef, intercept = fold.dual_form(fold.margin, weights[0])
+        return Weights(coef, intercept + fixed, np.full(len(fixed), cost))
+
+    def path(self, fold: Fold, truth: Bools, grid: Floats) -> Floats:
+        weights, fixed = self._solve(fold, truth, grid)
+        return fold.margin.held @ weights.mT + fixed
+
+    def _solve(self, fold: Fold, truth: Bools, grid: Floats) -> tuple[Floats, Floats]:
+        signs, features = training_signs(fold, truth), fold.margin.basis.features
+        solve = solve_hinge if self.loss == "hinge" else solve_logistic
+        fixed = np.trunc(signs.mean(axis=1))
+        weights = np.zeros((len(grid), len(signs), features.shape[1]))
+        for label in np.flatnonzero(fixed == 0):
+            weights[:, label] = [solve(signs[label, :, None] * features, cost) for cost in grid]
+        return weights, fixed

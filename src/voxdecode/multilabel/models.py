@@ -1,0 +1,22 @@
+"""The models that a config can name."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from voxdecode.arrays import Bools, Floats
+from voxdecode.multilabel.design import Design, Fold
+from voxdecode.multilabel.linear import Margin, Ridge, Weights
+
+# Each one tunes itself on the design's inner folds, then fits the outer fold's training samples.
+TRAINERS: dict[str, Callable[[Design, Bools], Weights]] = {
+    "svm": Margin("hinge"),
+    "logistic": Margin("logistic"),
+    "ridge": Ridge(),
+}
+MODELS = (*TRAINERS, "popularity")
+
+
+def popularity(fold: Fold, truth: Bools, rng: np.random.Generator) -> Floats:
+    """Return (held-out sample, label) scores that are positive as often as the label is."""
+    return truth[fold.train].mean(axis=0) - rng.random((len(fold.held), truth.shape[1]))

@@ -1,0 +1,31 @@
+"""One logistic regression by Newton's method: slow, but indifferent to conditioning."""
+
+import numpy as np
+
+from voxdecode.arrays import Floats
+
+MAX_STEPS = 200
+
+
+def solve_logistic(signed: Floats, cost: float) -> Floats:
+    """Minimise ``cost * sum(log(1 + exp(-signed @ w))) + |w|^2 / 2``.
+
+    ``signed`` is (sample, feature): each sample's features times its class, -1 or 1.
+    """
+
+    def objective(weights: Floats) -> float:
+        return cost * np.logaddexp(0, -signed @ weights).sum() + weights @ weights / 2
+
+    weights = np.zeros(signed.shape[1])
+    for _ in range(MAX_STEPS):
+        wrong = np.exp(-np.logaddexp(0, signed @ weights))
+        descent = cost * wrong @ signed - weights
+        scaled = signed * np.sqrt(cost * wrong * (1 - wrong))[:, None]
+        step = np.linalg.solve(scaled.T @ scaled + np.eye(len(weights)), descent)
+        current = objective(weights)
+        if step @ descent <= 1e-13 * current:
+            return weights + step
+        while objective(weights + step) > current - 1e-4 * (step @ descent) + 1e-15 * current:
+            step /= 2
+        weights += step
+    raise ArithmeticError(f"Logistic regression did not converge at C = {cost:g}.")
