@@ -1,0 +1,39 @@
+"""voxdecode: decode fMRI, and find out whether the result is real."""
+
+from snakemake.utils import min_version
+
+min_version("9.20")
+
+
+include: "workflow/rules/common.smk"
+
+
+pathvars:
+    results=PLAN.results,
+
+
+wildcard_constraints:
+    analysis="[^/]+",
+    block=r"\d+-\d+",
+    model="[a-z]+",
+    outer=r"\d",
+    roi=r"[\w-]+",
+    split="[a-z]+",
+    subject=r"[\w-]+",
+
+
+rule all:
+    default_target: True
+    input:
+        "<results>/index.html",
+
+
+include: "workflow/rules/sources.smk"
+include: "workflow/rules/maps.smk"
+include: "workflow/rules/multilabel.smk"
+include: "workflow/rules/decoders.smk"
+include: "workflow/rules/preprocess.smk"
+include: "workflow/rules/patterns.smk"
+include: "workflow/rules/roi.smk"
+include: "workflow/rules/searchlight.smk"
+include: "workflow/rules/report.smk"

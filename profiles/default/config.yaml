@@ -1,0 +1,5 @@
+# Rules hash the code that they import, so Snakemake's own code trigger would only add reruns.
+rerun-triggers: [mtime, params, input, software-env]
+rerun-incomplete: true
+# Jobs are many and alike; the default scheduler would solve an integer program after each one.
+scheduler: greedy

@@ -1,0 +1,1 @@
+"""From the file that the user writes to checked, complete settings."""

@@ -1,0 +1,86 @@
+"""Validate a config and fill it in: explicit keys, then the preset, then the safe defaults."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from voxdecode.config.schema import KINDS, as_meant, completed, load_schema, violations
+from voxdecode.errors import refuse, suggestion
+from voxdecode.locations import WORKFLOW_ROOT
+
+Settings = dict[str, Any]
+
+
+def resolve(config: Settings) -> Settings:
+    """Return the complete config. With no `analyses`, they are those of the offline demo.
+
+    Each analysis also gets the run's `seed`, `cache` and `mirror`, and its own `folder`.
+    """
+    schema = load_schema("config")
+    config = as_meant(_without_blanks(config), schema)
+    if "analyses" not in config:
+        config = _read(WORKFLOW_ROOT / "config" / "config.yaml") | config
+    refuse(violations(config, schema, "config"))
+    config = completed(config, schema)
+
+    analyses = [_without_blanks(analysis) for analysis in config["analyses"]]
+    refuse(problem for i, analysis in enumerate(analyses) for problem in _problems(analysis, i))
+    shared = {key: config[key] for key in ("seed", "cache", "mirror")}
+    config["analyses"] = [
+        analysis | shared | {"folder": f"{config['results']}/{analysis['name']}"}
+        for analysis in map(_complete, analyses)
+    ]
+    refuse(_repeated_names(config, "config"))
+    return config
+
+
+def _read(path: Path) -> Settings:
+    return yaml.safe_load(path.read_bytes())
+
+
+def _without_blanks(settings: Settings) -> Settings:
+    """A key that is left empty means its default."""
+    return {key: value for key, value in settings.items() if value is not None}
+
+
+def _kind(analysis: Settings) -> str:
+    return str(analysis.get("kind", "")).strip().lower()
+
+
+def _with_preset(analysis: Settings) -> Settings:
+    schema = load_schema(*KINDS[_kind(analysis)])
+    analysis = as_meant(analysis, schema)
+    if analysis.get("preset") not in schema["properties"].get("preset", {}).get("enum", []):
+        return analysis
+    preset = _read(WORKFLOW_ROOT / "workflow" / "presets" / f"{analysis['preset']}.yaml")
+    return {key: preset[key] for key in schema["properties"] if key in preset} | analysis
+
+
+def _problems(analysis: Settings, index: int) -> Iterator[str]:
+    place = f"analysis '{analysis.get('name', index + 1)}'"
+    kind = _kind(analysis)
+    if kind in KINDS:
+        yield from violations(_with_preset(analysis), load_schema(*KINDS[kind]), place)
+    else:
+        yield f"{place}: set the key 'kind'. {suggestion(kind, KINDS)}"
+
+
+def _complete(analysis: Settings) -> Settings:
+    schema = load_schema(*KINDS[_kind(analysis)])
+    complete = completed(_with_preset(analysis), schema)
+    complete["simulated"] |= complete["source"] == "simulated"
+    return complete
+
+
+def _repeated_names(settings: Settings, place: str) -> Iterator[str]:
+    """Names choose files, and some file systems ignore case."""
+    for key, items in settings.items():
+        if isinstance(items, list) and all(isinstance(i, dict) and "name" in i for i in items):
+            counts = Counter(item["name"].casefold() for item in items)
+            for name in (name for name, count in counts.items() if count > 1):
+                yield f"{place}, '{key}': the name '{name}' is used twice. Rename one."
+            for item in items:
+                yield from _repeated_names(item, f"analysis '{item['name']}'")

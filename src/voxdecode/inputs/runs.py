@@ -1,0 +1,27 @@
+"""One subject's functional runs, as passed from finding them to preprocessing to patterns."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str  # the BIDS entities, such as sub-1_task-objectviewing_run-01
+    task: str
+    session: str  # empty without sessions
+    bold: str
+    events: str
+    repetition_time: float  # seconds
+    start_time: float = 0.0  # seconds from the events' zero to the first volume
+    confounds: str | None = None  # a table with fMRIPrep's column names
+    brain_mask: str | None = None
+    anatomy: str | None = None  # the subject's T1
+
+
+def write_runs(runs: list[Run], path: str | Path) -> None:
+    Path(path).write_text(json.dumps([asdict(run) for run in runs], indent=2))
+
+
+def read_runs(path: str | Path) -> list[Run]:
+    return [Run(**fields) for fields in json.loads(Path(path).read_text())]

@@ -1,0 +1,22 @@
+"""What is known of an analysis's data before any job runs."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Survey:
+    """Found from headers and tables only. It shapes the jobs and sizes their resources."""
+
+    problems: list[str] = field(default_factory=list)
+    # Maps or patterns per subject, and voxels or features in each. Estimates for a source.
+    n_samples: int = 0
+    n_voxels: int = 0
+
+    # Multilabel analyses
+    n_labels: int = 0
+    splits: list[str] = field(default_factory=list)  # the grouped splits that the table supports
+    images: list[str] = field(default_factory=list)  # every file that masking reads
+
+    # ROI and searchlight analyses: subject label -> every file that their runs depend on
+    subjects: dict[str, list[str]] = field(default_factory=dict)
+    masks: list[str] = field(default_factory=list)  # every file that defines a region

@@ -1,0 +1,37 @@
+"""One subject's labelled voxel patterns."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from voxdecode.arrays import Floats, Ints, Strings
+
+
+@dataclass(frozen=True)
+class Patterns:
+    """Samples are in time order within each run."""
+
+    values: Floats  # (sample, voxel), float32, finite
+    conditions: Strings  # (sample,)
+    runs: Ints  # (sample,), from 0
+    blocks: Ints  # (sample,), from 0 across runs; a block's samples are relabelled together
+    sessions: Strings  # (sample,)
+    tasks: Strings  # (sample,)
+    times: Floats  # (sample,) seconds into the run; NaN where unknown
+    motion: Floats  # (sample, 6), or (sample, 0) without motion estimates
+    global_signal: Floats  # (sample, 1)
+    voxels: Ints  # (voxel, 3) indices into the grid
+    affine: Floats  # (4, 4) of the grid
+    shape: Ints  # (3,) of the grid
+
+    def in_voxels(self, columns: Ints) -> "Patterns":
+        return replace(self, values=self.values[:, columns], voxels=self.voxels[columns])
+
+    def save(self, path: str | Path) -> None:
+        np.savez(path, **vars(self))
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Patterns":
+        with np.load(path) as arrays:
+            return cls(**arrays)

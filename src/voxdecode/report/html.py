@@ -1,0 +1,68 @@
+"""Write a report as one self-contained page, with its tables and figures beside it."""
+
+import base64
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import yaml
+
+from voxdecode.report.export import full_caption, save_figure, save_table
+from voxdecode.report.page import Figure, Page, Table
+from voxdecode.report.provenance import stage_times, versions
+from voxdecode.tidy import read_tidy
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).parent),
+    autoescape=True,
+    trim_blocks=True,
+    undefined=jinja2.StrictUndefined,
+)
+
+
+def write_report(page: Page, analysis: dict[str, Any]) -> None:
+    """Write report.html, summary.json, tables/ and figures/ into the analysis's folder."""
+    folder, simulated = Path(analysis["folder"]), analysis["simulated"]
+    items = [item for section in page.sections for item in section.items]
+    for kind in ("tables", "figures"):
+        (folder / kind).mkdir(exist_ok=True)
+    for item in items:
+        if isinstance(item, Table):
+            save_table(item, folder / "tables", simulated)
+        elif isinstance(item, Figure):
+            save_figure(item, folder / "figures", simulated)
+
+    def embedded(figure: Figure) -> str:
+        return base64.b64encode((folder / "figures" / f"{figure.name}.png").read_bytes()).decode()
+
+    summary = {
+        **{key: analysis[key] for key in ("name", "kind", "simulated")},
+        "lead": page.lead,
+        "verdicts": [asdict(verdict) for verdict in page.verdicts],
+    }
+    (folder / "summary.json").write_text(json.dumps(summary, indent=2))
+    inputs = read_tidy(folder / "checksums.tsv").set_axis(["File", "SHA-256"], axis="columns")
+    _render(
+        "report.html.jinja",
+        folder / "report.html",
+        title=analysis["name"],
+        summary=summary,
+        page=page,
+        embedded=embedded,
+        caption=lambda item: full_caption(item, simulated),
+        settings=yaml.safe_dump(analysis, allow_unicode=True, default_flow_style=None),
+        provenance=[stage_times(folder / "logs"), versions(), Table("inputs", "Inputs.", inputs)],
+    )
+
+
+def write_index(summaries: list[str], path: str) -> None:
+    """Write the page that lists every analysis's verdicts and links to its report."""
+    loaded = [json.loads(Path(summary).read_text()) for summary in summaries]
+    _render("index.html.jinja", Path(path), title="Results", summaries=loaded)
+
+
+def _render(template: str, path: Path, **values: Any) -> None:
+    page = TEMPLATES.get_template(template).render(layout="layout.html.jinja", **values)
+    path.write_text(page, encoding="utf-8")

@@ -1,0 +1,63 @@
+"""What a report holds. All text is plain: the writers escape it for each format."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import matplotlib.figure
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # of its files in tables/
+    caption: str
+    frame: pd.DataFrame  # as it is shown: headers in words, cells formatted, no index
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str  # of its files in figures/
+    caption: str
+    drawing: matplotlib.figure.Figure
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    items: list[str | Table | Figure]  # a string is a paragraph
+
+
+@dataclass(frozen=True)
+class Verdict:
+    subject: str  # a model or an ROI
+    outcome: Literal["yes", "no", "caution"]
+    headline: str  # a few words, such as "Not decoded"
+    detail: str  # the effect, the test, the controls and the baselines
+
+
+@dataclass(frozen=True)
+class Page:
+    lead: str  # one or two sentences: what was decoded, and which test decides
+    verdicts: list[Verdict]
+    sections: list[Section]
+    methods: list[str]  # paragraphs, written from what was run
+    references: list[str]
+    notices: list[str] = field(default_factory=list)  # what limits the verdicts
+
+
+def number(value: float, digits: int = 2) -> str:
+    return "n/a" if pd.isna(value) else f"{value:.{digits}f}"
+
+
+def percent(share: float, digits: int = 1) -> str:
+    return "n/a" if pd.isna(share) else f"{100 * share:.{digits}f}%"
+
+
+def p_text(p: float) -> str:
+    """Three significant digits, so that 0.000999 is not rounded up to a threshold."""
+    return "n/a" if pd.isna(p) else f"{p:.3g}"
+
+
+def listing(names: list[str]) -> str:
+    """Join names as prose: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -1,0 +1,1 @@
+"""What the workflow needs around its jobs: logs, rerun triggers, locks and progress."""

@@ -1,0 +1,11 @@
+# Zhang et al. (2017). docs/methods.md lists what the paper leaves open.
+rois:
+  - {name: OTC, role: target, center: [-52, -53, -17], radius: 12}
+  - {name: auditory, role: control, center: [-45, -21, 7], radius: 12}
+  - {name: white-matter, role: control, center: [0, 0, 0], radius: 12}
+  # Not in the paper, whose white matter sphere is mostly grey.
+  - {name: deep-white-matter, role: control, center: [-26, -12, 34], radius: 12}
+categories:
+  - {name: 8-way, conditions: [bottle, cat, chair, face, house, scissors, scrambledpix, shoe]}
+  - {name: 4-way, conditions: [cat, chair, face, house]}
+  - {name: 2-way, conditions: [face, house]}

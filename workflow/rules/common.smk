@@ -1,0 +1,86 @@
+"""The plan of this run, and the look-ups that rules make in it."""
+
+import re
+import sys
+
+from voxdecode.errors import InputError
+from voxdecode.locations import WORKFLOW_ROOT, file_name
+from voxdecode.plan import make_plan
+from voxdecode.runtime.blocks import block_names
+from voxdecode.runtime.triggers import code_fingerprint, file_stamp
+
+try:
+    PLAN = make_plan(config)
+except InputError as error:
+    sys.exit(f"voxdecode: {error}")
+
+ENVIRONMENT = str(WORKFLOW_ROOT / "envs" / "voxdecode.yaml")
+
+
+def analysis(wildcards):
+    return PLAN.analyses[wildcards.analysis]
+
+
+def survey(wildcards):
+    return PLAN.surveys[wildcards.analysis]
+
+
+def setting(key):
+    return lambda wildcards: analysis(wildcards)[key]
+
+
+def settings(*keys):
+    """Rules name only the keys that they use, so that no other key reruns them."""
+    return lambda wildcards: {key: analysis(wildcards)[key] for key in keys}
+
+
+def subject_label(wildcards):
+    """The subject as the user wrote it; the wildcard is its form in file names."""
+    return {file_name(label): label for label in survey(wildcards).subjects}[wildcards.subject]
+
+
+def only(*kinds, **wanted):
+    """A constraint on `analysis`, for rules whose outputs another kind or source also makes."""
+    names = [
+        re.escape(name)
+        for name, settings in PLAN.analyses.items()
+        if settings["kind"] in kinds and wanted.items() <= settings.items()
+    ]
+    return "|".join(names) or "(?!)"
+
+
+def code(script):
+    return code_fingerprint(WORKFLOW_ROOT / "scripts" / f"{script}.py")
+
+
+def stamp(files):
+    """Notices any change to the user's own files among those that `files(wildcards)` lists."""
+
+    def of_job(wildcards):
+        made_here = (analysis(wildcards)["folder"] + "/data/", "<results>")
+        return file_stamp(path for path in files(wildcards) if not path.startswith(made_here))
+
+    return of_job
+
+
+def scaled(base, per_job=lambda survey: 0):
+    """A resource: a base, plus a share that grows with the data, doubled on each retry."""
+    return lambda wildcards, attempt: int((base + per_job(survey(wildcards))) * 2 ** (attempt - 1))
+
+
+def data_files(wildcards):
+    """Every file that an analysis reads from outside the workflow."""
+    given, found = analysis(wildcards), survey(wildcards)
+    named = [given.get(key) for key in ("samples", "labels", "features", "mask")]
+    of_subjects = [path for files in found.subjects.values() for path in files]
+    return [*filter(None, named), *found.images, *found.masks, *of_subjects]
+
+
+def report_outputs():
+    """What `write_report` writes, for each kind of analysis."""
+    return {
+        "page": "<results>/{analysis}/report.html",
+        "summary": "<results>/{analysis}/summary.json",
+        "tables": directory("<results>/{analysis}/tables"),
+        "figures": directory("<results>/{analysis}/figures"),
+    }
