@@ -1,0 +1,91 @@
+"""Cut a TSV, CSV or xlsx file into rows of text. `tables.read_table` gives them meaning."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+from bs4 import UnicodeDammit
+
+from voxdecode.errors import InputError
+from voxdecode.inputs.files import require_file
+from voxdecode.inputs.limits import MAX_TABLE_BYTES
+
+Row = tuple[int, list[str]]  # the line number, and the cells up to the last one that is filled
+SAVE_AS = "Save it as TSV, CSV or xlsx."
+
+
+def read_sheets(path: Path) -> list[list[Row]]:
+    """Return the filled rows of each sheet. A text file is one sheet."""
+    require_file(path)
+    workbook = path.suffix.lower() in (".xlsx", ".xlsm")
+    limit = MAX_TABLE_BYTES // 10 if workbook else MAX_TABLE_BYTES  # workbooks are compressed
+    if path.stat().st_size > limit:
+        raise InputError(
+            f"{path}: the limit for such a table is {limit / 1e6:.0f} MB. "
+            "Save a large matrix as .npy."
+        )
+    sheets = _workbook_rows(path) if workbook else [_text_rows(path)]
+    return [[row for row in map(_trimmed, sheet) if row[1]] for sheet in sheets]
+
+
+def _trimmed(row: Row) -> Row:
+    cells = [unicodedata.normalize("NFC", cell).strip() for cell in row[1]]
+    while cells and not cells[-1]:
+        cells.pop()
+    return row[0], cells
+
+
+def _text_rows(path: Path) -> Iterator[Row]:
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise InputError(f"{path}: this is not a text table. {SAVE_AS}")
+    lines = io.StringIO(text, newline=None).readlines()
+    reader = csv.reader(lines, delimiter=_delimiter(lines), skipinitialspace=True, strict=True)
+    first_line = 1
+    try:
+        for cells in reader:
+            yield first_line, cells
+            first_line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {first_line}: a quotation mark does not enclose a whole cell "
+            f"({error}). Remove it, or save the table from a spreadsheet."
+        ) from None
+
+
+def _delimiter(lines: list[str]) -> str:
+    """Choose the character that is in most lines, outside quotes.
+
+    Semicolons also join labels and commas also mark decimals, but neither does so in a header.
+    """
+    bare = [re.sub(r'"[^"]*"', "", line[:10_000]).strip(" \n") for line in lines[:200]]
+    for candidates in ("\t", ";,|"):
+        counts = {mark: sum(mark in line for line in bare) for mark in candidates}
+        best = max(counts, key=counts.__getitem__)
+        if counts[best] > (candidates == "\t") * sum(map(bool, bare)) / 2:
+            return best
+    return " " if all(" " in line for line in bare if line) else "\t"
+
+
+def _workbook_rows(path: Path) -> Iterator[Iterator[Row]]:
+    from openpyxl import load_workbook
+
+    try:
+        workbook = load_workbook(path, data_only=True)
+    except (BadZipFile, KeyError, OSError, ParseError):
+        raise InputError(f"{path}: this workbook is damaged or locked. {SAVE_AS}") from None
+    for sheet in workbook.worksheets:
+        yield enumerate(([_as_shown(cell) for cell in row] for row in sheet.iter_rows()), start=1)
+
+
+def _as_shown(cell: Any) -> str:
+    """A spreadsheet may store subject 01 as the number 1 with the format 00."""
+    if type(cell.value) is int and set(cell.number_format) == {"0"}:
+        return str(cell.value).zfill(len(cell.number_format))
+    return "" if cell.value is None else str(cell.value)

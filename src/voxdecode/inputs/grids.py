@@ -1,0 +1,78 @@
+"""Where an image's voxels lie, and its values on other voxels."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from voxdecode.arrays import Floats
+
+TOLERANCE = 0.01  # voxels; headers hold float32, and quaternions round further
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    shape: tuple[int, ...]  # always three long
+    affine: Floats  # from voxel indices to millimetres
+
+    @classmethod
+    def of(cls, image: Any) -> "Grid":
+        return cls(tuple(map(int, (*image.shape, 1, 1)[:3])), image.affine)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def voxel_volume(self) -> float:
+        return float(abs(np.linalg.det(self.affine)))
+
+    def matches(self, other: "Grid") -> bool:
+        """Tell whether both have the same voxels in the same order, but for rounding."""
+        corners = np.array(list(itertools.product(*((0, n) for n in self.shape)))).T
+        drift = np.abs(other.indices_of(self, corners) - corners).max()
+        return self.shape == other.shape and bool(drift < TOLERANCE)
+
+    def indices_of(self, other: "Grid", voxels: Any) -> Floats:
+        """Return where another grid's voxels, (3, n), are on this one, as fractional indices."""
+        transform = np.linalg.solve(self.affine, other.affine)
+        indices = transform[:3, :3] @ voxels + transform[:3, 3:]
+        whole = np.rint(indices)
+        return np.where(np.abs(indices - whole) < TOLERANCE, whole, indices)
+
+    def contains(self, indices: Floats) -> Any:
+        """Mark the points, (3, n), that are within the field of view."""
+        return ((indices >= -0.5) & (indices < np.array(self.shape)[:, None] - 0.5)).all(axis=0)
+
+
+def values_at(volume: Floats, indices: Floats, nearest: bool = False) -> Floats:
+    """Interpolate at fractional indices, (3, n). Outside the volume, values are NaN.
+
+    Linear interpolation uses the finite neighbours alone, so that missing data does not spread:
+    a value is missing where the nearest voxel is.
+    """
+    inside = Grid(volume.shape, np.eye(4)).contains(indices)
+    closest = np.floor(np.where(inside, indices, 0) + 0.5).astype(np.intp)
+    values = np.where(inside, volume[tuple(closest)], np.float32("nan"))
+    if nearest or (closest == indices)[:, inside].all():
+        return values
+
+    from scipy.ndimage import map_coordinates
+
+    known, wanted = np.isfinite(volume), np.isfinite(values)
+    total, weight = (
+        map_coordinates(array, indices[:, wanted], np.float64, order=1, mode="nearest")
+        for array in (np.where(known, volume, 0), known.astype(np.float32))
+    )
+    values[wanted] = total / weight
+    return values
+
+
+def resample(volume: Floats, grid: Grid, target: Grid, nearest: bool = False) -> Floats:
+    """Move a volume to the target grid, as `values_at` does. Flips and shifts are exact."""
+    if grid.matches(target):
+        return volume
+    voxels = np.indices(target.shape, dtype=np.int16).reshape(3, -1)
+    return values_at(volume, grid.indices_of(target, voxels), nearest).reshape(target.shape)

@@ -1,0 +1,120 @@
+"""Open a user's images: NIfTI-1, NIfTI-2 and Analyze, gzipped or not."""
+
+import gzip
+import math
+import struct
+import zlib
+from pathlib import Path
+from typing import Any
+
+import nibabel
+import numpy as np
+from nibabel.analyze import AnalyzeImage
+from nibabel.filebasedimages import ImageFileError
+from nibabel.spatialimages import HeaderDataError
+
+from voxdecode.arrays import Bools, Floats
+from voxdecode.errors import InputError
+from voxdecode.inputs.files import require_file
+from voxdecode.inputs.grids import Grid, resample
+from voxdecode.inputs.limits import MAX_GRID_VOXELS
+
+Image = AnalyzeImage  # the base of nibabel's NIfTI classes too
+DAMAGE = (EOFError, OSError, ValueError, zlib.error, ImageFileError, HeaderDataError)
+
+
+def open_image(path: str | Path) -> Image:
+    """Read and check the header of an image of any dimension. Its voxels stay on disk."""
+    require_file(Path(path))
+    try:
+        image = nibabel.load(path, mmap=False)
+    except FileNotFoundError as error:
+        raise InputError(f"{path}: its other half is missing. Restore {error.filename}.") from None
+    except DAMAGE:
+        image = None
+    if not isinstance(image, AnalyzeImage):
+        raise InputError(
+            f"{path}: this is not a NIfTI or Analyze volume, or its header is truncated or "
+            "damaged. Copy it again, or convert it to NIfTI."
+        )
+    if cause := _unusable(image):
+        raise InputError(f"{path}: {cause}")
+    return image
+
+
+def open_volume(path: str | Path) -> Image:
+    """Open a 3D image, or a 4D one that holds one volume."""
+    image = open_image(path)
+    if (n_volumes := math.prod(image.shape[3:])) > 1:
+        raise InputError(
+            f"{path}: it holds {n_volumes} volumes where one is needed. "
+            "Save each volume as its own file, for example with fslsplit."
+        )
+    return image
+
+
+def image_files(image: Image) -> list[str]:
+    """List the files of an image: an Analyze one has .hdr, .img and perhaps SPM's .mat."""
+    names = (str(holder.filename) for holder in image.file_map.values())
+    return [name for name in names if Path(name).exists()]
+
+
+def read_voxels(image: Image) -> Floats:
+    """Read the scaled values as float32: (x, y, z), or (x, y, z, time) for many volumes."""
+    try:
+        with np.errstate(over="ignore"):
+            values = image.get_fdata(dtype=np.float32, caching="unchanged")
+    except DAMAGE:
+        raise InputError(
+            f"{image.get_filename()}: the image is truncated or damaged. Copy it again."
+        ) from None
+    shape = Grid.of(image).shape
+    return values.reshape(shape if values.size == math.prod(shape) else (*shape, -1), order="F")
+
+
+def read_mask(path: str | Path, grid: Grid | None = None) -> Bools:
+    """Mark the voxels that are neither zero nor NaN, on `grid` or else on the file's own."""
+    image = open_volume(path)
+    values = read_voxels(image)
+    if grid:
+        values = resample(values, Grid.of(image), grid, nearest=True)
+    return np.isfinite(values) & (values != 0)
+
+
+def write_volume(values: Any, grid: Grid, path: str | Path) -> None:
+    stored = values.astype(np.uint8) if values.dtype == bool else values
+    image = nibabel.Nifti1Image(stored, grid.affine)
+    image.header.set_xyzt_units("mm")
+    image.to_filename(path)
+
+
+def _unusable(image: Image) -> str | None:
+    if image.get_data_dtype().kind not in "iuf":
+        return "its voxels are colours or complex numbers. Save it with real numbers."
+    if not 0 < math.prod(image.shape[:3]) <= MAX_GRID_VOXELS:
+        return (
+            f"its grid is {image.shape[:3]}; the limit is {MAX_GRID_VOXELS:,} voxels. Resample it."
+        )
+    if not np.isfinite(image.affine).all() or np.linalg.det(image.affine) == 0:
+        return "its header places it nowhere in space. Repair its affine (sform and qform)."
+    proxy: Any = image.dataobj
+    stored = Path(str(image.file_map["image"].filename))
+    require_file(stored)
+    if not _holds(stored, proxy.offset + math.prod(image.shape) * proxy.dtype.itemsize):
+        return "the image is truncated: the file ends before its last voxel. Copy it again."
+    return None
+
+
+def _holds(path: Path, n_bytes: int) -> bool:
+    """A gzip file ends with its unpacked size. Only if that is unexpected is it unpacked."""
+    if path.suffix.lower() != ".gz":
+        return path.suffix.lower() in (".bz2", ".zst") or path.stat().st_size >= n_bytes
+    try:
+        with path.open("rb") as file:
+            file.seek(-4, 2)
+            if struct.unpack("<I", file.read()) == (n_bytes % 2**32,):
+                return True
+        with gzip.open(path) as file:
+            return file.seek(n_bytes) == n_bytes
+    except DAMAGE:
+        return False

@@ -1,0 +1,7 @@
+"""The largest inputs that voxdecode accepts. docs/your-data.md states them."""
+
+MAX_SAMPLES = 10_000
+MAX_LABELS = 1_000
+MAX_VOXELS = 2_500_000  # in a mask, or features in a matrix; a brain at 1 mm has 1.9 million
+MAX_GRID_VOXELS = 512**3  # in one volume of any image
+MAX_TABLE_BYTES = 100_000_000

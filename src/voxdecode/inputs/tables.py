@@ -1,0 +1,196 @@
+"""Read a user's table. Every cell is text until a caller asks for numbers or paths."""
+
+import difflib
+import math
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from voxdecode.arrays import Floats
+from voxdecode.errors import InputError, suggestion
+from voxdecode.inputs.cells import Row, read_sheets
+from voxdecode.inputs.names import name_key, unify
+
+MISSING_NUMBERS = ("", "n/a", "na", "nan", "null", "none", "#n/a")
+# Overlooking a subject column would put one person on both sides of a split.
+OTHER_HEADERS = {
+    "subject": ("subject_id", "participant_id", "participant", "sub", "subj", "sub_id", "subj_id"),
+    "study": ("study_id", "dataset"),
+    "labels": ("label",),
+}
+MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of text. Those that the reader asked for bear the names that it used."""
+
+    path: Path
+    lines: list[int]  # where each row is in the file
+    columns: dict[str, list[str]]
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.columns
+
+    def __getitem__(self, column: str) -> list[str]:
+        return self.columns[column]
+
+    def place(self, row: int) -> str:
+        """Start a message about a row."""
+        return f"{self.path}, line {self.lines[row]}"
+
+    def take(self, rows: Iterable[int]) -> "Table":
+        rows = list(rows)
+        columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
+        return Table(self.path, [self.lines[row] for row in rows], columns)
+
+    def blanks(self, *columns: str) -> list[str]:
+        """Return one problem for each of these columns that exists and has empty cells."""
+        return [
+            f"{self.place(self[column].index(''))}: '{column}' is empty "
+            f"({self[column].count('')} of {len(self)} rows). Fill it in, or remove the row."
+            for column in columns
+            if column in self and "" in self[column]
+        ]
+
+    def names(self, column: str) -> list[str]:
+        """Return a column with each name in its first spelling."""
+        return unify(self[column])
+
+    def paths(self, column: str) -> list[str]:
+        """Return a column of paths, which start at the table's folder."""
+        return [_located(cell, self.path.parent) for cell in self[column]]
+
+    def numbers(self, column: str) -> Floats:
+        """Return a column of finite numbers, with NaN where a cell is empty or says n/a."""
+        return np.array([self._number(column, row) for row in range(len(self))], dtype=float)
+
+    def _number(self, column: str, row: int) -> float:
+        cell = self[column][row]
+        if cell.lower() in MISSING_NUMBERS:
+            return math.nan
+        if "," in cell and MAYBE_THOUSANDS.fullmatch(cell) and not self._has_decimal_commas:
+            raise InputError(
+                f"{self.place(row)}: '{column}' is {cell}, where the comma may mark decimals or "
+                "thousands. Write decimals with a point, and thousands with nothing."
+            )
+        number = as_number(cell)
+        if number is None or not math.isfinite(number):
+            raise InputError(
+                f"{self.place(row)}: '{column}' is '{cell}', which is not a finite number. "
+                "Write a plain number, such as 1234.5."
+            )
+        return number
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        return any(
+            DECIMAL_COMMA.fullmatch(cell) and not MAYBE_THOUSANDS.fullmatch(cell)
+            for cells in self.columns.values()
+            for cell in cells
+        )
+
+
+def as_number(cell: str) -> float | None:
+    try:
+        return float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+
+
+def read_table(
+    path: str | Path, required: Sequence[str] = (), optional: Sequence[str] = ()
+) -> Table:
+    """Read a TSV, CSV or xlsx file. It may have no rows.
+
+    The header is the first row that holds the `required` columns, however they are spelled.
+    Other columns keep their headers. An `optional` one that seems mistyped is refused.
+    """
+    path = Path(path)
+    sheets = [sheet for sheet in read_sheets(path) if sheet]
+    if not sheets:
+        raise InputError(f"{path}: the file is empty. Save the table again.")
+    wanted = [*required, *optional]
+    rows = max((from_header(sheet, wanted) for sheet in sheets), key=lambda r: _held(r[0], wanted))
+    header = _as_wanted(rows[0][1], wanted)
+    _check_header(f"{path}, line {rows[0][0]}", header, required, optional)
+    # Tables that were joined end to end repeat their header.
+    return make_table(path, header, [row for row in rows if row[1] != rows[0][1]])
+
+
+def make_table(path: Path, header: list[str], rows: list[Row]) -> Table:
+    for line, cells in rows:
+        if len(cells) > len(header):
+            raise InputError(
+                f"{path}, line {line}: {len(cells)} cells under {len(header)} headers. "
+                "Name every column, and put quotes around a cell that holds the separator."
+            )
+    columns = {
+        name: [cells[i] if i < len(cells) else "" for _, cells in rows]
+        for i, name in enumerate(header)
+        if name
+    }
+    return Table(path, [line for line, _ in rows], columns)
+
+
+def from_header(rows: list[Row], wanted: Sequence[str] = ()) -> list[Row]:
+    """Drop titles and notes: rows above the one with most wanted columns, or else most cells."""
+    top = rows[:50]
+    held = [_held(row, wanted) for row in top]
+    widths = [len(cells) for _, cells in top]
+    usual = sorted(widths)[len(widths) // 2]
+    return rows[held.index(max(held)) if any(held) else [w >= usual for w in widths].index(True) :]
+
+
+def _header_key(header: str) -> str:
+    return re.sub(r"[_.#-]", "", name_key(header))
+
+
+def _as_wanted(cells: list[str], wanted: Sequence[str]) -> list[str]:
+    keys = [_header_key(cell) for cell in cells]
+    names = {}
+    for name in wanted:
+        spellings = map(_header_key, (name, *OTHER_HEADERS.get(name, ())))
+        names[next((key for key in spellings if key in keys), _header_key(name))] = name
+    return [names.get(key, cell) for key, cell in zip(keys, cells, strict=True)]
+
+
+def _held(row: Row, wanted: Sequence[str]) -> int:
+    return len(set(wanted) & set(_as_wanted(row[1], wanted))) if wanted else 0
+
+
+def _check_header(
+    place: str, header: list[str], required: Sequence[str], optional: Sequence[str]
+) -> None:
+    others = [name for name in header if name and name not in (*required, *optional)]
+    if missing := [name for name in required if name not in header]:
+        raise InputError(
+            f"{place}: there is no column {' or '.join(map(repr, missing))}. Add it, or rename "
+            f"one. {suggestion(missing[0], others) if others else ''}".strip()
+        )
+    for name in (*required, *optional):
+        if header.count(name) > 1:
+            raise InputError(f"{place}: there are two columns '{name}'. Remove one.")
+        for other in others if name not in header else ():
+            if difflib.get_close_matches(_header_key(other), [_header_key(name)], cutoff=0.8):
+                raise InputError(
+                    f"{place}: the column '{other}' is not known. Did you mean '{name}'? "
+                    "If not, give it a name that is less alike."
+                )
+
+
+def _located(cell: str, folder: Path) -> str:
+    """Allow for Windows' backslashes, and for macOS, which takes accents apart in file names."""
+    path = os.fspath(folder / os.path.expanduser(cell.replace("\\", "/")))  # noqa: PTH111
+    decomposed = os.fspath(folder / unicodedata.normalize("NFD", cell.replace("\\", "/")))
+    return decomposed if not cell.isascii() and os.path.exists(decomposed) else path  # noqa: PTH110
