@@ -2,3 +2,4 @@
 models: [svm, logistic, ridge, popularity]
 splits: [image]
 scaling: none
+stratify: true

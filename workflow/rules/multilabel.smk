@@ -1,0 +1,121 @@
+"""From a Gram matrix and labels to a multilabel analysis's report."""
+
+
+include: "multilabel_inputs.smk"
+
+
+rule folds:
+    input:
+        design="<results>/{analysis}/work/design.npz",
+    output:
+        "<results>/{analysis}/work/folds/{split}.npy",
+    log:
+        "<results>/{analysis}/logs/folds/{split}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        settings=settings("seed", "stratify"),
+        code=code("folds"),
+    script:
+        "../../scripts/folds.py"
+
+
+rule permutations:
+    input:
+        design="<results>/{analysis}/work/design.npz",
+    output:
+        "<results>/{analysis}/permutations_{split}.npy",
+    log:
+        "<results>/{analysis}/logs/permutations/{split}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        seed=setting("seed"),
+        count=setting("permutations"),
+        code=code("permutations"),
+    script:
+        "../../scripts/permutations.py"
+
+
+rule train:
+    input:
+        **CROSS_VALIDATION_INPUTS,
+    output:
+        "<results>/{analysis}/work/fits/{split}/{model}/{outer}.npz",
+    log:
+        "<results>/{analysis}/logs/train/{split}/{model}/{outer}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(500, fitting_megabytes),
+        runtime=scaled(5, fitting_minutes),
+    params:
+        settings=settings("seed", "scaling", "tune_on"),
+        code=code("train"),
+    script:
+        "../../scripts/train.py"
+
+
+rule multilabel_null:
+    input:
+        **CROSS_VALIDATION_INPUTS,
+    output:
+        "<results>/{analysis}/null/{split}/{model}/{block}.npy",
+    log:
+        "<results>/{analysis}/logs/multilabel_null/{split}/{model}/{block}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(500, fitting_megabytes),
+        runtime=scaled(5, lambda data: 50 * fitting_minutes(data)),
+    params:
+        settings=settings("seed", "scaling", "tune_on"),
+        code=code("multilabel_null"),
+    script:
+        "../../scripts/multilabel_null.py"
+
+
+rule multilabel_gather:
+    input:
+        unpack(multilabel_results),
+        design="<results>/{analysis}/work/design.npz",
+    output:
+        **MULTILABEL_TABLES,
+    log:
+        "<results>/{analysis}/logs/multilabel_gather.log",
+    wildcard_constraints:
+        analysis=only("multilabel"),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(700, lambda data: 0.01 * data.n_samples * data.n_labels),
+        runtime=scaled(10),
+    params:
+        settings=settings("seed", "splits", "models", "simulated"),
+        code=code("multilabel_gather"),
+    script:
+        "../../scripts/multilabel_gather.py"
+
+
+rule multilabel_report:
+    input:
+        "<results>/{analysis}/checksums.tsv",
+        **MULTILABEL_TABLES,
+    output:
+        **report_outputs(),
+    log:
+        "<results>/{analysis}/logs/multilabel_report.log",
+    wildcard_constraints:
+        analysis=only("multilabel"),
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1500, lambda data: 0.01 * data.n_samples * data.n_labels),
+        runtime=scaled(10),
+    params:
+        analysis=analysis,
+        code=code("multilabel_report"),
+    script:
+        "../../scripts/multilabel_report.py"

@@ -44,6 +44,10 @@ properties:
     minItems: 1
     uniqueItems: true
     items: {enum: [image, subject, contrast, study]}
+  stratify:
+    description: Spread each contrast's maps evenly over the folds of the `image` split.
+    type: boolean
+    default: false
   scaling:
     description: "`unit` scales each map to unit length, fits an intercept and fits the grid of C to the data's scale. `none` is the paper's: raw maps and its own grid."
     enum: [unit, none]

@@ -1,0 +1,35 @@
+"""Test every split and model, and write the tidy files."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from voxdecode.inference.multilabel import ModelResult, SplitResult
+from voxdecode.inference.multilabel_tables import samples, tidy_tables
+from voxdecode.inputs.design import Design
+from voxdecode.runtime.job import start_job
+from voxdecode.tidy import write_tidy
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+start_job(snakemake.log[0])
+files, settings = snakemake.input, snakemake.params.settings
+design, tables = Design.load(files.design), []
+for split in settings["splits"]:
+    folds, permutations = np.load(files[f"folds_{split}"]), np.load(files[f"permutations_{split}"])
+    models = {
+        model: ModelResult.load(
+            folds, files[f"fits_{split}_{model}"], files[f"null_{split}_{model}"]
+        )
+        for model in settings["models"]
+    }
+    tables.append(
+        tidy_tables(SplitResult(split, design, folds, permutations, models, settings["seed"]))
+    )
+
+write_tidy(samples(design), snakemake.output.samples, settings["simulated"])
+for name in tables[0]:
+    joined = pd.concat(of_split[name] for of_split in tables)
+    write_tidy(joined, snakemake.output[name], settings["simulated"])

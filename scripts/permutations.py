@@ -1,0 +1,19 @@
+"""Write down the permutations that one split's null jobs use."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from voxdecode.inputs.design import Design
+from voxdecode.multilabel.shuffles import permutations
+from voxdecode.runtime.job import start_job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+start_job(snakemake.log[0])
+design, numbers = Design.load(snakemake.input.design), range(snakemake.params.count)
+np.save(
+    snakemake.output[0],
+    permutations(design, snakemake.wildcards.split, snakemake.params.seed, numbers),
+)

@@ -1,0 +1,1 @@
+"""The subcommands of `voxdecode`, each with `add_arguments` and `main`."""

@@ -1,0 +1,123 @@
+"""Lay out one split's results as the tidy tables. Each function is named after its file."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from voxdecode.inference.bootstrap import interval
+from voxdecode.inference.multilabel import CHANCE_MODEL, SplitResult
+from voxdecode.inference.permutation import p_values
+from voxdecode.inputs.design import Design
+from voxdecode.multilabel.baselines import baseline_scores
+from voxdecode.multilabel.folds import TEST, groups_of
+from voxdecode.multilabel.scoring import SCORES
+
+
+def tidy_tables(result: SplitResult) -> dict[str, pd.DataFrame]:
+    """Return the split's rows of each tidy file, by the file's name."""
+    makers = (folds, predictions, scores, null, label_scores, baselines, comparisons, splits)
+    tables = {make.__name__: make(result) for make in makers}
+    for table in tables.values():
+        table.insert(0, "split", result.split)
+    return tables
+
+
+def _rows(keys: dict[str, object], **values: np.ndarray) -> pd.DataFrame:
+    """One row for each combination of the keys, which are the axes of the values."""
+    index = pd.MultiIndex.from_product(list(keys.values()), names=list(keys))
+    return pd.DataFrame({name: np.ravel(v) for name, v in values.items()}, index).reset_index()
+
+
+def folds(result: SplitResult) -> pd.DataFrame:
+    return _rows({"outer": range(len(result.folds)), "id": result.design.ids}, inner=result.folds)
+
+
+def predictions(result: SplitResult) -> pd.DataFrame:
+    design, models = result.design, result.models
+    score = np.stack([model.scores for model in models.values()])
+    outer = (result.folds == TEST).argmax(axis=0)
+    table = _rows(
+        {"model": list(models), "id": design.ids, "label": design.labels},
+        truth=np.broadcast_to(design.truth, score.shape).astype(int),
+        score=score,
+        predicted=(score > 0).astype(int),
+        C=np.stack([model.C for model in models.values()]),
+    )
+    table.insert(1, "outer", np.broadcast_to(outer[:, None], score.shape).ravel())
+    return table
+
+
+def scores(result: SplitResult) -> pd.DataFrame:
+    count, columns = len(SCORES), np.arange(result.observed.shape[1])
+    ends = np.array([[interval(s) for s in model.T] for model in result.resampled.values()])
+    return _rows(
+        {"model": list(result.models), "metric": SCORES},
+        mean=result.observed[:, :count],
+        sd=pd.DataFrame(result.by_fold[..., :count].reshape(len(result.folds), -1)).std(ddof=0),
+        p=p_values(result.observed, result.null)[:, :count],
+        p_corrected=np.column_stack([result.corrected(columns == i)[:, i] for i in range(count)]),
+        low=ends[..., 0],
+        high=ends[..., 1],
+        scrambled=np.stack([model.scrambled[:count] for model in result.models.values()]),
+    )
+
+
+def null(result: SplitResult) -> pd.DataFrame:
+    keys = {"model": list(result.models), "permutation": range(len(result.null)), "metric": SCORES}
+    return _rows(keys, value=result.null[..., : len(SCORES)].swapaxes(0, 1))
+
+
+def label_scores(result: SplitResult) -> pd.DataFrame:
+    design, count = result.design, len(SCORES)
+    testable = np.array([False] * count + [not reason for reason in result.obstacles])
+    trained = [design.truth[fold != TEST] for fold in result.folds]
+    one_class = np.sum([truth.all(axis=0) | ~truth.any(axis=0) for truth in trained], axis=0)
+    return _rows(
+        {"model": list(result.models), "label": design.labels},
+        auc=result.observed[:, count:],
+        p=np.where(testable, p_values(result.observed, result.null), np.nan)[:, count:],
+        p_corrected=result.corrected(testable)[:, count:],
+        untestable=np.tile(result.obstacles, len(result.models)),
+        one_class_folds=np.tile(one_class, len(result.models)),
+    )
+
+
+def baselines(result: SplitResult) -> pd.DataFrame:
+    found = baseline_scores(result.design.truth, result.folds, result.seed)
+    means = np.stack(list(found.values()))[:, : len(SCORES)]
+    return _rows({"baseline": list(found), "metric": SCORES}, mean=means)
+
+
+def comparisons(result: SplitResult) -> pd.DataFrame:
+    observed, resampled = dict(zip(result.models, result.observed, strict=True)), result.resampled
+    rows = [
+        (
+            a,
+            b,
+            metric,
+            observed[a][i] - observed[b][i],
+            *interval((resampled[a] - resampled[b])[:, i]),
+        )
+        for a, b in combinations([name for name in result.models if name != CHANCE_MODEL], 2)
+        for i, metric in enumerate(SCORES)
+    ]
+    return pd.DataFrame(rows, columns=["model", "other", "metric", "difference", "low", "high"])
+
+
+def splits(result: SplitResult) -> pd.DataFrame:
+    label_sets = np.unique(result.design.truth, axis=0, return_inverse=True)[1]
+    labellings = {row.tobytes() for row in [label_sets, *label_sets[result.permutations]]}
+    summary = {
+        "groups": groups_of(result.design, result.split).max() + 1,
+        "outer_folds": len(result.folds),
+        "inner_folds": result.folds.max(axis=1).min() + 1,
+        "distinct_labellings": len(labellings),
+    }
+    return pd.DataFrame([summary])
+
+
+def samples(design: Design) -> pd.DataFrame:
+    names = {"contrast": design.contrasts, "subject": design.subjects, "study": design.studies}
+    labels = [";".join(design.labels[present]) for present in design.truth]
+    return pd.DataFrame({"id": design.ids, **names, "labels": labels})

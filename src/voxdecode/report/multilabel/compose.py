@@ -1,0 +1,46 @@
+"""Put a multilabel report together."""
+
+from typing import Any
+
+from voxdecode.report.multilabel import figures, tables
+from voxdecode.report.multilabel.methods import methods, references
+from voxdecode.report.multilabel.results import GROUP_NAMES, Results
+from voxdecode.report.multilabel.verdicts import claim, lead, notices, verdict
+from voxdecode.report.page import Page, Section
+
+
+def multilabel_page(analysis: dict[str, Any]) -> Page:
+    results = Results.load(analysis)
+    sections = [
+        Section("Labels", [tables.label_table(results), figures.prevalence(results)]),
+        *(_split_section(results, split) for split in reversed(results.ladder)),
+    ]
+    if results.decoders:
+        overview = Section("Overview", [figures.ladder(results), tables.ladder_table(results)])
+        sections.insert(0, overview)
+    return Page(
+        lead=lead(results),
+        verdicts=[verdict(results, model) for model in results.decoders],
+        notices=list(notices(results)),
+        sections=sections,
+        methods=methods(results),
+        references=references(results),
+    )
+
+
+def _split_section(results: Results, split: str) -> Section:
+    meaning = f"A significant score here means that {claim(results, split)}."
+    if split == "image":
+        meaning = f"This is the paper's split. Where no subject repeats, a{meaning[1:]}"
+    section = Section(
+        f"{GROUP_NAMES[split].capitalize()} held out", [meaning, tables.score_table(results, split)]
+    )
+    if results.settings["permutations"]:
+        section.items.extend([tables.p_value_table(results, split), figures.nulls(results, split)])
+    if len(results.decoders) > 1:
+        section.items.append(tables.comparison_table(results, split))
+    section.items.append(figures.per_label(results, split))
+    if results.decoders:
+        section.items.append(tables.label_auc_table(results, split))
+        section.items.append(figures.confusions(results, split))
+    return section

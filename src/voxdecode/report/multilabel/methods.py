@@ -1,0 +1,83 @@
+"""The methods paragraph of a multilabel report, written from what was run."""
+
+from voxdecode.report.multilabel.results import GROUP_NAMES, METRIC_NAMES, Results, select
+from voxdecode.report.multilabel.verdicts import statistic_name
+from voxdecode.report.page import listing
+
+MODELS = {
+    "svm": "one-vs-all linear SVMs (hinge loss)",
+    "logistic": "one-vs-all L2-penalised logistic regression",
+    "ridge": "one-vs-all ridge regression on targets of ±1",
+    "hybrid": "a hybrid that takes ridge or logistic regression for each label, as the inner loop "
+    "chooses",
+    "joint": "a joint model of the label sets, which centres the maps and scales them to unit "
+    "length in its own way",
+    "popularity": "a Popularity baseline that draws each label at its training prevalence",
+}
+SCALINGS = {
+    "none": "For the one-vs-all models, features were not scaled, only ridge had an intercept, and "
+    "C took 11 values from 0.001 to 100.",
+    "unit": "For the one-vs-all models, each map was scaled to unit length and centred on the "
+    "training mean, there was an intercept, and C took 11 values set by the training data's scale.",
+}
+SHUFFLES = {
+    "image": "among all images",
+    "subject": "within subjects, and between whole subjects with equal map counts in a study",
+    "contrast": "among each study's contrasts, and between whole studies with equal contrast counts",
+}
+SHUFFLES["study"] = SHUFFLES["contrast"]
+
+
+def methods(results: Results) -> list[str]:
+    settings = results.settings
+    data = "a table of features" if settings["features"] else "the voxels of a brain mask"
+    models = listing([MODELS[model] for model in settings["models"]])
+    one_vs_all = set(results.decoders) - {"joint"}
+    decoding = (
+        f"Following Koyejo and Poldrack (2013), we predicted {len(results.codes)} labels for "
+        f"{len(results.samples)} {'simulated ' * settings['simulated']}contrast maps from {data}, "
+        f"with voxdecode, run by Snakemake (Mölder et al., 2021). We used {models}. "
+        f"{SCALINGS[settings['scaling']] if one_vs_all else ''} Models were tuned for "
+        f"{METRIC_NAMES[settings['tune_on']]} in the inner loop of a nested cross-validation "
+        f"(seed {settings['seed']})."
+    )
+    paragraphs = [decoding, " ".join(_split(results, split) for split in results.ladder)]
+    if settings["permutations"]:
+        paragraphs.append(
+            f"Each of {settings['permutations']} permutations per split repeated the whole "
+            "analysis, tuning included, on the same folds (Winkler et al., 2015). P values count "
+            "the observed score among the null scores (Phipson and Smyth, 2010). The declared "
+            f"statistic was the {statistic_name(results)} with {GROUP_NAMES[results.ladder[-1]]} "
+            "held out. It was corrected across models, and the labels' AUCs across labels and "
+            "models, by the maximum of scores standardised by their own nulls (Nichols and "
+            "Holmes, 2002)."
+        )
+    return paragraphs
+
+
+def _split(results: Results, split: str) -> str:
+    folds = select(results.splits, split=split).iloc[0]
+    stratified = split == "image" and results.settings["stratify"]
+    text = (
+        f"We held out {GROUP_NAMES[split]} (n = {folds['groups']}) in {folds['outer_folds']} outer "
+        f"folds{', stratified by contrast' * stratified}, and likewise in the inner folds"
+    )
+    shuffle = f"; the null shuffled label sets {SHUFFLES[split]}"
+    return f"{text}{shuffle if results.settings['permutations'] else ''}."
+
+
+def references(results: Results) -> list[str]:
+    cited = [
+        "Koyejo O, Poldrack RA (2013). Decoding cognitive processes from functional MRI.",
+        "Mölder F et al. (2021). Sustainable data analysis with Snakemake. F1000Research 10:33.",
+    ]
+    if results.settings["permutations"]:
+        cited += [
+            "Nichols TE, Holmes AP (2002). Nonparametric permutation tests for functional "
+            "neuroimaging: a primer with examples. Human Brain Mapping 15:1-25.",
+            "Phipson B, Smyth GK (2010). Permutation p-values should never be zero. Statistical "
+            "Applications in Genetics and Molecular Biology 9:39.",
+            "Winkler AM, Webster MA, Vidaurre D, Nichols TE, Smith SM (2015). Multi-level block "
+            "permutation. NeuroImage 123:253-268.",
+        ]
+    return cited

@@ -1,0 +1,90 @@
+"""A multilabel analysis's tidy files, and the words that its report uses for them."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Any
+
+import pandas as pd
+
+from voxdecode.inference.multilabel import CHANCE_MODEL
+from voxdecode.multilabel.folds import SPLITS
+from voxdecode.tidy import read_tidy
+
+METRIC_NAMES = {
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "one_minus_hamming": "1 − Hamming",
+    "auc": "AUC",
+}
+BASELINE_NAMES = {
+    "popularity": "Popularity, mean of draws",
+    "most_frequent": "Most frequent label set",
+    "nothing": "Predicting nothing",
+}
+GROUP_NAMES = {
+    "image": "images",
+    "subject": "subjects",
+    "contrast": "contrasts",
+    "study": "studies",
+}
+
+
+def model_name(model: str) -> str:
+    return "SVM" if model == "svm" else model.capitalize()
+
+
+def letter_code(index: int) -> str:
+    """A to Z, then AA, AB and so on."""
+    rest, last = divmod(index, len(ascii_uppercase))
+    return (letter_code(rest - 1) if rest else "") + ascii_uppercase[last]
+
+
+@dataclass(frozen=True)
+class Results:
+    settings: dict[str, Any]
+    samples: pd.DataFrame
+    splits: pd.DataFrame
+    predictions: pd.DataFrame
+    scores: pd.DataFrame
+    null: pd.DataFrame
+    label_scores: pd.DataFrame
+    baselines: pd.DataFrame
+    comparisons: pd.DataFrame
+
+    @classmethod
+    def load(cls, settings: dict[str, Any]) -> "Results":
+        folder = Path(settings["folder"])
+        return cls(settings, *(read_tidy(folder / f"{f.name}.tsv") for f in fields(cls)[1:]))
+
+    @property
+    def ladder(self) -> list[str]:
+        """The splits that were run, from the most lenient to the strictest."""
+        return sorted(self.settings["splits"], key=SPLITS.index)
+
+    @property
+    def decoders(self) -> list[str]:
+        return [model for model in self.settings["models"] if model != CHANCE_MODEL]
+
+    @cached_property
+    def label_counts(self) -> pd.Series:
+        """Maps per label, most prevalent first."""
+        one_fit = select(self.predictions, split=self.ladder[0], model=self.settings["models"][0])
+        return one_fit.groupby("label", sort=False)["truth"].sum()
+
+    @cached_property
+    def codes(self) -> dict[str, str]:
+        return {label: letter_code(i) for i, label in enumerate(self.label_counts.index)}
+
+    def score(self, split: str, model: str, metric: str) -> pd.Series:
+        return select(self.scores, split=split, model=model, metric=metric).iloc[0]
+
+    def baseline_means(self, split: str, metric: str) -> pd.Series:
+        return select(self.baselines, split=split, metric=metric).set_index("baseline")["mean"]
+
+
+def select(table: pd.DataFrame, **wanted: str) -> pd.DataFrame:
+    return table[(table[list(wanted)] == pd.Series(wanted)).all(axis="columns")]

@@ -1,0 +1,136 @@
+"""Say in plain words what a multilabel analysis shows, and what it cannot."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from voxdecode.inference.permutation import too_few
+from voxdecode.multilabel.folds import FOLDS
+from voxdecode.report.multilabel.published import reconstructed_contrasts
+from voxdecode.report.multilabel.results import (
+    BASELINE_NAMES,
+    GROUP_NAMES,
+    METRIC_NAMES,
+    Results,
+    model_name,
+    select,
+)
+from voxdecode.report.page import Verdict, listing, number, p_text
+
+# What a significant result means, and so what a result that is not significant fails to show.
+CLAIMS = {
+    "image": "known contrasts are recognised in new maps",
+    "subject": "known contrasts are recognised in new people",
+    "contrast": "labels carry to new contrasts of known studies",
+    "study": "processes are decoded in new experiments",
+}
+ONE_STUDY_CLAIM = "processes are decoded in new contrasts of this study"
+
+
+def claim(results: Results, split: str) -> str:
+    one_study = results.samples["study"].nunique() <= 1
+    return ONE_STUDY_CLAIM if split == "contrast" and one_study else CLAIMS[split]
+
+
+def statistic_name(results: Results) -> str:
+    statistic = results.settings["statistic"]
+    return "mean within-fold AUC" if statistic == "auc" else METRIC_NAMES[statistic]
+
+
+def lead(results: Results) -> str:
+    split = results.ladder[-1]
+    return (
+        f"{len(results.samples)} maps of {results.samples['contrast'].nunique()} contrasts, with "
+        f"{len(results.codes)} labels. One test decides: the {statistic_name(results)} with "
+        f"{GROUP_NAMES[split]} held out, against its permutation null, corrected across models, "
+        f"at α = {results.settings['alpha']:g}."
+    )
+
+
+def verdict(results: Results, model: str) -> Verdict:
+    split = results.ladder[-1]
+    score = results.score(split, model, results.settings["statistic"])
+    detail = f"{_effect(results, model)} {_against_baselines(results, model)}"
+    detail += _on_lenient_splits(results, model)
+    if obstacle := _obstacle(results, score):
+        return Verdict(model_name(model), "caution", "No verdict", f"{obstacle} {detail}")
+    if score["p_corrected"] > results.settings["alpha"]:
+        return Verdict(model_name(model), "no", f"No evidence that {claim(results, split)}", detail)
+    if "decoded" not in claim(results, split):
+        detail += " This split cannot show that a process is decoded."
+    return Verdict(model_name(model), "yes", claim(results, split).capitalize(), detail)
+
+
+def _obstacle(results: Results, score: pd.Series) -> str:
+    """Why the deciding test cannot decide, or an empty string."""
+    settings, split = results.settings, score["split"]
+    labellings = select(results.splits, split=split)["distinct_labellings"].item()
+    if split == "image" and results.samples["subject"].duplicated().any():
+        return "Subjects repeat, so holding out images leaves the same people in training."
+    if pd.isna(score["mean"]):
+        return f"No fold of held-out {GROUP_NAMES[split]} has a label both present and absent."
+    if not settings["permutations"]:
+        return "No permutations were run."
+    if too_few(settings["permutations"], settings["alpha"]):
+        return f"{settings['permutations']} permutations are too few to reach α."
+    if too_few(labellings - 1, settings["alpha"]):
+        return f"The shuffles gave only {labellings} distinct labellings, too few to reach α."
+    return ""
+
+
+def _effect(results: Results, model: str) -> str:
+    split, statistic = results.ladder[-1], results.settings["statistic"]
+    score = results.score(split, model, statistic)
+    null = select(results.null, split=split, model=model, metric=statistic)["value"]
+    test = f" (null mean {number(null.mean())}, corrected p = {p_text(score['p_corrected'])})"
+    return f"The {statistic_name(results)} is {number(score['mean'])}{test if len(null) else ''}."
+
+
+def _against_baselines(results: Results, model: str) -> str:
+    split, parts = results.ladder[-1], []
+    for metric in ("f1", "one_minus_hamming"):
+        ours, baselines = results.score(split, model, metric), results.baseline_means(split, metric)
+        parts.append(
+            f"{METRIC_NAMES[metric]} is {number(ours['mean'])}, which "
+            f"{'beats' if ours['mean'] > baselines.max() else 'does not beat'} the best baseline "
+            f"({BASELINE_NAMES[baselines.idxmax()].split(',')[0].lower()}, {number(baselines.max())})"
+        )
+    scrambled = results.score(split, model, "f1")["scrambled"]
+    if pd.notna(scrambled):
+        parts.append(f"with label sets scrambled among contrasts, F1 is {number(scrambled)}")
+    return "; ".join(parts) + "."
+
+
+def _on_lenient_splits(results: Results, model: str) -> str:
+    statistic = results.settings["statistic"]
+    scores = [
+        f"{number(results.score(split, model, statistic)['mean'])} with {GROUP_NAMES[split]}"
+        for split in results.ladder[:-1]
+    ]
+    return f" {METRIC_NAMES[statistic]} is {listing(scores)} held out." if scores else ""
+
+
+def notices(results: Results) -> Iterator[str]:
+    if reconstructed_contrasts(results.samples):
+        yield (
+            "The process labels are a reconstruction: they are model-labelled from the task "
+            "descriptions, guided by the paper's label counts. They are not the paper's own."
+        )
+    if not results.decoders:
+        yield "Popularity is a baseline and gets no verdict. Add a decoder to `models`."
+    for split in results.splits.itertuples():
+        held_out = f"With {GROUP_NAMES[split.split]} held out"
+        if min(split.outer_folds, split.inner_folds) < FOLDS:
+            tuning = "" if split.inner_folds > 1 else ", so nothing could be tuned"
+            yield (
+                f"{held_out} there are only {split.groups} groups: {split.outer_folds} outer "
+                f"folds, with as few as {split.inner_folds} inner{tuning}."
+            )
+        labels = select(results.label_scores, split=split.split).drop_duplicates("label")
+        for reason, group in labels.groupby("untestable"):
+            yield f"{held_out}, these cannot be tested ({reason}): {listing(list(group['label']))}."
+        if one_class := list(labels.loc[labels["one_class_folds"] > 0, "label"]):
+            yield (
+                f"{held_out}, these had one class in a training set and were predicted as that "
+                f"class there: {listing(one_class)}."
+            )
