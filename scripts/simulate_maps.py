@@ -1,0 +1,13 @@
+"""Simulate contrast maps with a planted truth."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from voxdecode.runtime.job import start_job
+from voxdecode.sources.simulate_maps import simulate_maps
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+start_job(snakemake.log[0])
+simulate_maps(Path(snakemake.output.truth).parent, snakemake.params.seed)
