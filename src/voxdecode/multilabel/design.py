@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from voxdecode.arrays import Floats, Ints
-from voxdecode.solvers.basis import Basis, factorise
+from voxdecode.solvers.basis import Basis, factorise, novelty
 
 PAPER_GRID = 10 ** np.arange(-3, 2.1, 0.5)
 # The constant feature's length, in units of the maps' spread: its weight is barely penalised.
@@ -35,6 +35,15 @@ class View:
     held: Floats  # (held-out sample, feature)
     centred: bool
     constant: float  # the square of the constant feature
+
+    @cached_property
+    def probes(self) -> Floats:
+        """The held-out features in float32, scaled to feel a solver's error as much as training does."""
+        spectrum = self.basis.spectrum
+        profile = spectrum / (spectrum + spectrum[len(spectrum) // 2 :][:1]) ** 2
+        reach = np.sqrt(self.held**2 @ profile)[:, None]
+        typical = np.sqrt(spectrum @ profile / len(self.basis.metric))
+        return (self.held * typical / np.where(reach > 0, reach, 1)).astype(np.float32)
 
 
 @dataclass(frozen=True)
@@ -74,7 +83,7 @@ class Fold:
 
         A map's score is then ``gram[map, train] @ coef + intercept``.
         """
-        coef = view.basis.dual @ weights.T
+        coef = view.basis.dual(weights).T
         intercept = view.constant * coef.sum(axis=0)
         if view.centred:
             coef -= coef.mean(axis=0)
@@ -86,8 +95,9 @@ class Fold:
         if centred:
             means = self.mean_products
             kernel += means[self.train].mean() - means[:, None] - means[self.train]
-        basis = factorise(kernel[self.train] + constant, np.ones(len(self.train)))
-        return View(basis, (kernel[self.held] + constant) @ basis.dual, centred, constant)
+        kernel, cross = kernel[self.train] + constant, kernel[self.held] + constant
+        basis = factorise(kernel, novelty(kernel, constant) if balanced else np.ones(len(kernel)))
+        return View(basis, basis.new_features(cross), centred, constant)
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,6 @@ import numpy as np
 from voxdecode.arrays import Bools, Floats
 from voxdecode.multilabel.design import Design, Fold
 from voxdecode.multilabel.metrics import example_metrics
-from voxdecode.solvers.hinge import solve_hinge
-from voxdecode.solvers.logistic import solve_logistic
 from voxdecode.solvers.ridge import ridge_weights
 
 TIE = 1e-12
@@ -60,8 +58,11 @@ def inner_truth(design: Design, truth: Bools) -> Bools:
 
 
 def merit(design: Design, truth: Bools, predicted: Bools) -> Floats:
-    """Return the tuning metric of (..., sample, label) inner predictions, pooled over folds."""
-    return example_metrics(inner_truth(design, truth), predicted)[design.tune_on]
+    """Return the tuning metric of (C, sample, label) inner predictions, pooled over folds."""
+    truth = inner_truth(design, truth)
+    if design.tune_on == "one_minus_hamming":  # the usual choice needs no per-sample counts
+        return np.array([np.count_nonzero(one == truth) for one in predicted]) / truth.size
+    return example_metrics(truth, predicted)[design.tune_on]
 
 
 def first_best(merits: Floats) -> int:
@@ -90,28 +91,3 @@ class Ridge(LinearModel):
         signs = training_signs(fold, truth)
         means = signs.mean(axis=1)
         return ridge_weights(fold.centred.basis, signs - means[:, None], grid), means
-
-
-@dataclass(frozen=True)
-class Margin(LinearModel):
-    """The SVM or logistic regression."""
-
-    loss: str
-
-    def fit(self, fold: Fold, truth: Bools, cost: float) -> Weights:
-        weights, fixed = self._solve(fold, truth, np.array([cost]))
-        coef, intercept = fold.dual_form(fold.margin, weights[0])
-        return Weights(coef, intercept + fixed, np.full(len(fixed), cost))
-
-    def path(self, fold: Fold, truth: Bools, grid: Floats) -> Floats:
-        weights, fixed = self._solve(fold, truth, grid)
-        return fold.margin.held @ weights.mT + fixed
-
-    def _solve(self, fold: Fold, truth: Bools, grid: Floats) -> tuple[Floats, Floats]:
-        signs, features = training_signs(fold, truth), fold.margin.basis.features
-        solve = solve_hinge if self.loss == "hinge" else solve_logistic
-        fixed = np.trunc(signs.mean(axis=1))
-        weights = np.zeros((len(grid), len(signs), features.shape[1]))
-        for label in np.flatnonzero(fixed == 0):
-            weights[:, label] = [solve(signs[label, :, None] * features, cost) for cost in grid]
-        return weights, fixed

@@ -6,7 +6,8 @@ import numpy as np
 
 from voxdecode.arrays import Bools, Floats
 from voxdecode.multilabel.design import Design, Fold
-from voxdecode.multilabel.linear import Margin, Ridge, Weights
+from voxdecode.multilabel.linear import Ridge, Weights
+from voxdecode.multilabel.margin import Margin
 
 # Each one tunes itself on the design's inner folds, then fits the outer fold's training samples.
 TRAINERS: dict[str, Callable[[Design, Bools], Weights]] = {

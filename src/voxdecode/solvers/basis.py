@@ -1,6 +1,7 @@
 """Few features that carry all that a linear model can learn from a Gram matrix."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,13 +22,18 @@ class Basis:
     spectrum: Floats  # (feature,)
     metric: Floats  # (sample,)
 
-    @property
-    def dual(self) -> Floats:
-        """The (sample, feature) map from weights to dual coefficients.
+    @cached_property
+    def whitened(self) -> Floats:
+        """The features over the root of the metric, in float32: orthogonal columns."""
+        return (self.features / np.sqrt(self.metric)[:, None]).astype(np.float32)
 
-        It also gives new samples their features: ``kernel(new, training) @ dual``.
-        """
-        return self.features / self.metric[:, None] / self.spectrum
+    def new_features(self, kernel: Floats) -> Floats:
+        """Return the features of new samples, from their (new, training sample) inner products."""
+        return (kernel / self.metric) @ self.features / self.spectrum
+
+    def dual(self, weights: Floats) -> Floats:
+        """Return the (..., sample) coefficients that sum the features to (..., feature) weights."""
+        return (weights / self.spectrum) @ self.features.T / self.metric
 
 
 def factorise(gram: Floats, metric: Floats) -> Basis:
@@ -37,3 +43,14 @@ def factorise(gram: Floats, metric: Floats) -> Basis:
     keep = values > RANK_TOLERANCE * max(values[-1], 0)
     features = root * vectors[:, keep] * np.sqrt(values[keep])
     return Basis(np.ascontiguousarray(features), values[keep], metric)
+
+
+def novelty(gram: Floats, constant: float) -> Floats:
+    """Return how much of each sample the others leave unexplained, under a light ridge.
+
+    As a metric it evens out long and short maps, which halves the iterative solvers' steps.
+    ``gram`` includes the square of a constant feature, ``constant``.
+    """
+    sizes = gram.diagonal() - constant
+    floor = 1e-6 * gram.diagonal().mean() or 1.0
+    return 1 / np.linalg.inv(gram + np.diag(np.maximum(sizes / 10, floor))).diagonal()

@@ -40,3 +40,16 @@ def solve_hinge(signed: Floats, cost: float) -> Floats:
         slack += step * d_slack
         dual += step * d_dual
     raise ArithmeticError(f"The SVM did not converge at C = {cost:g}.")
+
+
+def hinge_gap(
+    weights: Floats, margins: Floats, duals: Floats, implied: Floats, costs: Floats
+) -> Floats:
+    """Return each row's duality gap over its objective. ``implied`` is the duals' own weights."""
+    # Margins that rounding left just short of 1 would cost dearly at a large C: stretch them.
+    stretch = 1 + np.array([0, 1e-5, 1e-4, 4e-4])[:, None, None]
+    losses = costs * np.maximum(1 - stretch * margins, 0)
+    primal = (losses.sum(axis=-1) + stretch[:, 0] ** 2 * np.vecdot(weights, weights) / 2).min(
+        axis=0
+    )
+    return 1 - (duals.sum(axis=-1) - np.vecdot(implied, implied) / 2) / primal

@@ -1,0 +1,154 @@
+"""The compiled halves of one step of ``splitting.Batch``, which explains the method.
+
+Everything is float32, constants included: one float64 would halve the vector width. Arrays named
+after the batch's own hold every problem; the others hold the problems in ``rows``, in that order.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from voxdecode.arrays import Floats, Ints
+
+PROBLEM = np.dtype(
+    [
+        ("label", np.int32),
+        ("steps", np.int32),
+        ("cost", np.float32),
+        ("ridge", np.float32),  # the strength of the linear half
+        ("give", np.float32),  # how far a sample's own dual coefficient moves its margin
+        ("damping", np.float32),
+        ("mismatch", np.float32),  # RMS disagreement of the two halves
+        ("movement", np.float32),  # RMS recent change of the training scores
+        ("size", np.float32),  # RMS training score, without the top direction or intercept
+        ("top", np.float32),  # RMS training score along the top direction
+    ]
+)
+f32 = np.float32
+ZERO, HALF, ONE, TWO, TINY = f32(0), f32(0.5), f32(1), f32(2), f32(1e-36)
+compiled = njit(cache=True, fastmath=True, error_model="numpy")
+inlined = njit(inline="always", fastmath=True, error_model="numpy")
+
+
+@inlined
+def _rough_log(x: Any) -> Any:
+    """Read the logarithm, within 0.03, off the bits. Library calls would not vectorise."""
+    return f32(f32(x).view(np.int32)) * f32(np.log(2) / 2**23) - f32(88.0)
+
+
+@inlined
+def _miss_probability(margin: Any) -> Any:
+    """Return ``1 / (1 + exp(margin))`` for margins above -1, by Padé's approximant and squaring."""
+    x = min(margin, f32(48)) * f32(1 / 16)
+    even, odd = f32(120) + f32(12) * x * x, x * (f32(60) + x * x)
+    up, down = (even + odd) * f32(1 / 256), (even - odd) * f32(1 / 256)
+    for _ in range(4):
+        up, down = up * up, down * down
+    return down / (up + down)
+
+
+@inlined
+def _logistic_push(start: Any, limit: Any) -> Any:
+    """Solve ``push = limit / (1 + exp(start + push))``; return it and ``-d push / d start``."""
+    mirrored = start + HALF * limit < ZERO
+    start = -start - limit if mirrored else start
+    log_limit = _rough_log(limit)
+    margin = max(max(start, ZERO), log_limit - _rough_log(max(log_limit - start, ONE)))
+    for _ in range(2):  # Halley's method, from within 0.7 of the root
+        miss = _miss_probability(margin)
+        push, slope = limit * miss, limit * miss * (ONE - miss)
+        excess, bend = start + push - margin, slope * (HALF - miss)
+        change = excess * (ONE + slope) / ((ONE + slope) * (ONE + slope) - excess * bend)
+        margin += change
+    push += change * (bend * change - slope)
+    return (limit - push if mirrored else push), slope / (ONE + slope)
+
+
+@inlined
+def _hinge_push(start: Any, limit: Any, blur: Any) -> Any:
+    """Return the push towards margin 1, and its slope averaged over ``start`` +- ``blur``."""
+    need = ONE - start
+    overlap = min(need + blur, limit) - max(need - blur, ZERO)
+    return min(max(need, ZERO), limit), max(overlap, ZERO) / (TWO * blur)
+
+
+@compiled
+def loss_half(
+    hinge: bool,
+    rows: Ints,
+    fitted: Floats,
+    problems: Any,
+    targets: Floats,
+    gaps: Floats,
+    duals: Floats,
+    signs: Floats,
+    lengths: Floats,
+) -> None:
+    """Apply each sample's loss to ``fitted``, then overwrite it with the next ridge targets."""
+    n = len(lengths)
+    inverse = ONE / lengths
+    for at in range(len(rows)):
+        row = rows[at]
+        problem, fit, target, gap, dual = (
+            problems[row],
+            fitted[at],
+            targets[row],
+            gaps[row],
+            duals[row],
+        )
+        sign, ridge, give = signs[problem.label], problem.ridge, problem.give
+        ratio, reach, to_dual = give / ridge, give * problem.cost, ONE / give
+        blur = problem.mismatch * (ONE + ratio) + TINY
+        slopes = squares = turned = changed = ZERO
+        for i in range(n):
+            own = ratio * (target[i] - fit[i])
+            start, limit = sign[i] * lengths[i] * (fit[i] - own), reach * lengths[i] * lengths[i]
+            if hinge:
+                push, slope = _hinge_push(start, limit, blur * lengths[i] + f32(1e-6))
+            else:
+                push, slope = _logistic_push(start, limit)
+            new = sign[i] * push * inverse[i] - own
+            slopes += slope
+            squares += new * new
+            turned += gap[i] * (gap[i] - new)
+            changed += (gap[i] - new) * (gap[i] - new)
+            gap[i], dual[i] = new, push * inverse[i] * inverse[i] * to_dual
+        problem.mismatch = np.sqrt(squares / n)
+        if problem.steps > 1:  # Barzilai-Borwein: damp when successive gaps point opposite ways
+            secant = min(turned / (changed + TINY), 1.3)
+            problem.damping = min(max(problem.damping * secant, 0.2), 1.0)
+        free = min(max(slopes / n, 0.005 if hinge else 1e-9), 0.98)
+        wanted = give * (1 - free) / free
+        problem.ridge = np.sqrt(wanted * ridge) if hinge and problem.steps > 1 else wanted
+        keep, advance = problem.ridge / ridge, problem.damping * (ONE + problem.ridge * to_dual)
+        for i in range(n):
+            target[i] = fit[i] + keep * (target[i] - fit[i]) + advance * gap[i]
+        for i in range(n):
+            fit[i] = target[i]
+
+
+@compiled
+def linear_half(
+    rows: Ints, projected: Floats, problems: Any, weights: Floats, spectrum: Floats, n: int
+) -> None:
+    """Turn ``projected`` targets, in place, into the weights of their ridge regressions."""
+    rank = len(spectrum)
+    for at in range(len(rows)):
+        problem, new, old = problems[rows[at]], projected[at], weights[rows[at]]
+        ridge = problem.ridge
+        fitted = unfitted = moved = size = ZERO
+        for k in range(rank):
+            shrink = ONE / (spectrum[k] + ridge)
+            weight = new[k] * shrink
+            fitted += spectrum[k] * shrink
+            unfitted += ridge * shrink
+            moved += spectrum[k] * (weight - old[k]) * (weight - old[k])
+            new[k] = old[k] = weight
+        for k in range(rank - 1):
+            size += spectrum[k] * new[k] * new[k]
+        problem.give = ridge * fitted / (unfitted + (n - rank))
+        problem.movement = np.sqrt(moved / n) / problem.damping
+        problem.size = np.sqrt(size / n)
+        problem.top = np.sqrt(spectrum[-1] / n) * abs(new[-1])
+        problem.steps += 1
