@@ -1,4 +1,4 @@
-"""voxdecode: decode fMRI, and find out whether the result is real."""
+# voxdecode: decode fMRI, and find out whether the result is real.
 
 from snakemake.utils import min_version
 
@@ -6,6 +6,7 @@ min_version("9.20")
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/hooks.smk"
 
 
 pathvars:
@@ -37,3 +38,4 @@ include: "workflow/rules/patterns.smk"
 include: "workflow/rules/roi.smk"
 include: "workflow/rules/searchlight.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/calibration.smk"

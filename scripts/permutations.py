@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-design, numbers = Design.load(snakemake.input.design), range(snakemake.params.count)
+design, numbers = Design.load(snakemake.input.design), range(snakemake.params.total)
 np.save(
     snakemake.output[0],
     permutations(design, snakemake.wildcards.split, snakemake.params.seed, numbers),

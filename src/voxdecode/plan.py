@@ -10,6 +10,7 @@ from voxdecode.inputs.survey import Survey
 @dataclass(frozen=True)
 class Plan:
     results: str
+    seed: int
     analyses: dict[str, Settings]
     surveys: dict[str, Survey]
 
@@ -25,7 +26,7 @@ def make_plan(config: Settings) -> Plan:
     for name, analysis in analyses.items():
         if analysis["kind"] == "multilabel":
             analysis["splits"] = analysis["splits"] or surveys[name].splits
-    return Plan(config["results"], analyses, surveys)
+    return Plan(config["results"], config["seed"], analyses, surveys)
 
 
 def _survey(analysis: Settings) -> Survey:

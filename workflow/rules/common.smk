@@ -1,4 +1,4 @@
-"""The plan of this run, and the look-ups that rules make in it."""
+# The plan of this run, and the look-ups that rules make in it.
 
 import re
 import sys

@@ -1,4 +1,4 @@
-"""From a Gram matrix and labels to a multilabel analysis's report."""
+# From a Gram matrix and labels to a multilabel analysis's report.
 
 
 include: "multilabel_inputs.smk"
@@ -33,7 +33,7 @@ rule permutations:
         ENVIRONMENT
     params:
         seed=setting("seed"),
-        count=setting("permutations"),
+        total=setting("permutations"),
         code=code("permutations"),
     script:
         "../../scripts/permutations.py"

@@ -1,4 +1,4 @@
-"""Look-ups for multilabel.smk."""
+# Look-ups for multilabel.smk.
 
 from voxdecode.multilabel.folds import FOLDS
 

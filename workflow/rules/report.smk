@@ -1,4 +1,4 @@
-"""What the reports of all kinds of analysis share."""
+# What the reports of all kinds of analysis share.
 
 
 rule checksums:

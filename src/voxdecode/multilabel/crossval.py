@@ -58,8 +58,17 @@ class CrossValidation:
 
     def null(self, numbers: Sequence[int]) -> Floats:
         """Return (permutation, score), each from the whole analysis with its tuning."""
-        givers = permutations(self.design, self.split, self.seed, numbers)
-        by_fold = [self._score(outer, givers, numbers) for outer in range(len(self.folds))]
+        return self._mean_scores(permutations(self.design, self.split, self.seed, numbers), numbers)
+
+    def test(self, count: int) -> tuple[Floats, Floats]:
+        """Return the observed (score,) and its null (permutation, score), all in one batch."""
+        shuffled = permutations(self.design, self.split, self.seed, range(count))
+        givers = np.vstack([np.arange(len(self.gram)), shuffled])
+        scores = self._mean_scores(givers, ["observed", *range(count)])
+        return scores[0], scores[1:]
+
+    def _mean_scores(self, givers: Ints, names: Sequence[str | int]) -> Floats:
+        by_fold = [self._score(outer, givers, names) for outer in range(len(self.folds))]
         return defined_mean(np.stack(by_fold), axis=0)
 
     def _fit(self, outer: int, givers: Ints, names: Sequence[str | int]) -> Fit:

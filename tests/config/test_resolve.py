@@ -1,0 +1,47 @@
+import pytest
+import yaml
+
+from voxdecode.config.resolve import resolve
+from voxdecode.errors import InputError
+
+
+def analysis(text):
+    return resolve(yaml.safe_load(f"analyses: [{{{text}}}]"))["analyses"][0]
+
+
+def test_explicit_keys_beat_the_preset_which_beats_the_defaults():
+    plain = analysis("name: a, kind: multilabel")
+    preset = analysis("name: a, kind: multilabel, preset: koyejo2013, splits: [study]")
+    assert (plain["scaling"], plain["permutations"]) == ("unit", 1000)
+    assert (preset["scaling"], preset["splits"]) == ("none", ["study"])
+
+
+def test_values_are_read_as_they_were_meant():
+    found = analysis("name: 2013, kind: Multilabel, permutations: 1e3, models: SVM, alpha: 1e-2, mask: ")
+    assert (found["name"], found["permutations"], found["alpha"]) == ("2013", 1000, 0.01)
+    assert (found["models"], found["mask"]) == (["svm"], None)
+
+
+def test_no_analyses_means_the_demo():
+    config = resolve({"results": "elsewhere"})
+    assert all(a["simulated"] and a["folder"].startswith("elsewhere/") for a in config["analyses"])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("name: a, kind: multilabel, permutation: 5", "Did you mean 'permutations'"),
+        ("name: a, kind: multilable", "Did you mean 'multilabel'"),
+        ("name: a, kind: multilabel, models: [rigde]", "'models', item 1.*Did you mean 'ridge'"),
+        ("name: a, kind: multilabel, preset: zhang2017", "koyejo2013"),
+        ("name: a, kind: multilabel, permutations: 1e7", "maximum of 100000"),
+        ("name: ../a, kind: multilabel", "Use letters"),
+        ("kind: multilabel, seeds: 1", "2 problems"),
+        ("name: a, kind: roi, rois: [{name: b, center: [0, 0, 0]}]", "`center` and `radius`"),
+        ("name: a, kind: roi, rois: [{name: b, mask: m}, {name: B, mask: m}]", "used twice"),
+        ("name: a, kind: searchlight, categories: [{name: c, conditions: [a, null]}]", "quotes"),
+    ],
+)
+def test_refusals_name_the_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        analysis(text)

@@ -1,0 +1,34 @@
+# The calibration study: `snakemake --cores N calibration`.
+
+
+rule calibration_block:
+    output:
+        "<results>/calibration/work/outcomes_{block}.tsv",
+    log:
+        "<results>/calibration/logs/calibration_block/{block}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=1000,
+        runtime=15,
+    params:
+        seed=PLAN.seed,
+        code=code("calibration_block"),
+    script:
+        "../../scripts/calibration_block.py"
+
+
+rule calibration:
+    input:
+        expand(rules.calibration_block.output, block=block_names(500, size=25)),
+    output:
+        multiext("<results>/calibration/calibration", ".tsv", ".md", ".tex"),
+    log:
+        "<results>/calibration/logs/calibration.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        code=code("calibration"),
+    script:
+        "../../scripts/calibration.py"
