@@ -10,7 +10,10 @@ from voxdecode.arrays import Bools, Strings
 
 @dataclass(frozen=True)
 class Design:
-    """One entry per sample, in the order of the samples table."""
+    """One entry per sample, in the order of the samples table.
+
+    A subject or contrast that several studies name is one group, so no fold can separate it.
+    """
 
     ids: Strings
     contrasts: Strings
@@ -18,6 +21,18 @@ class Design:
     studies: Strings  # without a `study` column, all are one study
     labels: Strings  # the names, most prevalent first
     truth: Bools  # (sample, label)
+
+    @property
+    def contrast_studies(self) -> Strings:
+        """For each sample, all the studies that hold its contrast, as one name.
+
+        Only contrasts that the same studies hold share their study effects, and are exchangeable.
+        """
+        held_by = {
+            contrast: "\t".join(np.unique(self.studies[self.contrasts == contrast]))
+            for contrast in set(self.contrasts)
+        }
+        return np.array([held_by[contrast] for contrast in self.contrasts])
 
     def save(self, path: str | Path) -> None:
         np.savez(path, **asdict(self))

@@ -26,21 +26,31 @@ class Grid:
         return math.prod(self.shape)
 
     @property
-    def voxel_volume(self) -> float:
-        return float(abs(np.linalg.det(self.affine)))
+    def key(self) -> tuple[tuple[int, ...], bytes]:
+        """Equal for identical grids, so that work can be done once for each."""
+        return self.shape, self.affine.tobytes()
 
     def matches(self, other: "Grid") -> bool:
         """Tell whether both have the same voxels in the same order, but for rounding."""
         corners = np.array(list(itertools.product(*((0, n) for n in self.shape)))).T
-        drift = np.abs(other.indices_of(self, corners) - corners).max()
-        return self.shape == other.shape and bool(drift < TOLERANCE)
+        return self.shape == other.shape and bool(
+            (other.indices_of(self, corners) == corners).all()
+        )
+
+    def has_voxels_of(self, other: "Grid") -> bool:
+        """Tell whether both have the same voxels, perhaps along flipped or swapped axes."""
+        corners = np.array(list(itertools.product(*((0, n - 1) for n in other.shape)))).T
+        indices = self.indices_of(other, corners)
+        at_ends = (indices == 0) | (indices == np.array(self.shape)[:, None] - 1)
+        return sorted(self.shape) == sorted(other.shape) and bool(at_ends.all())
 
     def indices_of(self, other: "Grid", voxels: Any) -> Floats:
         """Return where another grid's voxels, (3, n), are on this one, as fractional indices."""
         transform = np.linalg.solve(self.affine, other.affine)
         indices = transform[:3, :3] @ voxels + transform[:3, 3:]
-        whole = np.rint(indices)
-        return np.where(np.abs(indices - whole) < TOLERANCE, whole, indices)
+        # Rounding in a header must not move a point off a voxel's centre, or across its edge.
+        snapped = np.rint(2 * indices) / 2
+        return np.where(np.abs(indices - snapped) < TOLERANCE, snapped, indices)
 
     def contains(self, indices: Floats) -> Any:
         """Mark the points, (3, n), that are within the field of view."""

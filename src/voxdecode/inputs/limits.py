@@ -1,5 +1,6 @@
 """The largest inputs that voxdecode accepts. docs/your-data.md states them."""
 
+MIN_SAMPLES = 5
 MAX_SAMPLES = 10_000
 MAX_LABELS = 1_000
 MAX_VOXELS = 2_500_000  # in a mask, or features in a matrix; a brain at 1 mm has 1.9 million

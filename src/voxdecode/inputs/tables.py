@@ -191,6 +191,8 @@ def _check_header(
 
 def _located(cell: str, folder: Path) -> str:
     """Allow for Windows' backslashes, and for macOS, which takes accents apart in file names."""
-    path = os.fspath(folder / os.path.expanduser(cell.replace("\\", "/")))  # noqa: PTH111
-    decomposed = os.fspath(folder / unicodedata.normalize("NFD", cell.replace("\\", "/")))
-    return decomposed if not cell.isascii() and os.path.exists(decomposed) else path  # noqa: PTH110
+    written = cell.replace("\\", "/")
+    if written.startswith("~/"):
+        folder, written = Path.home(), written[2:]
+    decomposed = folder / unicodedata.normalize("NFD", written)
+    return str(decomposed if os.access(decomposed, os.F_OK) else folder / written)

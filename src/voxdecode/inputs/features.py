@@ -1,0 +1,110 @@
+"""A user's feature matrix, as .npy or as a table, matched to their samples."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from voxdecode.arrays import Floats
+from voxdecode.errors import InputError, refuse
+from voxdecode.inputs.cells import read_sheets
+from voxdecode.inputs.files import require_file
+from voxdecode.inputs.limits import MAX_VOXELS
+from voxdecode.inputs.matrices import MatrixFile, spans
+from voxdecode.inputs.names import name_key
+from voxdecode.inputs.problems import first_few
+from voxdecode.inputs.sample_table import GROUPS
+from voxdecode.inputs.tables import MISSING_NUMBERS, Table, as_number, from_header, make_table
+
+BLOCK_VALUES = 2**25
+NOT_FEATURES = ("", "id", "path", "labels", *GROUPS)
+
+
+@dataclass(frozen=True)
+class Features:
+    matrix: MatrixFile | Floats  # a row for each row of the samples table
+
+    @property
+    def width(self) -> int:
+        return self.matrix.shape[1]
+
+    def rows(self, wanted: list[int]) -> Iterator[Floats]:
+        """Yield the wanted rows, which ascend."""
+        if not isinstance(self.matrix, MatrixFile):
+            yield from self.matrix[wanted]
+            return
+        kept = set(wanted)
+        for span in spans(self.matrix.shape[0], BLOCK_VALUES // self.width):
+            block = self.matrix.read(span, range(self.width))
+            yield from (values for row, values in zip(span, block, strict=True) if row in kept)
+
+
+def open_features(path: str | Path, samples: Table) -> Features:
+    """Check the matrix against the whole samples table. Of a .npy, only the header is read."""
+    path = Path(path)
+    require_file(path)
+    if path.suffix.lower() in (".npz", ".pkl", ".pickle", ".pt", ".joblib", ".mat", ".h5"):
+        raise InputError(
+            f"{path}: archives and pickles are never opened. Save the matrix with numpy.save, "
+            "or as a table."
+        )
+    matrix = MatrixFile.open(path) if path.suffix.lower() == ".npy" else _from_table(path, samples)
+    n_rows, width = matrix.shape
+    if n_rows != len(samples):
+        fix = "Transpose it." if width == len(samples) else "Give it one row per sample, in order."
+        raise InputError(f"{path}: {n_rows} rows, but {samples.path} has {len(samples)}. {fix}")
+    if width > MAX_VOXELS:
+        raise InputError(f"{path}: {width:,} features; the limit is {MAX_VOXELS:,}. Drop some.")
+    return Features(matrix)
+
+
+def _from_table(path: Path, samples: Table) -> Floats:
+    """The header is optional, and so is a column of ids, which then orders the rows."""
+    rows = next((sheet for sheet in read_sheets(path) if sheet), None)
+    if not rows:
+        raise InputError(f"{path}: the file is empty. Save the table again.")
+    rows = from_header(rows)
+    width = max(len(cells) for _, cells in rows)
+    header = rows.pop(0)[1] if _is_header(rows[0][1], len(rows) - len(samples)) else ["?"] * width
+    table = make_table(path, [f"column {i + 1}" for i in range(len(header))], rows)
+    roles = dict(zip(table.columns, map(name_key, header), strict=True))
+
+    ids = list(map(name_key, samples["id"]))
+    if roles["column 1"] in ("", "?") and _names_samples(table["column 1"], ids):
+        roles["column 1"] = "id"
+    for column in (column for column, role in roles.items() if role == "id"):
+        table = table.take(_rows_by_id(table, column, samples))
+    numbers = [table.numbers(column) for column, role in roles.items() if role not in NOT_FEATURES]
+    if not numbers:
+        raise InputError(f"{path}: there is no column of numbers. Add one for each feature.")
+    return np.column_stack(numbers)
+
+
+def _is_header(cells: list[str], spare_rows: int) -> bool:
+    """Headers are words, or count the columns, as pandas writes them."""
+    words = [as_number(cell) is None and cell.lower() not in MISSING_NUMBERS for cell in cells]
+    if any(words[1:]) or name_key(cells[0]) == "id" or (words[0] and spare_rows == 1):
+        return True
+    filled = [cell for cell in cells if cell]
+    counts = any(filled == [str(i + start) for i in range(len(filled))] for start in (0, 1))
+    return counts and (spare_rows == 1 or len(filled) > 2)
+
+
+def _names_samples(cells: list[str], ids: list[str]) -> bool:
+    keys = list(map(name_key, cells))
+    return sorted(keys) == sorted(ids) or any(as_number(key) is None for key in {*keys} & {*ids})
+
+
+def _rows_by_id(table: Table, column: str, samples: Table) -> list[int]:
+    if len(table) != len(samples):
+        return list(range(len(table)))  # refused by the caller, for its number of rows
+    rows = {name_key(name): row for row, name in enumerate(table[column])}
+    refuse(
+        first_few(
+            f"{table.path}: there is no row with the id '{name}'. Use the ids of {samples.path}."
+            for name in samples["id"]
+            if name_key(name) not in rows
+        )
+    )
+    return [rows[name_key(name)] for name in samples["id"]]

@@ -1,0 +1,153 @@
+"""Join the labels table to the samples, and find the splits that the result supports."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable
+from typing import TypeVar
+
+import numpy as np
+
+from voxdecode.errors import InputError, refuse, suggestion
+from voxdecode.inputs.design import Design
+from voxdecode.inputs.limits import MAX_LABELS
+from voxdecode.inputs.names import name_key, unify
+from voxdecode.inputs.problems import SHOWN, first_few, noting
+from voxdecode.inputs.sample_table import GROUPS
+from voxdecode.inputs.tables import Table, read_table
+
+LabelSet = frozenset[str]
+Group = TypeVar("Group", bound=Hashable)
+
+
+def read_labels(path: str) -> Table:
+    labels = read_table(path, ["labels"], ["contrast", "id", "study"])
+    if "contrast" not in labels and "id" not in labels:
+        raise InputError(
+            f"{path}: there is no column 'contrast'. Add it, or 'id' for labels per sample."
+        )
+    return labels
+
+
+def make_design(samples: Table, labels: Table, problems: list[str]) -> Design | None:
+    """Return the design, or else add to `problems` what keeps it from being made."""
+    found: list[str] = []
+    sets = _sample_labels(samples, labels, found)
+    if not found:
+        with noting(found):
+            return _design(samples, sets, str(labels.path))
+    problems += first_few(found)
+    return None
+
+
+def _design(samples: Table, sets: list[LabelSet], place: str) -> Design:
+    counts = Counter(label for labels in sets for label in labels)
+    if len(counts) > MAX_LABELS:
+        refuse([f"{place}: {len(counts):,} labels; the limit is {MAX_LABELS:,}. Drop rare ones."])
+    if len(set(sets)) < 2:
+        refuse([f"{place}: all samples have the same labels. Decoding needs some that differ."])
+    names = sorted(counts, key=lambda label: (-counts[label], name_key(label)))
+    studies = samples.columns.get("study", ["all"] * len(samples))
+    return Design(
+        ids=np.array(samples["id"]),
+        contrasts=np.array(_distinct_contrasts(samples["contrast"], studies, sets)),
+        subjects=np.array(samples.columns.get("subject", samples["id"])),
+        studies=np.array(studies),
+        labels=np.array(names),
+        truth=np.array([[name in labels for name in names] for labels in sets]),
+    )
+
+
+def _sample_labels(samples: Table, labels: Table, problems: list[str]) -> list[LabelSet]:
+    sets = _label_sets(labels)
+    problems += _joined_by_commas(labels, sets)
+    first = "contrast" if "contrast" in labels else "id"
+    # One name may stand on rows with different labels; the study, then the id, tell them apart.
+    columns = [first, *(c for c in ("study", "id") if c in labels and c in samples and c != first)]
+    rows_of = defaultdict(list)
+    for row in range(len(labels)):
+        for key in _keys(labels, row, columns):
+            rows_of[key].append(row)
+    agreed = {key: sets[rows[0]] for key, rows in rows_of.items() if _agree(sets, rows)}
+    used = set(map(name_key, samples[first]))
+    unused = [name for name in labels[first] if name_key(name) not in used]
+
+    found, faulty = [], {}
+    for sample, name in enumerate(samples[first]):
+        keys = _keys(samples, sample, columns)
+        if key := next((key for key in keys if key in agreed), None):
+            found.append(agreed[key])
+        elif name:
+            faulty[name] = rows_of[keys[0]]
+    for name, rows in faulty.items():
+        if rows:
+            other = next(row for row in rows if sets[row] != sets[rows[0]])
+            problems.append(
+                f"{labels.place(other)}: the {first} '{name}' has other labels on line "
+                f"{labels.lines[rows[0]]}. Give it one row, with its labels joined by ';'."
+            )
+        else:
+            hint = suggestion(name, unused) if unused and len(problems) < SHOWN else ""
+            problems.append(
+                f"{labels.path}: the {first} '{name}' is missing. Add its row; "
+                f"the 'labels' cell may be empty. {hint}".strip()
+            )
+    return found
+
+
+def _keys(table: Table, row: int, columns: list[str]) -> list[tuple[str, ...]]:
+    """Return ever narrower keys of a row: (contrast,), (contrast, study) and so on."""
+    full = tuple(name_key(table[column][row]) for column in columns)
+    return [full[: n + 1] for n in range(len(full))]
+
+
+def _agree(sets: list[LabelSet], rows: Iterable[int]) -> bool:
+    return len({sets[row] for row in rows}) == 1
+
+
+def _label_sets(labels: Table) -> list[LabelSet]:
+    cells = [[" ".join(part.split()) for part in cell.split(";")] for cell in labels["labels"]]
+    spelled = iter(unify(label for cell in cells for label in cell))
+    return [frozenset(next(spelled) for _ in cell) - {"", "n/a"} for cell in cells]
+
+
+def _joined_by_commas(labels: Table, sets: list[LabelSet]) -> list[str]:
+    """A label may hold a comma, but parts that recur, with no `;` anywhere, look like lists."""
+    if any(";" in cell for cell in labels["labels"]):
+        return []
+    parts = Counter(name_key(part) for label in set().union(*sets) for part in label.split(","))
+    return [
+        f"{labels.place(row)}: '{cell}' may be one label or several. Join labels with ';'. "
+        "If it is one, end the cell with ';'."
+        for row, cell in enumerate(labels["labels"])
+        if "," in cell and any(parts[name_key(part)] > 1 for part in cell.split(","))
+    ][:1]
+
+
+def _distinct_contrasts(
+    contrasts: list[str], studies: list[str], sets: list[LabelSet]
+) -> list[str]:
+    """Studies that label one name differently (cope1, say) mean different contrasts by it."""
+    within_studies = _varying(zip(contrasts, studies, strict=True), sets)
+    homonyms = _varying(contrasts, sets) - {contrast for contrast, _ in within_studies}
+    return [
+        f"{contrast} ({study})" if contrast in homonyms else contrast
+        for contrast, study in zip(contrasts, studies, strict=True)
+    ]
+
+
+def _varying(groups: Iterable[Group], values: Iterable[Hashable]) -> set[Group]:
+    counts = Counter(group for group, _ in set(zip(groups, values, strict=True)))
+    return {group for group, count in counts.items() if count > 1}
+
+
+def split_obstacles(samples: Table, design: Design | None) -> dict[str, str]:
+    """Say why each grouped split that cannot run cannot. Without a design, labels are ignored."""
+    obstacles = {}
+    if design and (mixed := _varying(design.contrasts, map(bytes, design.truth))):
+        cause = f"its null moves a contrast's labels as one, but those of '{min(mixed)}' vary"
+        obstacles = dict.fromkeys(("contrast", "study"), cause)
+    for column in GROUPS:
+        if column not in samples:
+            obstacles[column] = f"there is no column '{column}'"
+        elif len(set(samples[column])) < 2:
+            obstacles[column] = f"there is only one {column}"
+    return obstacles

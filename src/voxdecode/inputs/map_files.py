@@ -1,0 +1,67 @@
+"""Check the maps that a samples table lists, from their headers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from voxdecode.inputs.grids import Grid
+from voxdecode.inputs.images import Image, image_files, open_volume
+from voxdecode.inputs.masks import Mask, analysis_mask, reference_mask
+from voxdecode.inputs.problems import first_few, noting
+from voxdecode.inputs.sample_table import repeats
+from voxdecode.inputs.tables import Table
+
+
+@dataclass(frozen=True)
+class Maps:
+    images: list[Image]  # one for each sample
+    mask: Mask
+
+    @property
+    def files(self) -> list[str]:
+        return [name for image in self.images for name in image_files(image)]
+
+
+def open_maps(samples: Table, mask_path: str | None, problems: list[str]) -> Maps | None:
+    """Return the maps with their mask, or else add every problem with them to `problems`."""
+    if "path" not in samples:
+        problems.append(f"{samples.path}: there is no column 'path'. Add it, or set 'features'.")
+        return None
+    images: dict[int, Image] = {}
+    unreadable: list[str] = []
+    for row, path in enumerate(samples.paths("path")):
+        if samples["path"][row]:
+            with noting(unreadable, samples.place(row)):
+                images[row] = open_volume(path)
+    found = samples.blanks("path") + first_few(unreadable) + _listed_twice(samples, images)
+    grids = {row: Grid.of(image) for row, image in images.items()}
+    with noting(found):
+        found += _in_other_spaces(samples, grids, reference_mask(mask_path))
+        if not found:
+            return Maps(list(images.values()), analysis_mask(mask_path, list(grids.values())))
+    problems += found
+    return None
+
+
+def _listed_twice(samples: Table, images: dict[int, Image]) -> list[str]:
+    stored = [
+        str(Path(str(images[row].file_map["image"].filename)).resolve()) if row in images else ""
+        for row in range(len(samples))
+    ]
+    return first_few(
+        f"{samples.place(row)}: the image {samples['path'][row]} is listed twice, also on line "
+        f"{samples.lines[first]}. Remove one row, or correct its path."
+        for row, first in repeats(stored)
+    )
+
+
+def _in_other_spaces(samples: Table, grids: dict[int, Grid], mask: Mask) -> list[str]:
+    rows_on: dict[object, list[int]] = {}
+    for row, grid in grids.items():
+        rows_on.setdefault(grid.key, []).append(row)
+    return first_few(
+        f"{samples.place(row)}: {samples['path'][row]} and {mask.name} are in different spaces"
+        f"{f' (as are {len(others)} more maps on its grid)' if others else ''}: they barely "
+        "overlap, or one has lost its origin. Normalise the maps, or give a 'mask' in their space."
+        for row, *others in rows_on.values()
+        if not mask.shares_space(grids[row])
+    )

@@ -1,0 +1,76 @@
+"""Check a multilabel analysis's files before any job runs."""
+
+from collections.abc import Iterator
+
+from voxdecode.config.resolve import Settings
+from voxdecode.inputs.design import Design
+from voxdecode.inputs.features import open_features
+from voxdecode.inputs.labels import make_design, read_labels, split_obstacles
+from voxdecode.inputs.problems import noting
+from voxdecode.inputs.sample_table import GROUPS, chosen_rows, read_samples, sample_problems
+from voxdecode.inputs.survey import Survey
+from voxdecode.inputs.tables import Table
+
+
+def survey_maps(analysis: Settings) -> Survey:
+    """Read the tables, the mask and the maps' headers, and list every problem with them."""
+    survey = Survey(problems=list(_key_problems(analysis)))
+    labels = None
+    if analysis["labels"]:
+        with noting(survey.problems):
+            labels = read_labels(analysis["labels"])
+    if analysis["samples"]:
+        with noting(survey.problems):
+            _survey_samples(analysis, labels, survey)
+    return survey
+
+
+def _key_problems(analysis: Settings) -> Iterator[str]:
+    for key in ("samples", "labels"):
+        if not analysis[key]:
+            yield f"add the key '{key}' with the path of that table, or else a 'source'."
+    for key in ("mask", "structured"):
+        if analysis[key] and analysis["features"]:
+            yield f"'{key}' needs maps, but 'features' takes their place. Remove one of the keys."
+    if analysis["collection"]:
+        yield "'collection' needs `source: neurovault`. Add that, or remove the key."
+
+
+def _survey_samples(analysis: Settings, labels: Table | None, survey: Survey) -> None:
+    listed = read_samples(analysis["samples"])
+    survey.problems += sample_problems(listed)
+    samples = listed.take(chosen_rows(listed, analysis["subjects"]))
+    survey.n_samples = len(samples)
+
+    design = make_design(samples, labels, survey.problems) if labels is not None else None
+    survey.n_labels = len(design.labels) if design else 0
+    survey.splits = supported_splits(samples, design, analysis, survey.problems)
+    if analysis["features"]:
+        survey.n_voxels = open_features(analysis["features"], listed).width
+        return
+
+    from voxdecode.inputs.map_files import open_maps  # nibabel is slow to import
+
+    if maps := open_maps(samples, analysis["mask"], survey.problems):
+        survey.n_voxels, survey.images = maps.mask.size, maps.files
+
+
+def supported_splits(
+    samples: Table, design: Design | None, analysis: Settings, problems: list[str]
+) -> list[str]:
+    """List the grouped splits that can run, and add a problem for each wanted one that cannot."""
+    obstacles = split_obstacles(samples, design)
+    supported = [split for split in GROUPS if split not in obstacles]
+    problems += [
+        f"{samples.path}: the split '{split}' cannot run, as {obstacles[split]}. "
+        f"Set 'splits' to some of: {', '.join(supported or ['image'])}."
+        for split in analysis["splits"] or []
+        if split in obstacles
+    ]
+    if not supported and not analysis["splits"]:
+        causes = "; ".join(dict.fromkeys(obstacles[split] for split in GROUPS))
+        problems.append(
+            f"{samples.path}: no grouped split can run: {causes}. Add a column 'subject', or set "
+            "`splits: [image]` if the maps are independent of each other."
+        )
+    return supported
