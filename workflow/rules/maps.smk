@@ -1,4 +1,4 @@
-"""From tables and maps, or a feature matrix, to the design and the Gram matrix."""
+# From tables and maps, or a feature matrix, to the design and the Gram matrix.
 
 
 include: "maps_inputs.smk"

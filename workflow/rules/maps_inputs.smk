@@ -1,4 +1,4 @@
-"""Look-ups for maps.smk."""
+# Look-ups for maps.smk.
 
 
 def named_files(*keys):

@@ -75,7 +75,9 @@ def _from_table(path: Path, samples: Table) -> Floats:
         roles["column 1"] = "id"
     for column in (column for column, role in roles.items() if role == "id"):
         table = table.take(_rows_by_id(table, column, samples))
-    numbers = [table.numbers(column) for column, role in roles.items() if role not in NOT_FEATURES]
+    columns = [column for column, role in roles.items() if role not in NOT_FEATURES]
+    refuse(first_few(table.blanks(*columns)))  # unlike n/a, a blank may be a row that was cut short
+    numbers = [table.numbers(column) for column in columns]
     if not numbers:
         raise InputError(f"{path}: there is no column of numbers. Add one for each feature.")
     return np.column_stack(numbers)

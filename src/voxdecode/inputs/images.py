@@ -25,11 +25,12 @@ DAMAGE = (EOFError, OSError, ValueError, zlib.error, ImageFileError, HeaderDataE
 
 def open_image(path: str | Path) -> Image:
     """Read and check the header of an image of any dimension. Its voxels stay on disk."""
-    require_file(Path(path))
+    path = Path(path)
+    require_file(path)
+    if path.suffix == ".img":
+        require_file(path.with_suffix(".hdr"))
     try:
         image = nibabel.load(path, mmap=False)
-    except FileNotFoundError as error:
-        raise InputError(f"{path}: its other half is missing. Restore {error.filename}.") from None
     except DAMAGE:
         image = None
     if not isinstance(image, AnalyzeImage):

@@ -6,3 +6,5 @@ MAX_LABELS = 1_000
 MAX_VOXELS = 2_500_000  # in a mask, or features in a matrix; a brain at 1 mm has 1.9 million
 MAX_GRID_VOXELS = 512**3  # in one volume of any image
 MAX_TABLE_BYTES = 100_000_000
+MAX_RUN_VOLUMES = 20_000
+MAX_PATTERN_VALUES = 4_000_000_000  # one subject's patterns times voxels: 16 GB
