@@ -62,7 +62,7 @@ def predict(
     values: Floats,
     labellings: Ints,
     folds: Folds,
-    method: Method = Method(),  # noqa: B008 (frozen)
+    method: Method = Method(),
     confounds: Floats | None = None,
 ) -> Ints:
     """Return the (labelling, sample) classes predicted from (sample, voxel) values.
@@ -70,6 +70,8 @@ def predict(
     A sample gets -1 if it is outside the labelling, in no test set, or in a fold with nothing to
     train on. Only classes that a fold trains on are predicted, and ties go to the first.
     """
+    if {labellings.shape[1], folds.train.shape[1], folds.test.shape[1]} != {len(values)}:
+        raise InputError("The patterns, labels and runs must each have one entry per sample.")
     if not np.isfinite(values).all():
         raise InputError("The patterns hold NaN or infinite values. Mask those voxels out.")
     if not method.regress_confounds:
@@ -83,7 +85,9 @@ def predict(
     for rows, train, test in _shared_folds(labellings, folds):
         clean = values if confounds is None else without_confounds(values, confounds, train)
         labels = labellings[rows][:, train]
-        predicted[np.ix_(rows, test)] = _fit_predict(clean[train], labels, clean[test], method)
+        predicted[np.ix_(rows, np.flatnonzero(test))] = _fit_predict(
+            clean[train], labels, clean[test], method
+        )
     return predicted
 
 

@@ -4,57 +4,60 @@ import numpy as np
 from numba import njit
 
 from voxdecode.arrays import Bools, Floats, Ints
-
-TOLERANCE = 1e-3  # libsvm's
+from voxdecode.solvers import smo
+from voxdecode.solvers.simd import LANES
 
 
 def pairwise_svm(values: Floats, labellings: Ints, train: Bools, test: Bools) -> Ints:
-    """Predict (labelling, sample) classes, with ``C = 1 / mean(|x|)^2`` over each training set."""
-    norms = np.linalg.norm(values, axis=1)
-    centred = values - values.mean(axis=0)
-    gram = centred @ centred.T
+    """Predict (labelling, sample) classes from (sample, voxel) values; -1 where untested.
+
+    ``train`` and ``test`` are (fold, sample), and a label of -1 takes a sample out of both. Each
+    fit has ``C = 1 / mean(|x|)^2`` over its training samples. Tied votes go to the first class.
+    """
+    norms = np.sqrt(np.einsum("sv,sv->s", values, values, dtype=np.float64))
+    unit = norms.mean() or 1.0
+    gram = _centred_gram(values, unit)
     predicted = np.full(labellings.shape, -1)
-    for labels, out in zip(labellings, predicted, strict=True):
-        for fit, held in zip(train & (labels >= 0), test & (labels >= 0), strict=True):
-            if not fit.any():
-                continue
-            cost = 1 / (norms[fit].mean() or 1) ** 2
-            classes = np.unique(labels[fit])
-            votes = np.zeros((held.sum(), len(classes)))
-            for a, b in zip(*np.triu_indices(len(classes), 1), strict=True):
-                pair = np.flatnonzero(fit & ((labels == classes[a]) | (labels == classes[b])))
-                signs = np.where(labels[pair] == classes[a], 1.0, -1.0)
-                weights, bias = _smo(gram[np.ix_(pair, pair)] * cost, signs)
-                first = cost * gram[np.ix_(held, pair)] @ weights + bias > 0
-                votes[:, a] += first
-                votes[:, b] += ~first
-            out[held] = classes[votes.argmax(axis=1)]
+    for labels, row in zip(labellings, predicted, strict=True):
+        fitted = train & (labels >= 0)
+        tiles, tested, slots = _tiles(test & (labels >= 0) & fitted.any(axis=1, keepdims=True))
+        if not len(tested):
+            continue
+        lengths = fitted @ norms / np.maximum(fitted.sum(axis=1), 1)
+        costs = (unit / np.where(lengths > 0, lengths, unit)) ** 2
+        sizes = np.bincount(labels[fitted.any(axis=0)])
+        classes = np.flatnonzero(sizes)
+        members = (labels == classes[:, None]) & fitted.any(axis=0)
+        votes = np.zeros((len(classes), len(tiles) * LANES), np.float32)
+        work = smo.workspace(np.sort(sizes)[-2:].sum(), len(train), len(tiles))
+        smo.vote(gram, members, fitted, costs.astype(np.float32), tiles, votes, work)
+        row[tested] = classes[votes.argmax(axis=0)[slots]]
     return predicted
 
 
+def _centred_gram(values: Floats, unit: float) -> Floats:
+    """Return the float32 Gram matrix, with spare rows that a vector at its end may overrun.
+
+    The intercept absorbs any shift of the data, so centring changes no fit: it saves precision.
+    """
+    centred = ((values - values.mean(axis=0)) * (1 / unit)).astype(np.float32)
+    gram = np.empty((len(values) + LANES, len(values)), np.float32)
+    gram[len(values) :] = 0
+    np.matmul(centred, centred.T, out=gram[: len(values)])
+    return gram
+
+
 @njit(cache=True)
-def _smo(kernel: Floats, signs: Floats) -> tuple[Floats, float]:
-    n = len(signs)
-    weights, slope = np.zeros(n), signs.copy()
-    low, high = np.minimum(signs, 0), np.maximum(signs, 0)
-    while True:
-        i, j, top, bottom, best, step = 0, 0, -np.inf, np.inf, -1.0, 0.0
-        for k in range(n):
-            if weights[k] < high[k] and slope[k] >= top:
-                i, top = k, slope[k]
-        for k in range(n):
-            if weights[k] > low[k] and slope[k] < top:
-                curve = max(kernel[i, i] + kernel[k, k] - 2 * kernel[i, k], 1e-12)
-                if (top - slope[k]) ** 2 / curve >= best:
-                    j, best, step = k, (top - slope[k]) ** 2 / curve, (top - slope[k]) / curve
-            if weights[k] > low[k]:
-                bottom = min(bottom, slope[k])
-        if not top - bottom >= TOLERANCE:
-            break
-        step = min(step, high[i] - weights[i], weights[j] - low[j])
-        weights[i] += step
-        weights[j] -= step
-        for k in range(n):
-            slope[k] -= step * (kernel[i, k] - kernel[j, k])
-    free = (weights > low) & (weights < high)
-    return weights, slope[free].mean() if free.any() else (top + bottom) / 2
+def _tiles(test: Bools) -> tuple[Ints, Ints, Ints]:
+    """Cover each fold's test samples with stretches of LANES neighbours.
+
+    Returns each tile's fold and first sample, the test samples, and their places in the tiles.
+    """
+    folds, samples = np.nonzero(test)
+    tiles, slots, last = np.empty((len(folds), 2), np.uint32), np.empty_like(samples), -1
+    for k in range(len(folds)):
+        if last < 0 or folds[k] != tiles[last, 0] or samples[k] >= tiles[last, 1] + LANES:
+            last += 1
+            tiles[last, 0], tiles[last, 1] = folds[k], samples[k]
+        slots[k] = last * LANES + samples[k] - tiles[last, 1]
+    return tiles[: last + 1], samples, slots
