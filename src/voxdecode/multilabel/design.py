@@ -38,7 +38,7 @@ class View:
 
     @cached_property
     def probes(self) -> Floats:
-        """The held-out features in float32, scaled to feel a solver's error as much as training does."""
+        """Held-out features, scaled so that a solver's error moves them as it does training."""
         spectrum = self.basis.spectrum
         profile = spectrum / (spectrum + spectrum[len(spectrum) // 2 :][:1]) ** 2
         reach = np.sqrt(self.held**2 @ profile)[:, None]

@@ -54,7 +54,7 @@ class LinearModel(ABC):
 
 def inner_truth(design: Design, truth: Bools) -> Bools:
     """Return the labels of the inner folds' held-out samples, fold after fold."""
-    return np.concatenate([truth[fold.held] for fold in design.inner])
+    return np.asfortranarray(np.concatenate([truth[fold.held] for fold in design.inner]))
 
 
 def merit(design: Design, truth: Bools, predicted: Bools) -> Floats:

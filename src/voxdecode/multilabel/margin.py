@@ -19,6 +19,8 @@ from voxdecode.multilabel.linear import (
 if TYPE_CHECKING:
     from voxdecode.solvers.splitting import Batch
 
+FIRST_STEPS = 3  # before the first look at the bounds
+
 
 @dataclass(frozen=True)
 class Margin(LinearModel):
@@ -41,13 +43,15 @@ class Margin(LinearModel):
         right = inner_truth(design, truth)
         alive, steps = np.arange(len(design.grid)), 0
         while len(alive) > 1:
-            more = 3 if steps == 0 else max(2, steps // 3)
+            more = steps // 3 if steps else FIRST_STEPS
             steps += more
             for search in searches:
                 search.refine(alive, more)
             sources = np.hstack([search.sources[alive] for search in searches])
             alive = alive[np.append(True, (sources[1:] != sources[:-1]).any(axis=1))]
-            predicted, doubtful = np.concatenate([search.verdicts(alive) for search in searches], 2)
+            predicted, doubtful = np.concatenate(
+                [search.verdicts(alive) for search in searches], 3
+            ).mT
             best = merit(design, truth, predicted & ~doubtful | right & doubtful)
             worst = merit(design, truth, predicted & ~doubtful | ~right & doubtful)
             earlier = np.append(-np.inf, np.maximum.accumulate(worst)[:-1])
@@ -66,7 +70,7 @@ class Margin(LinearModel):
     def _solve(self, fold: Fold, truth: Bools, grid: Floats) -> tuple[Floats, Floats]:
         batch, fixed = self._batch(fold, truth, grid)
         weights = np.zeros((len(grid), len(fixed), len(batch.spectrum)))
-        weights[:, fixed == 0] = batch.solve().reshape(weights[:, fixed == 0].shape)
+        weights[:, fixed == 0] = batch.solve()
         return weights, fixed
 
 
@@ -75,42 +79,27 @@ class Search:
 
     def __init__(self, fold: Fold, batch: "Batch", fixed: Floats):
         self.batch, self.fixed, self.probes = batch, fixed, fold.margin.probes
-        self.blank = ~self.probes.any(axis=1)  # these score 0 whatever the weights
-        self.own = np.arange(len(batch.costs)).reshape(-1, np.count_nonzero(fixed == 0))
-        self.sources = self.own  # the problem that answers for each C and label
-        self.predicted = np.zeros((self.own.size, len(self.probes)), bool)
-        self.doubtful = ~self.predicted & (batch.error > 0)[:, None]
+        self.sources = batch.grid  # the problem that answers for each C and label
+        self.predicted = np.zeros((batch.grid.size, len(self.probes)), bool)
+        self.doubtful = ~self.predicted & (batch.problems["error"] > 0)[:, None]
+        if batch.hinge:
+            self._settle(batch.grid[-1], FIRST_STEPS)
 
     def refine(self, alive: Ints, steps: int) -> None:
         """Take up to ``steps`` steps on the doubtful problems of the Cs at places ``alive``."""
-        if self.batch.hinge and self.sources is self.own:
-            self._advance(self.own[-1], 3)
-            self._share_hard_margins()
-        self._advance(np.unique(self.sources[alive]), steps)
-        if self.batch.hinge:
-            self._share_hard_margins()
+        self._settle(np.unique(self.sources[alive]), steps)
 
     def verdicts(self, alive: Ints) -> Bools:
-        """Return what is predicted and what is doubtful, (2, C, held-out sample, label)."""
+        """Return what is predicted and what is doubtful, (2, C, label, held-out sample)."""
         verdicts = np.zeros((2, len(alive), len(self.fixed), len(self.probes)), bool)
         verdicts[0, :, self.fixed > 0] = True
         rows = self.sources[alive]
         verdicts[:, :, self.fixed == 0] = self.predicted[rows], self.doubtful[rows]
-        return verdicts.mT
+        return verdicts
 
-    def _advance(self, rows: Ints, steps: int) -> None:
-        for _ in range(steps):
-            rows = rows[self.doubtful[rows].any(axis=1)]
-            if not len(rows):
-                return
-            scores = self.batch.step(rows) @ self.probes.T
-            self.predicted[rows] = scores > 0
-            self.doubtful[rows] = (abs(scores) < self.batch.error[rows, None]) & ~self.blank
-
-    def _share_hard_margins(self) -> None:
-        """Let the largest C answer for every C that none of its dual coefficients comes near."""
-        top = self.own[-1]
-        state = self.batch.problems[top]
-        slack = 1.2 + 0.5 * self.batch.error[top] / (state["size"] + 1e-30)
-        loose = self.batch.costs[self.own] > slack * self.batch.duals[top].max(axis=1)
-        self.sources = np.where(loose, top, self.own)
+    def _settle(self, rows: Ints, steps: int) -> None:
+        batch = self.batch
+        batch.settle(rows, self.probes, self.predicted, self.doubtful, steps)
+        if batch.hinge:  # the largest C answers for every C that bounds none of its duals
+            unbounded = batch.costs[batch.grid] > batch.largest_duals(batch.grid[-1])
+            self.sources = np.where(unbounded, batch.grid[-1], batch.grid)

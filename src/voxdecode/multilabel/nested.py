@@ -7,6 +7,7 @@ import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.multilabel.design import Training, make_design
+from voxdecode.multilabel.joint import joint_scores
 from voxdecode.multilabel.linear import Weights
 from voxdecode.multilabel.models import TRAINERS, popularity
 
@@ -35,11 +36,14 @@ def fit_outer_fold(
     is the middle of the grid. Labellings share the kernels' factors and nothing else, so a
     result is the same to the last bit in any batch. Only ``popularity`` draws from ``rngs``.
     """
+    no_cost = np.full((len(truths), truths.shape[2]), np.nan)
+    if model == "joint":
+        return Fit(joint_scores(gram, truths, inner, training.tune_on), no_cost)
     design = make_design(gram, inner, training)
     outer = design.outer
     if model == "popularity":
         scores = [popularity(outer, truth, rng) for truth, rng in zip(truths, rngs, strict=True)]
-        return Fit(np.array(scores), np.full((len(truths), truths.shape[2]), np.nan))
+        return Fit(np.array(scores), no_cost)
     cross = outer.gram[np.ix_(outer.held, outer.train)]
     fits = [TRAINERS[model](design, truth) for truth in truths]
     return Fit(

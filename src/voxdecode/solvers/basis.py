@@ -52,5 +52,6 @@ def novelty(gram: Floats, constant: float) -> Floats:
     ``gram`` includes the square of a constant feature, ``constant``.
     """
     sizes = gram.diagonal() - constant
-    floor = 1e-6 * gram.diagonal().mean() or 1.0
-    return 1 / np.linalg.inv(gram + np.diag(np.maximum(sizes / 10, floor))).diagonal()
+    usual = gram.diagonal().mean() or 1.0
+    ridge = np.where(sizes > 1e-9 * usual, sizes, usual) / 10
+    return 1 / np.linalg.inv(gram + np.diag(ridge)).diagonal()

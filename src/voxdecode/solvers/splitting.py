@@ -14,116 +14,114 @@ from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.solvers.basis import Basis
 from voxdecode.solvers.hinge import hinge_gap, solve_hinge
 from voxdecode.solvers.logistic import logistic_gap, solve_logistic
-from voxdecode.solvers.splitting_steps import PROBLEM, linear_half, loss_half
+from voxdecode.solvers.splitting_steps import PROBLEM, UNKNOWN, judge_signs, linear_half, loss_half
 
-TOLERANCE = 3e-5  # on the estimated error of the training scores, relative to their size
-ROUNDING = 1e-6  # the relative movement that float32 keeps up at a fixed point
-MAX_GAP = 1e-3  # on the duality gap, relative to the objective
-SAFETY = 0.5
-MAX_STEPS = 200  # plus one per feature, which is what the sure solvers' cost grows with
+MAX_GAP = 1e-3  # a safety net, far above what convergence leaves: duality gap over objective
+MAX_STEPS = 200  # plus one per feature, since the sure solvers' cost grows with those
 
 
 class Batch:
     """Problem ``c * labels + label`` fits ``signs[label]`` at ``costs[c]``.
 
     ``signs`` is (label, sample), with both classes in each row. ``intercept`` says that the basis
-    holds a constant feature, and only affects the starting point. ``weights`` is (problem,
-    feature). ``error`` is a generous estimate of the RMS error of each problem's
-    ``basis.whitened @ weights``: infinite before it starts, and 0 once it has converged.
+    holds a constant feature, and only affects the starting point.
     """
 
     def __init__(self, basis: Basis, signs: Floats, costs: Floats, hinge: bool, intercept: bool):
         self.basis, self.hinge = basis, hinge
         self.signs = np.ascontiguousarray(signs, np.float32)
-        self.costs = costs.repeat(len(signs))
-        self.problems = np.zeros(len(self.costs), PROBLEM)
-        self.problems["label"] = np.tile(np.arange(len(signs)), len(costs))
-        self.problems["cost"], self.problems["damping"] = self.costs, 0.9
-        self.lengths = np.sqrt(basis.metric, dtype=np.float32)
+        self.lengths = np.sqrt(basis.metric).astype(np.float32)
         self.spectrum = basis.spectrum.astype(np.float32)
-        self.targets = self._start(costs, intercept).reshape(-1, len(self.lengths))
-        self.gaps, self.duals = np.zeros_like(self.targets), np.zeros_like(self.targets)
+        self.costs = costs.repeat(len(signs))
+        self.grid = np.arange(len(self.costs)).reshape(len(costs), len(signs))  # problem numbers
+        self.problems = np.zeros(len(self.costs), PROBLEM)
+        self.problems["label"][self.grid] = np.arange(len(signs))
+        self.problems["cost"], self.problems["damping"] = self.costs, 0.9
+        self.targets, self.gaps, self.duals = np.zeros(
+            (3, len(self.costs), len(self.lengths)), "f4"
+        )
         self.weights = np.zeros((len(self.costs), len(self.spectrum)), np.float32)
-        self.error = np.full(len(self.costs), np.inf if len(self.spectrum) else 0.0)
+        self.surely: dict[int, Floats] = {}  # the weights that came from the sure solvers
+        if len(self.spectrum):  # without features, all weights and errors are 0 already
+            self._start(intercept)
 
-    def _start(self, costs: Floats, intercept: bool) -> Floats:
-        """Set the first strengths, and return the first ridge targets, (C, label, sample)."""
-        typical, scale = self.spectrum[len(self.spectrum) // 2 :][:1].sum(), self.lengths.mean()
-        problems = self.problems.reshape(len(costs), -1)
-        problems["ridge"] = np.maximum((1 if self.hinge else 4) / costs / scale**2, typical / 2)[
-            :, None
-        ]
+    def _start(self, intercept: bool) -> None:
+        """Begin with a ridge regression on the classes, of about the strength that C implies."""
+        problems, labels, whitened = self.problems, self.problems["label"], self.basis.whitened
+        typical, scale = self.spectrum[len(self.spectrum) // 2], self.lengths.mean()
+        margin = 1 if self.hinge else 2
+        problems["ridge"] = np.maximum(margin**2 / self.costs / scale**2, typical / 2)
+        problems["floor"] = np.minimum(1 / self.costs / scale**2, typical) / 100
         problems["mismatch"] = 1 / scale
-        targets = np.tile(self.signs * (1 if self.hinge else 2) / self.lengths, (len(costs), 1, 1))
+        targets = margin * self.signs / self.lengths
+        self.targets[self.grid], projected = targets, (targets @ whitened)[labels]
         if self.hinge and intercept:
-            # A weak SVM scores everything near the larger class, and its dual sums to zero.
-            weak = costs * scale**2 < 1
+            # A weak SVM scores all samples near the larger class, and its duals sum to zero.
+            weak = self.costs * scale**2 < 1
             mean = self.signs.mean(axis=1, keepdims=True)
-            duals = costs[weak, None, None] * (self.signs - mean) / (1 + abs(mean))
-            targets[weak] = np.sign(mean) / self.lengths + 2 * typical * self.lengths * duals
-            problems["ridge"][weak], problems["mismatch"][weak] = (
-                2 * typical,
-                costs[weak, None] * scale,
-            )
-        return targets
-
-    def step(self, rows: Ints) -> Floats:
-        """Advance the problems in ``rows``, and return their weights."""
-        whitened, n = self.basis.whitened, len(self.lengths)
-        if len(fresh := rows[self.problems["steps"][rows] == 0]):
-            linear_half(
-                fresh, self.targets[fresh] @ whitened, self.problems, self.weights, self.spectrum, n
-            )
-        fitted = self.weights[rows] @ whitened.T
-        loss_half(
-            self.hinge,
-            rows,
-            fitted,
-            self.problems,
-            self.targets,
-            self.gaps,
-            self.duals,
-            self.signs,
-            self.lengths,
-        )
-        weights = fitted @ whitened
-        linear_half(rows, weights, self.problems, self.weights, self.spectrum, n)
-
-        state = self.problems[rows]
-        change = np.hypot(state["movement"], state["mismatch"])
-        # The more steps a problem has needed, the slower it moves and the further it has to go.
-        error = SAFETY * (state["steps"] + 2) * change
-        done = (error <= TOLERANCE * state["size"]) | (
-            change <= ROUNDING * (state["size"] + state["top"])
-        )
-        self.error[rows] = np.where(done, 0, error)
-        stuck = ~done & (state["steps"] >= MAX_STEPS + len(self.spectrum)) | ~np.isfinite(error)
-        if stuck.any():
-            weights[stuck] = [self._solve_surely(row) for row in rows[stuck]]
-        return weights
+            pull = 2 * typical * self.lengths * (self.signs - mean) / (1 + abs(mean))
+            self.targets[weak] = np.sign(mean)[labels[weak]] / self.lengths
+            self.targets[weak] += problems["cost"][weak, None] * pull[labels[weak]]
+            problems["ridge"][weak] = 2 * typical
+            problems["mismatch"][weak] = self.costs[weak] * scale
+            projected[weak] = self.targets[weak] @ whitened
+        self._linear_half(self.grid.ravel(), projected)
 
     def solve(self) -> Floats:
-        """Converge every problem, check its duality gap in float64, and return the weights."""
-        while len(rows := np.flatnonzero(self.error)):
-            self.step(rows)
+        """Converge and check every problem. Return the weights, (C, label, feature)."""
+        while len(rows := np.flatnonzero(self.problems["error"])):
+            self._step(rows)
         weights = self.weights.astype(float)
-        for row in np.flatnonzero(~self._certified(weights)):
-            weights[row] = self._solve_surely(row)
+        for row in np.flatnonzero(~(self._relative_gaps(weights) <= MAX_GAP)):
+            self._solve_surely(int(row))
+        for number, sure in self.surely.items():
+            weights[number] = sure
+        return weights[self.grid]
+
+    def settle(self, rows: Ints, probes: Floats, signs: Bools, doubtful: Bools, steps: int) -> None:
+        """Step the problems in ``rows`` until their scores of ``probes`` have certain signs.
+
+        Stops after ``steps`` steps. Updates ``signs`` and ``doubtful``, (problem, probe).
+        """
+        rows = rows[doubtful[rows].any(axis=1)]
+        blank = ~probes.any(axis=1)  # these score 0 whatever the weights
+        for _ in range(steps):
+            if len(rows):
+                scores = self._step(rows) @ probes.T
+                rows = judge_signs(rows, scores, blank, self.problems, signs, doubtful)
+
+    def _step(self, rows: Ints) -> Floats:
+        """Advance the problems in ``rows``, and return their weights."""
+        fitted = self.weights[rows] @ self.basis.whitened.T
+        state = self.problems, self.targets, self.gaps, self.duals
+        loss_half(self.hinge, rows, fitted, *state, self.signs, self.lengths)
+        weights = fitted @ self.basis.whitened
+        self._linear_half(rows, weights)
+        stuck = self.problems["steps"][rows] >= MAX_STEPS + len(self.spectrum)
+        for at in np.flatnonzero(stuck | ~np.isfinite(self.problems["change"][rows])):
+            weights[at] = self._solve_surely(int(rows[at]))
         return weights
 
-    def _certified(self, weights: Floats) -> Bools:
-        signs, features = self.signs[self.problems["label"]], self.basis.features
-        costs = self.costs[:, None]
+    def _linear_half(self, rows: Ints, projected: Floats) -> None:
+        linear_half(rows, projected, self.problems, self.weights, self.spectrum, len(self.lengths))
+
+    def _relative_gaps(self, weights: Floats) -> Floats:
+        signs, costs = self.signs[self.problems["label"]], self.costs[:, None]
         duals = np.clip(self.duals, 0, costs)
-        gap = hinge_gap if self.hinge else logistic_gap
-        margins, implied = signs * (weights @ features.T), (signs * duals) @ features
-        return (gap(weights, margins, duals, implied, costs) <= MAX_GAP) | (
-            self.problems["steps"] < 0
-        )
+        margins = signs * (weights @ self.basis.features.T)
+        implied = (signs * duals) @ self.basis.features
+        return (hinge_gap if self.hinge else logistic_gap)(weights, margins, duals, implied, costs)
 
     def _solve_surely(self, row: int) -> Floats:
-        signed = self.signs[self.problems["label"][row], :, None] * self.basis.features
-        weights = (solve_hinge if self.hinge else solve_logistic)(signed, self.costs[row])
-        self.weights[row], self.error[row], self.problems["steps"][row] = weights, 0, -1
-        self.duals[row] = self.costs[row]
-        return weights
+        if row not in self.surely:
+            signed = self.signs[self.problems["label"][row], :, None] * self.basis.features
+            solve = solve_hinge if self.hinge else solve_logistic
+            self.surely[row] = solve(signed, self.costs[row])
+            self.problems["error"][row], self.duals[row] = 0, self.costs[row]
+        return self.surely[row]
+
+    def largest_duals(self, rows: Ints) -> Floats:
+        """Return generous estimates of the largest dual coefficient at each problem's optimum."""
+        state = self.problems[rows]
+        slack = 1.2 + state["error"].astype(float) / (state["size"] + 1 / UNKNOWN) / 2
+        return slack * self.duals[rows].max(axis=1)

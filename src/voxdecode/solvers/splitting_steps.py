@@ -9,20 +9,26 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from voxdecode.arrays import Floats, Ints
+from voxdecode.arrays import Bools, Floats, Ints
 
+TOLERANCE = 1e-4  # on a converged problem's estimated error, relative to its size
+ROUNDING = 1e-6  # the relative change that float32 keeps up at a fixed point
+UNKNOWN = 1e30  # the error before there is a trend to judge it by
+
+# Scores here are whitened: each sample's is divided by the root of its metric.
 PROBLEM = np.dtype(
     [
         ("label", np.int32),
         ("steps", np.int32),
         ("cost", np.float32),
         ("ridge", np.float32),  # the strength of the linear half
+        ("floor", np.float32),  # a weaker ridge would freeze the duals, which looks converged
         ("give", np.float32),  # how far a sample's own dual coefficient moves its margin
         ("damping", np.float32),
         ("mismatch", np.float32),  # RMS disagreement of the two halves
-        ("movement", np.float32),  # RMS recent change of the training scores
+        ("change", np.float32),  # the mismatch, together with the scores' last move
         ("size", np.float32),  # RMS training score, without the top direction or intercept
-        ("top", np.float32),  # RMS training score along the top direction
+        ("error", np.float32),  # a generous estimate of the scores' RMS error; 0 once converged
     ]
 )
 f32 = np.float32
@@ -73,6 +79,19 @@ def _hinge_push(start: Any, limit: Any, blur: Any) -> Any:
     return min(max(need, ZERO), limit), max(overlap, ZERO) / (TWO * blur)
 
 
+@inlined
+def _distance_left(change: Any, previous: Any, size: Any, steps: Any, n: int) -> Any:
+    """Estimate a problem's error from its last two changes, typically five times too high.
+
+    The larger of a geometric series and the changes of half the steps so far, raised while the
+    changes are still large, and for small problems, where they are noisy and steps are cheap.
+    """
+    rate = min(change / (previous + TINY), 0.99)
+    steps_left = max(3 * rate / (1 - rate), (steps + 2) / 2)
+    caution = (1 + (20 * change / (size + TINY)) ** 2) * max(1, 250 / n)
+    return min(change * steps_left * caution, UNKNOWN) if steps > 2 else UNKNOWN
+
+
 @compiled
 def loss_half(
     hinge: bool,
@@ -119,7 +138,7 @@ def loss_half(
             secant = min(turned / (changed + TINY), 1.3)
             problem.damping = min(max(problem.damping * secant, 0.2), 1.0)
         free = min(max(slopes / n, 0.005 if hinge else 1e-9), 0.98)
-        wanted = give * (1 - free) / free
+        wanted = max(give * (1 - free) / free, problem.floor)
         problem.ridge = np.sqrt(wanted * ridge) if hinge and problem.steps > 1 else wanted
         keep, advance = problem.ridge / ridge, problem.damping * (ONE + problem.ridge * to_dual)
         for i in range(n):
@@ -132,7 +151,7 @@ def loss_half(
 def linear_half(
     rows: Ints, projected: Floats, problems: Any, weights: Floats, spectrum: Floats, n: int
 ) -> None:
-    """Turn ``projected`` targets, in place, into the weights of their ridge regressions."""
+    """Turn ``projected`` targets, in place, into ridge weights, and judge their progress."""
     rank = len(spectrum)
     for at in range(len(rows)):
         problem, new, old = problems[rows[at]], projected[at], weights[rows[at]]
@@ -148,7 +167,27 @@ def linear_half(
         for k in range(rank - 1):
             size += spectrum[k] * new[k] * new[k]
         problem.give = ridge * fitted / (unfitted + (n - rank))
-        problem.movement = np.sqrt(moved / n) / problem.damping
-        problem.size = np.sqrt(size / n)
-        problem.top = np.sqrt(spectrum[-1] / n) * abs(new[-1])
         problem.steps += 1
+        change = np.sqrt(moved / n / problem.damping**2 + problem.mismatch**2)
+        problem.size, top = np.sqrt(size / n), np.sqrt(spectrum[-1] / n) * abs(new[-1])
+        error = _distance_left(change, problem.change, problem.size, problem.steps, n)
+        converged = error <= TOLERANCE * problem.size or change <= ROUNDING * (problem.size + top)
+        problem.change, problem.error = change, 0.0 if converged else error
+
+
+@compiled
+def judge_signs(
+    rows: Ints, scores: Floats, blank: Bools, problems: Any, positive: Bools, doubtful: Bools
+) -> Ints:
+    """Record each score's sign and whether the error covers it. Return the rows left in doubt."""
+    left, count = np.empty_like(rows), 0
+    for at in range(len(rows)):
+        row, error, doubts = rows[at], problems[rows[at]].error, 0
+        for i in range(scores.shape[1]):
+            score = scores[at, i]
+            doubt = (abs(score) < error) & ~blank[i]
+            positive[row, i], doubtful[row, i] = score > ZERO, doubt
+            doubts += doubt
+        left[count] = row
+        count += doubts > 0
+    return left[:count]

@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+from support.problems import SHAPES, make_problem
+
+from voxdecode.solvers import hinge, logistic, splitting
+from voxdecode.solvers.basis import factorise, novelty
+
+COSTS = np.array([1e-3, 0.1, 3.0, 100.0])
+SURE = {True: hinge.solve_hinge, False: logistic.solve_logistic}
+both_losses = pytest.mark.parametrize("is_hinge", [True, False], ids=["hinge", "logistic"])
+
+
+def signed_problem(shape, scale=1.0):
+    features, truth, _ = make_problem(shape, n=40)
+    gram = scale**2 * features @ features.T
+    return factorise(gram, novelty(gram, 0.0)), np.where(truth.T, 1.0, -1.0)
+
+
+def distance_to_sure_solver(basis, signs, is_hinge):
+    ours = splitting.Batch(basis, signs, COSTS, is_hinge, intercept=False).solve()
+    sure = [[SURE[is_hinge](y[:, None] * basis.features, c) for y in signs] for c in COSTS]
+    return (np.linalg.norm(ours - sure, axis=-1) / np.linalg.norm(sure, axis=-1)).max()
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_basis_keeps_the_gram_matrix_and_new_samples(shape):
+    features, _, _ = make_problem(shape)
+    gram, cross = features[10:] @ features[10:].T, features[:10] @ features[10:].T
+    basis = factorise(gram, novelty(gram, 0.0))
+    assert basis.features.shape[1] == np.linalg.matrix_rank(features[10:])
+    np.testing.assert_allclose(basis.features @ basis.features.T, gram, atol=1e-8)
+    np.testing.assert_allclose(basis.new_features(cross) @ basis.features.T, cross, atol=1e-7)
+
+
+@both_losses
+@pytest.mark.parametrize("shape", ["wide", "few_features", "duplicates"])
+def test_sure_solvers_equal_scikit_learn(shape, is_hinge):
+    features, truth, _ = make_problem(shape)
+    signs = np.where(truth[:, 0], 1.0, -1.0)
+    for cost in COSTS[:3]:
+        options = {"C": cost, "fit_intercept": False, "tol": 1e-9}
+        oracle = (
+            LinearSVC(loss="hinge", max_iter=10**6, random_state=0, **options)
+            if is_hinge
+            else LogisticRegression(solver="newton-cholesky", **options)
+        )
+        ours = SURE[is_hinge](signs[:, None] * features, cost)
+        np.testing.assert_allclose(ours, oracle.fit(features, signs).coef_[0], atol=1e-6)
+
+
+@both_losses
+@pytest.mark.parametrize("scale", [1e-3, 1, 1e3])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_batch_equals_the_sure_solvers(shape, scale, is_hinge):
+    assert distance_to_sure_solver(*signed_problem(shape, scale), is_hinge) < 2e-3
+
+
+@pytest.mark.parametrize("scale", [1, 1e3])
+def test_svm_is_optimal_where_liblinear_does_not_converge(scale):
+    """A linear programme finds the best dual coefficients for our weights: the gap closes."""
+    from scipy.optimize import linprog
+
+    basis, signs = signed_problem("few_features", scale)
+    signed, cost = signs[0, ::-1, None] * basis.features, COSTS[-1]
+    weights = splitting.Batch(basis, signs[:1, ::-1], COSTS[-1:], True, False).solve()[0, 0]
+    shares = linprog(-np.ones(40), A_eq=signed.T, b_eq=weights / cost, bounds=(0, 1)).x
+    primal = cost * np.maximum(1 - signed @ weights, 0).sum() + weights @ weights / 2
+    dual = cost * shares.sum() - weights @ weights / 2
+    assert primal - dual < 1e-6 * primal
+
+
+@both_losses
+def test_well_conditioned_problems_need_no_sure_solver(is_hinge):
+    batch = splitting.Batch(*signed_problem("wide"), COSTS, is_hinge, intercept=False)
+    batch.solve()
+    assert not batch.surely
+
+
+@both_losses
+def test_running_out_of_steps_gives_the_same_answer(is_hinge, monkeypatch):
+    monkeypatch.setattr(splitting, "MAX_STEPS", -1000)
+    assert distance_to_sure_solver(*signed_problem("wide"), is_hinge) == 0
+
+
+@both_losses
+def test_the_duality_gap_catches_a_false_claim_of_convergence(is_hinge):
+    batch = splitting.Batch(*signed_problem("wide"), COSTS, is_hinge, intercept=False)
+    converged = batch.solve()
+    batch.weights[-1] *= 0.9
+    np.testing.assert_allclose(batch.solve(), converged, atol=1e-3)
+    assert list(batch.surely) == [len(batch.weights) - 1]
+
+
+@both_losses
+def test_sure_solvers_never_return_unconverged(is_hinge, monkeypatch):
+    monkeypatch.setattr(hinge if is_hinge else logistic, "MAX_STEPS", 2)
+    basis, signs = signed_problem("wide")
+    with pytest.raises(ArithmeticError, match="did not converge"):
+        SURE[is_hinge](signs[0, :, None] * basis.features, 10.0)
