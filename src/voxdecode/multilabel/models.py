@@ -6,6 +6,7 @@ import numpy as np
 
 from voxdecode.arrays import Bools, Floats
 from voxdecode.multilabel.design import Design, Fold
+from voxdecode.multilabel.hybrid import hybrid
 from voxdecode.multilabel.linear import Ridge, Weights
 from voxdecode.multilabel.margin import Margin
 
@@ -14,8 +15,9 @@ TRAINERS: dict[str, Callable[[Design, Bools], Weights]] = {
     "svm": Margin("hinge"),
     "logistic": Margin("logistic"),
     "ridge": Ridge(),
+    "hybrid": hybrid,
 }
-MODELS = (*TRAINERS, "popularity")
+MODELS = (*TRAINERS, "joint", "popularity")
 
 
 def popularity(fold: Fold, truth: Bools, rng: np.random.Generator) -> Floats:
