@@ -85,7 +85,7 @@ def predict(
     for rows, train, test in _shared_folds(labellings, folds):
         clean = values if confounds is None else without_confounds(values, confounds, train)
         labels = labellings[rows][:, train]
-        predicted[np.ix_(rows, np.flatnonzero(test))] = _fit_predict(
+        predicted[rows[:, None], test] = _fit_predict(
             clean[train], labels, clean[test], method
         )
     return predicted
@@ -104,7 +104,7 @@ def balanced_accuracy(labellings: Ints, predicted: Ints) -> Floats:
         return (hits / np.maximum(counts, 1)).sum(axis=1) / (counts > 0).sum(axis=1)
 
 
-def _shared_folds(labellings: Ints, folds: Folds) -> Iterator[tuple[list[int], Bools, Bools]]:
+def _shared_folds(labellings: Ints, folds: Folds) -> Iterator[tuple[Ints, Bools, Bools]]:
     """Yield the rows that label the same samples, with each of their usable folds."""
     groups: dict[bytes, list[int]] = {}
     for row, labelled in enumerate(labellings >= 0):
@@ -113,7 +113,7 @@ def _shared_folds(labellings: Ints, folds: Folds) -> Iterator[tuple[list[int], B
         labelled = labellings[rows[0]] >= 0
         for train, test in zip(folds.train & labelled, folds.test & labelled, strict=True):
             if train.any() and test.any():
-                yield rows, train, test
+                yield np.array(rows), train, test
 
 
 def _fit_predict(train: Floats, labels: Ints, test: Floats, method: Method) -> Ints:

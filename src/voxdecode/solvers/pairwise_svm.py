@@ -7,6 +7,10 @@ from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.solvers import smo
 from voxdecode.solvers.simd import LANES
 
+# glibc hands freed memory back to the system unless it has seen a larger block freed. Show it one,
+# or each call's Gram matrix is paged in afresh, which can take a quarter of a sweep's time.
+np.empty(30_000_000, np.uint8)
+
 
 def pairwise_svm(values: Floats, labellings: Ints, train: Bools, test: Bools) -> Ints:
     """Predict (labelling, sample) classes from (sample, voxel) values; -1 where untested.

@@ -7,7 +7,7 @@ libsvm's tolerance. Every fold starts from zero, so none learns from another. Th
 kernel and take turns, which lets the CPU overlap their steps.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -33,8 +33,9 @@ FAR = np.float32(1e30)
 MAX_STEPS = 10_000_000  # libsvm's too; a pair takes about one step per sample
 
 # Nothing here allocates, and counting references to arrays would cost more than a step.
-_compiled = njit(cache=True, error_model="numpy", _nrt=False)
-_inlined = njit(error_model="numpy", _nrt=False, forceinline=True, no_cpython_wrapper=True)
+_LEAN: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_compiled = njit(cache=True, **_LEAN)
+_inlined = njit(forceinline=True, **_LEAN)
 
 
 class Workspace(NamedTuple):
