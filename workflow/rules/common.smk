@@ -34,6 +34,11 @@ def settings(*keys):
     return lambda wildcards: {key: analysis(wildcards)[key] for key in keys}
 
 
+def named_files(*keys):
+    """The files that these keys of an analysis name."""
+    return lambda wildcards: [path for key in keys if (path := analysis(wildcards)[key])]
+
+
 def subject_label(wildcards):
     """The subject as the user wrote it; the wildcard is its form in file names."""
     return {file_name(label): label for label in survey(wildcards).subjects}[wildcards.subject]

@@ -1,6 +1,10 @@
-"""Simulate or download data into `data/`, where later rules read it as they read a user's."""
+# Simulate or download data into `data/`, where later rules read it as they read a user's.
 
-from voxdecode.sources import planted
+from voxdecode.sources import facts, planted
+from voxdecode.sources.place import Place
+
+
+include: "sources_inputs.smk"
 
 
 rule simulate_maps:
@@ -42,3 +46,89 @@ rule simulate_runs:
         code=code("simulate_runs"),
     script:
         "../../scripts/simulate_runs.py"
+
+
+rule fetch_haxby:
+    output:
+        directory("<results>/{analysis}/data/sub-{subject}"),
+    log:
+        "<results>/{analysis}/logs/fetch_haxby/{subject}.log",
+    wildcard_constraints:
+        analysis=only("roi", "searchlight", source="haxby2001"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        place=download_place,
+        variant=setting("haxby_variant"),
+        manifest=setting("manifest"),
+        stamp=stamp(named_files("manifest")),
+        facts=fingerprints(facts.HAXBY_IMAGES, facts.HAXBY_SIDECARS),
+        code=code("fetch_haxby"),
+    script:
+        "../../scripts/fetch_haxby.py"
+
+
+rule fetch_openfmri_components:
+    output:
+        multiext("<results>/{analysis}/data/", "labels.tsv", "features.npy"),
+        samples="<results>/{analysis}/data/samples.tsv",
+    log:
+        "<results>/{analysis}/logs/fetch_openfmri_components.log",
+    wildcard_constraints:
+        analysis=only("multilabel", source="openfmri-components"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        place=download_place,
+        subjects=setting("subjects"),
+        facts=fingerprints(*facts.OPENFMRI_TABLES),
+        code=code("fetch_openfmri_components"),
+    script:
+        "../../scripts/fetch_openfmri_components.py"
+
+
+rule fetch_openfmri_maps:
+    output:
+        "<results>/{analysis}/data/labels.tsv",
+        directory("<results>/{analysis}/data/maps"),
+        samples="<results>/{analysis}/data/samples.tsv",
+    log:
+        "<results>/{analysis}/logs/fetch_openfmri_maps.log",
+    wildcard_constraints:
+        analysis=only("multilabel", source="openfmri-maps"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        place=download_place,
+        subjects=setting("subjects"),
+        facts=fingerprints(*facts.OPENFMRI_TABLES),
+        code=code("fetch_openfmri_maps"),
+    script:
+        "../../scripts/fetch_openfmri_maps.py"
+
+
+rule fetch_neurovault:
+    input:
+        named_files("labels", "selection"),
+    output:
+        directory("<results>/{analysis}/data/maps"),
+        samples="<results>/{analysis}/data/samples.tsv",
+    log:
+        "<results>/{analysis}/logs/fetch_neurovault.log",
+        # As a log, this table outlives a refusal, which is when the user needs it most.
+        overview="<results>/{analysis}/collection.tsv",
+    wildcard_constraints:
+        analysis=only("multilabel", source="neurovault"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        place=download_place,
+        settings=settings("collection", "labels", "selection", "subjects", "splits"),
+        stamp=stamp(named_files("labels", "selection")),
+        code=code("fetch_neurovault"),
+    script:
+        "../../scripts/fetch_neurovault.py"

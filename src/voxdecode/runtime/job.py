@@ -8,14 +8,15 @@ import time
 import traceback
 from pathlib import Path
 from types import TracebackType
+from typing import TextIO
 
 from voxdecode.errors import InputError
 
 TIMING = "Took {wall:.2f} s, {cpu:.2f} s of CPU and {memory:.0f} MB."
 
 
-def start_job(log: str) -> None:
-    """Log everything from here on. The terminal gets only the cause of a failure."""
+def start_job(log: str) -> TextIO:
+    """Log everything from here on. The terminal, which is returned, gets a failure's cause."""
     terminal = os.fdopen(os.dup(sys.stderr.fileno()), "w")
     with Path(log).open("w") as file:
         os.dup2(file.fileno(), sys.stdout.fileno())
@@ -33,6 +34,7 @@ def start_job(log: str) -> None:
     sys.excepthook = explain
     # Imports came before this call; they were busy for about as long as they took.
     atexit.register(_log_timing, time.perf_counter() - time.process_time())
+    return terminal
 
 
 def _log_timing(start: float) -> None:

@@ -10,11 +10,9 @@ def survey_source(analysis: Settings) -> Survey:
     """Point the analysis at the files that sources.smk will write, as if they were the user's."""
     data = analysis["folder"] + "/data"
     if analysis["kind"] == "multilabel":
-        analysis["samples"] = f"{data}/samples.tsv"
-        analysis["labels"] = analysis["labels"] or f"{data}/labels.tsv"
-        analysis["mask"] = analysis["mask"] or f"{data}/mask.nii.gz"
-        splits = ["subject", "contrast", "study"]
-        return Survey([], 120, 9000, len(planted.BLOBS), splits, [f"{data}/maps"])
+        from voxdecode.sources.catalogue_maps import survey_maps_source
+
+        return survey_maps_source(analysis, data)
     analysis["bids"], analysis["task"] = data, planted.TASK
     everything = [{"name": "4-way", "conditions": list(planted.CONDITIONS)}]
     analysis["categories"] = analysis["categories"] or everything

@@ -1,0 +1,18 @@
+"""Download the labelled maps of a NeuroVault collection."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from voxdecode.runtime.job import start_job
+from voxdecode.sources.archive import Archive
+from voxdecode.sources.collection import fetch_collection
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+terminal = start_job(snakemake.log[0])
+settings = snakemake.params.settings
+source = f"neurovault/{settings['collection']}"
+archive = Archive(source, snakemake.params.place, terminal)
+folder = Path(snakemake.output.samples).parent
+fetch_collection(archive, folder, settings, Path(snakemake.log.overview))

@@ -1,0 +1,99 @@
+"""What each source of maps holds, and the keys that go with it."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from voxdecode.config.resolve import Settings
+from voxdecode.errors import suggestion
+from voxdecode.inputs.labels import make_design, read_labels
+from voxdecode.inputs.problems import noting
+from voxdecode.inputs.sample_table import GROUPS, chosen_rows, read_samples, sample_problems
+from voxdecode.inputs.survey import Survey
+from voxdecode.inputs.survey_maps import supported_splits
+from voxdecode.inputs.tables import Table, read_table
+from voxdecode.sources import planted
+from voxdecode.sources.facts import OPENFMRI_LOADINGS, openfmri_study
+
+# Samples, voxels and labels, to size the jobs. A collection's are a guess.
+SIZES = {
+    "simulated": (120, 9_000, 6),
+    "openfmri-components": (443, 453, 22),
+    "openfmri-maps": (443, 240_000, 22),
+    "neurovault": (2_000, 240_000, 50),
+}
+CONTRADICTING_KEYS = {
+    "simulated": ("samples", "features", "collection"),
+    "openfmri-components": ("samples", "features", "collection", "mask", "structured"),
+    "openfmri-maps": ("samples", "features", "collection"),
+    "neurovault": ("features",),
+}
+
+
+def survey_maps_source(analysis: Settings, data: str) -> Survey:
+    """The user's own `labels` and `mask` win over the source's."""
+    source = analysis["source"]
+    survey = Survey(list(_key_problems(analysis)), *SIZES[source])
+    labels = None
+    with noting(survey.problems):
+        labels = read_labels(analysis["labels"]) if analysis["labels"] else None
+    if analysis["mask"]:
+        from voxdecode.inputs.masks import reference_mask  # nibabel is slow to import
+
+        with noting(survey.problems):
+            survey.n_voxels = reference_mask(analysis["mask"]).size
+    with noting(survey.problems):
+        if source == "neurovault":
+            _survey_collection(analysis, labels, survey)
+        else:
+            _survey_studies(analysis, survey)
+
+    analysis["samples"] = f"{data}/samples.tsv"
+    analysis["labels"] = analysis["labels"] or f"{data}/labels.tsv"
+    if source == "openfmri-components":
+        analysis["features"] = f"{data}/features.npy"
+    else:
+        survey.images = [f"{data}/maps"]
+    if source == "simulated":
+        analysis["mask"] = analysis["mask"] or f"{data}/mask.nii.gz"
+    return survey
+
+
+def _key_problems(analysis: Settings) -> Iterator[str]:
+    source = analysis["source"]
+    for key in filter(analysis.get, CONTRADICTING_KEYS[source]):
+        yield f"'{key}' cannot go with `source: {source}`. Remove one of the two."
+    for key in ("collection", "labels") if source == "neurovault" else ():
+        if not analysis[key]:
+            yield f"`source: neurovault` needs the key '{key}'. Add it."
+
+
+def _survey_collection(analysis: Settings, labels: Table | None, survey: Survey) -> None:
+    """Unless the user lists the samples, only their contrasts are sure to be known."""
+    analysis["selection"], survey.splits = analysis["samples"], ["contrast"]
+    if analysis["samples"]:
+        samples = read_samples(analysis["samples"])
+        survey.problems += sample_problems(samples)
+        samples = samples.take(chosen_rows(samples, analysis["subjects"]))
+        design = make_design(samples, labels, survey.problems) if labels is not None else None
+        survey.splits = supported_splits(samples, design, analysis, survey.problems)
+        survey.n_samples = len(samples)
+
+
+def _survey_studies(analysis: Settings, survey: Survey) -> None:
+    subjects = analysis["subjects"] or []
+    if analysis["source"] == "simulated":
+        known = list(chain(*planted.STUDY_SUBJECTS.values()))
+        unknown = [subject for subject in subjects if subject not in known]
+    else:  # the download checks the subjects' numbers
+        studies = read_table(OPENFMRI_LOADINGS)["study"]
+        known = [f"{study}_sub01" for study in studies]
+        unknown = [subject for subject in subjects if openfmri_study(subject) not in studies]
+    survey.problems += [f"there is no subject '{s}'. {suggestion(s, known)}" for s in unknown]
+
+    groups = {"subject": set(subjects), "study": set(map(openfmri_study, subjects))}
+    survey.splits = [split for split in GROUPS if len(groups.get(split, ())) != 1]
+    survey.problems += [
+        f"the split '{split}' cannot run, as 'subjects' leaves only one {split}. Change either key."
+        for split in analysis["splits"] or []
+        if split in GROUPS and split not in survey.splits
+    ]
