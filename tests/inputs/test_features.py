@@ -36,7 +36,9 @@ WRITERS = {
     "ids, no header": lambda frame, path: frame[::-1].to_csv(path, header=False),
     "unnamed ids": lambda frame, path: frame[::-1].to_csv(path),
     "european": lambda frame, path: frame.add_prefix("x").to_csv(path, sep=";", decimal=","),
-    "with subjects": lambda frame, path: frame.assign(Subject=7).to_csv(path, index_label="ID"),
+    "with subjects": lambda frame, path: frame.assign(Subject=7, note="ok").to_csv(
+        path, index_label="ID"
+    ),
 }
 
 
@@ -75,5 +77,5 @@ def test_tables_that_cannot_be_right(lab):
     ids = ["other", *(row["id"] for row in lab.samples[1:])]
     pd.DataFrame(MATRIX, index=ids).to_csv(path, index_label="id")
     assert "no row with the id 'go_01'" in lab.refusal(features=str(path))
-    path.write_text("1,2,3\n" * 11 + "1,2\n")
+    path.write_text("4,5,6\n" * 11 + "1,2\n")
     assert "line 12: 'column 3' is empty" in lab.refusal(features=str(path))

@@ -68,6 +68,11 @@ def test_names_that_differ_by_case_or_spaces_take_the_first_spelling(tmp_path):
     assert table.names("trial_type") == ["Go left", "Go left", "stop"]
 
 
+def test_the_header_decides_the_separator(tmp_path):
+    table = read(tmp_path, "Final; really\nonset,trial_type\n1,a;b\n2,c;d\n")
+    assert table["trial_type"] == ["a;b", "c;d"]
+
+
 def test_paths_start_at_the_table(tmp_path):
     (tmp_path / "t.tsv").write_text("path\nmy maps\\é.nii\n/data/b.nii\n")
     paths = read_table(tmp_path / "t.tsv", ["path"]).paths("path")
@@ -77,6 +82,11 @@ def test_paths_start_at_the_table(tmp_path):
 def test_another_cell_settles_what_a_comma_means(tmp_path):
     table = read(tmp_path, "trial_type;onset\na;0,000\nb;1,250\n")
     assert list(table.numbers("onset")) == [0, 1.25]
+
+
+@pytest.mark.parametrize("cell", ["1,200.5", "1.200,5", "1\xa0200,5"])
+def test_thousands_beside_decimals(tmp_path, cell):
+    assert list(read(tmp_path, f"trial_type;onset\na;{cell}\n").numbers("onset")) == [1200.5]
 
 
 @pytest.mark.parametrize(
@@ -90,6 +100,7 @@ def test_another_cell_settles_what_a_comma_means(tmp_path):
         ('onset,trial_type\n1,"a\n2,b\n', "line 2: a quotation mark"),
         ("onset,trial_type\n1,a\n2 s,b\n", "line 3: 'onset' is '2 s', which is not a finite"),
         ('onset,trial_type\n"1,250",a\n', "line 2: .* may mark decimals or thousands"),
+        ("onset;trial_type\n0,5;a\n1.250;b\n", "line 3: .* may mark decimals or thousands"),
         (b"\xd0\xcf\x11\xe0\0\0\0", "not a text table"),
     ],
 )

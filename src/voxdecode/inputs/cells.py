@@ -2,9 +2,8 @@
 
 import csv
 import io
-import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -17,10 +16,11 @@ from voxdecode.inputs.files import require_file
 from voxdecode.inputs.limits import MAX_TABLE_BYTES
 
 Row = tuple[int, list[str]]  # the line number, and the cells up to the last one that is filled
+HeaderScore = Callable[[list[str]], int]  # how many of the wanted columns a row names
 SAVE_AS = "Save it as TSV, CSV or xlsx."
 
 
-def read_sheets(path: Path) -> list[list[Row]]:
+def read_sheets(path: Path, header_score: HeaderScore = lambda cells: 0) -> list[list[Row]]:
     """Return the filled rows of each sheet. A text file is one sheet."""
     require_file(path)
     workbook = path.suffix.lower() in (".xlsx", ".xlsm")
@@ -30,7 +30,7 @@ def read_sheets(path: Path) -> list[list[Row]]:
             f"{path}: the limit for such a table is {limit / 1e6:.0f} MB. "
             "Save a large matrix as .npy."
         )
-    sheets = _workbook_rows(path) if workbook else [_text_rows(path)]
+    sheets = _workbook_rows(path) if workbook else [_text_rows(path, header_score)]
     return [[row for row in map(_trimmed, sheet) if row[1]] for sheet in sheets]
 
 
@@ -41,12 +41,13 @@ def _trimmed(row: Row) -> Row:
     return row[0], cells
 
 
-def _text_rows(path: Path) -> Iterator[Row]:
+def _text_rows(path: Path, header_score: HeaderScore) -> Iterator[Row]:
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{path}: this is not a text table. {SAVE_AS}")
     lines = io.StringIO(text, newline=None).readlines()
-    reader = csv.reader(lines, delimiter=_delimiter(lines), skipinitialspace=True, strict=True)
+    delimiter = _delimiter(lines, header_score)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     first_line = 1
     try:
         for cells in reader:
@@ -59,18 +60,20 @@ def _text_rows(path: Path) -> Iterator[Row]:
         ) from None
 
 
-def _delimiter(lines: list[str]) -> str:
-    """Choose the character that is in most lines, outside quotes.
+def _delimiter(lines: list[str], header_score: HeaderScore) -> str:
+    """Choose the separator that yields the best header, or else the first that most rows have.
 
-    Semicolons also join labels and commas also mark decimals, but neither does so in a header.
+    Commas come late, as they also mark decimals.
     """
-    bare = [re.sub(r'"[^"]*"', "", line[:10_000]).strip(" \n") for line in lines[:200]]
-    for candidates in ("\t", ";,|"):
-        counts = {mark: sum(mark in line for line in bare) for mark in candidates}
-        best = max(counts, key=counts.__getitem__)
-        if counts[best] > (candidates == "\t") * sum(map(bool, bare)) / 2:
-            return best
-    return " " if all(" " in line for line in bare if line) else "\t"
+    top = [line[:10_000].strip(" \n") for line in lines[:50] if line.strip()]
+
+    def merit(mark: str) -> tuple[int, bool]:
+        rows = [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in top]
+        in_most = 2 * sum(len(cells) > 1 for cells in rows) > len(rows)
+        return max(map(header_score, rows), default=0), in_most
+
+    best = max("\t;,|", key=merit)
+    return " " if not any(merit(best)) and merit(" ")[1] else best
 
 
 def _workbook_rows(path: Path) -> Iterator[Iterator[Row]]:

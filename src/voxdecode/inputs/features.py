@@ -67,15 +67,23 @@ def _from_table(path: Path, samples: Table) -> Floats:
     rows = from_header(rows)
     width = max(len(cells) for _, cells in rows)
     header = rows.pop(0)[1] if _is_header(rows[0][1], len(rows) - len(samples)) else ["?"] * width
-    table = make_table(path, [f"column {i + 1}" for i in range(len(header))], rows)
+    named = len(set(header)) == len(header) and all(header)
+    table = make_table(
+        path, header if named else [f"column {i + 1}" for i in range(len(header))], rows
+    )
     roles = dict(zip(table.columns, map(name_key, header), strict=True))
 
     ids = list(map(name_key, samples["id"]))
-    if roles["column 1"] in ("", "?") and _names_samples(table["column 1"], ids):
-        roles["column 1"] = "id"
+    first = next(iter(roles))
+    if roles[first] in ("", "?") and _names_samples(table[first], ids):
+        roles[first] = "id"
     for column in (column for column, role in roles.items() if role == "id"):
         table = table.take(_rows_by_id(table, column, samples))
     columns = [column for column, role in roles.items() if role not in NOT_FEATURES]
+    # Notes are passed over, but a first column of words may be ids that fail to match.
+    columns = [
+        c for c in columns if c == first or any(as_number(cell) is not None for cell in table[c])
+    ]
     refuse(first_few(table.blanks(*columns)))  # unlike n/a, a blank may be a row that was cut short
     numbers = [table.numbers(column) for column in columns]
     if not numbers:

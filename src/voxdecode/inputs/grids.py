@@ -57,32 +57,40 @@ class Grid:
         return ((indices >= -0.5) & (indices < np.array(self.shape)[:, None] - 0.5)).all(axis=0)
 
 
-def values_at(volume: Floats, indices: Floats, nearest: bool = False) -> Floats:
-    """Interpolate at fractional indices, (3, n). Outside the volume, values are NaN.
+class Sampler:
+    """Reads volumes on `grid` at some voxels, (3, n), of `target`. Outside them, values are NaN.
 
     Linear interpolation uses the finite neighbours alone, so that missing data does not spread:
-    a value is missing where the nearest voxel is.
+    a value is missing where the nearest voxel is. Flips and shifts by whole voxels are exact.
     """
-    inside = Grid(volume.shape, np.eye(4)).contains(indices)
-    closest = np.floor(np.where(inside, indices, 0) + 0.5).astype(np.intp)
-    values = np.where(inside, volume[tuple(closest)], np.float32("nan"))
-    if nearest or (closest == indices)[:, inside].all():
+
+    def __init__(self, grid: Grid, target: Grid, voxels: Any, nearest: bool = False) -> None:
+        self.grid = grid
+        self.indices = grid.indices_of(target, voxels)
+        self.inside = grid.contains(self.indices)
+        closest = np.floor(np.where(self.inside, self.indices, 0) + 0.5).astype(np.intp)
+        self.offsets = np.ravel_multi_index(tuple(closest), grid.shape, order="F")
+        self.exact = nearest or (closest == self.indices)[:, self.inside].all()
+
+    def __call__(self, volume: Floats) -> Floats:
+        values = np.where(self.inside, volume.ravel("F")[self.offsets], np.float32("nan"))
+        if self.exact:
+            return values
+
+        from scipy.ndimage import map_coordinates
+
+        known, wanted = np.isfinite(volume), np.isfinite(values)
+        total, weight = (
+            map_coordinates(array, self.indices[:, wanted], np.float64, order=1, mode="nearest")
+            for array in (np.where(known, volume, 0), known.astype(np.float32))
+        )
+        values[wanted] = total / weight
         return values
-
-    from scipy.ndimage import map_coordinates
-
-    known, wanted = np.isfinite(volume), np.isfinite(values)
-    total, weight = (
-        map_coordinates(array, indices[:, wanted], np.float64, order=1, mode="nearest")
-        for array in (np.where(known, volume, 0), known.astype(np.float32))
-    )
-    values[wanted] = total / weight
-    return values
 
 
 def resample(volume: Floats, grid: Grid, target: Grid, nearest: bool = False) -> Floats:
-    """Move a volume to the target grid, as `values_at` does. Flips and shifts are exact."""
+    """Move a whole volume to the target grid, as `Sampler` does."""
     if grid.matches(target):
         return volume
     voxels = np.indices(target.shape, dtype=np.int16).reshape(3, -1)
-    return values_at(volume, grid.indices_of(target, voxels), nearest).reshape(target.shape)
+    return Sampler(grid, target, voxels, nearest)(volume).reshape(target.shape)

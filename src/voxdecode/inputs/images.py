@@ -4,6 +4,7 @@ import gzip
 import math
 import struct
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +74,18 @@ def read_voxels(image: Image) -> Floats:
     return values.reshape(shape if values.size == math.prod(shape) else (*shape, -1), order="F")
 
 
+def each_volume(image: Image) -> Iterator[Floats]:
+    """Read a 4D image in one pass, with one volume in memory at a time."""
+    opened: Any = nibabel.load(str(image.get_filename()), mmap=False, keep_file_open=True)
+    try:
+        for index in range(image.shape[3]):
+            yield opened.dataobj[..., index].astype(np.float32, copy=False)
+    except DAMAGE:
+        raise InputError(
+            f"{image.get_filename()}: the image is truncated or damaged. Copy it again."
+        ) from None
+
+
 def read_mask(path: str | Path, grid: Grid | None = None) -> Bools:
     """Mark the voxels that are neither zero nor NaN, on `grid` or else on the file's own."""
     image = open_volume(path)
@@ -82,10 +95,11 @@ def read_mask(path: str | Path, grid: Grid | None = None) -> Bools:
     return np.isfinite(values) & (values != 0)
 
 
-def write_volume(values: Any, grid: Grid, path: str | Path) -> None:
+def write_volume(values: Any, grid: Grid, path: str | Path, is_mni: bool = False) -> None:
     stored = values.astype(np.uint8) if values.dtype == bool else values
     image = nibabel.Nifti1Image(stored, grid.affine)
     image.header.set_xyzt_units("mm")
+    image.set_sform(grid.affine, "mni" if is_mni else "aligned")
     image.to_filename(path)
 
 

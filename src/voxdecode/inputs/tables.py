@@ -24,8 +24,9 @@ OTHER_HEADERS = {
     "study": ("study_id", "dataset"),
     "labels": ("label",),
 }
-MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+([eE][+-]?\d+)?")
+MAYBE_THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2}[,.]\d{3}")
+DECIMAL_COMMA = re.compile(r"[+−-]?[\d.\s]*,\d+([eE][+-]?\d+)?")
+GROUPED = re.compile(r"[+−-]?\d{1,3}((?P<mark>[,.\s])\d{3})+(?!(?P=mark))[,.]\d+")  # 1.200,5
 
 
 @dataclass(frozen=True)
@@ -73,17 +74,13 @@ class Table:
 
     def numbers(self, column: str) -> Floats:
         """Return a column of finite numbers, with NaN where a cell is empty or says n/a."""
+        self._refuse_ambiguous(column)
         return np.array([self._number(column, row) for row in range(len(self))], dtype=float)
 
     def _number(self, column: str, row: int) -> float:
         cell = self[column][row]
         if cell.lower() in MISSING_NUMBERS:
             return math.nan
-        if "," in cell and MAYBE_THOUSANDS.fullmatch(cell) and not self._has_decimal_commas:
-            raise InputError(
-                f"{self.place(row)}: '{column}' is {cell}, where the comma may mark decimals or "
-                "thousands. Write decimals with a point, and thousands with nothing."
-            )
         number = as_number(cell)
         if number is None or not math.isfinite(number):
             raise InputError(
@@ -91,6 +88,18 @@ class Table:
                 "Write a plain number, such as 1234.5."
             )
         return number
+
+    def _refuse_ambiguous(self, column: str) -> None:
+        """1,250 is 1.25 only if other cells have decimal commas, and 1.250 only if none has."""
+        if not any("," in cell for cell in self[column]):
+            return
+        doubtful = "." if self._has_decimal_commas else ","
+        for row, cell in enumerate(self[column]):
+            if doubtful in cell and MAYBE_THOUSANDS.fullmatch(cell):
+                raise InputError(
+                    f"{self.place(row)}: '{column}' is {cell}, where '{doubtful}' may mark "
+                    "decimals or thousands. Write decimals with a point, and thousands plainly."
+                )
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
@@ -102,6 +111,8 @@ class Table:
 
 
 def as_number(cell: str) -> float | None:
+    if grouped := GROUPED.fullmatch(cell):
+        cell = cell.replace(grouped["mark"], "")
     try:
         return float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:
@@ -117,11 +128,12 @@ def read_table(
     Other columns keep their headers. An `optional` one that seems mistyped is refused.
     """
     path = Path(path)
-    sheets = [sheet for sheet in read_sheets(path) if sheet]
+    wanted = [*required, *optional]
+    sheets = [sheet for sheet in read_sheets(path, lambda cells: _held(cells, wanted)) if sheet]
     if not sheets:
         raise InputError(f"{path}: the file is empty. Save the table again.")
-    wanted = [*required, *optional]
-    rows = max((from_header(sheet, wanted) for sheet in sheets), key=lambda r: _held(r[0], wanted))
+    tables = (from_header(sheet, wanted) for sheet in sheets)
+    rows = max(tables, key=lambda rows: _held(rows[0][1], wanted))
     header = _as_wanted(rows[0][1], wanted)
     _check_header(f"{path}, line {rows[0][0]}", header, required, optional)
     # Tables that were joined end to end repeat their header.
@@ -146,7 +158,7 @@ def make_table(path: Path, header: list[str], rows: list[Row]) -> Table:
 def from_header(rows: list[Row], wanted: Sequence[str] = ()) -> list[Row]:
     """Drop titles and notes: rows above the one with most wanted columns, or else most cells."""
     top = rows[:50]
-    held = [_held(row, wanted) for row in top]
+    held = [_held(cells, wanted) for _, cells in top]
     widths = [len(cells) for _, cells in top]
     usual = sorted(widths)[len(widths) // 2]
     return rows[held.index(max(held)) if any(held) else [w >= usual for w in widths].index(True) :]
@@ -165,8 +177,8 @@ def _as_wanted(cells: list[str], wanted: Sequence[str]) -> list[str]:
     return [names.get(key, cell) for key, cell in zip(keys, cells, strict=True)]
 
 
-def _held(row: Row, wanted: Sequence[str]) -> int:
-    return len(set(wanted) & set(_as_wanted(row[1], wanted))) if wanted else 0
+def _held(cells: list[str], wanted: Sequence[str]) -> int:
+    return len(set(wanted) & set(_as_wanted(cells, wanted))) if wanted else 0
 
 
 def _check_header(
