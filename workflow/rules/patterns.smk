@@ -1,0 +1,79 @@
+# From a subject's runs or betas to labelled patterns, in the whole brain and in each region.
+
+from voxdecode.patterns.estimates import RECIPE_KEYS
+
+
+include: "patterns_inputs.smk"
+
+
+rule find_runs:
+    input:
+        subject_files,
+    output:
+        runs="<results>/{analysis}/work/runs/{subject}.json",
+        excluded="<results>/{analysis}/work/runs/{subject}.excluded.json",
+    log:
+        "<results>/{analysis}/logs/find_runs/{subject}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        subject=subject_label,
+        settings=run_settings,
+        stamp=stamp(subject_files),
+        code=code("find_runs"),
+    script:
+        "../../scripts/find_runs.py"
+
+
+rule patterns:
+    input:
+        unpack(pattern_inputs),
+    output:
+        patterns="<results>/{analysis}/work/patterns/{subject}.npz",
+        mean="<results>/{analysis}/work/patterns/{subject}_mean.nii.gz",
+        counts="<results>/{analysis}/work/patterns/{subject}_counts.tsv",
+        excluded="<results>/{analysis}/work/patterns/{subject}_excluded.tsv",
+    log:
+        "<results>/{analysis}/logs/patterns/{subject}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, lambda data: data.n_voxels * (data.n_samples + 1000) * 6e-6),
+        runtime=scaled(10, lambda data: data.n_voxels * data.n_samples * 2e-8),
+    params:
+        subject=subject_label,
+        betas=lambda wildcards: survey(wildcards).betas.get(subject_label(wildcards)),
+        wanted=lambda wildcards: wanted_conditions(analysis(wildcards)),
+        recipe=settings(*RECIPE_KEYS),
+        exclude_runs=subject_exclusions,
+        space=setting("space"),
+        stamp=stamp(subject_files),
+        code=code("patterns"),
+    script:
+        "../../scripts/patterns.py"
+
+
+rule region:
+    input:
+        patterns="<results>/{analysis}/work/patterns/{subject}.npz",
+        mean="<results>/{analysis}/work/patterns/{subject}_mean.nii.gz",
+        mask=region_mask,
+    output:
+        patterns="<results>/{analysis}/work/regions/{subject}/{roi}.npz",
+        mask="<results>/{analysis}/work/regions/{subject}/{roi}.nii.gz",
+        facts="<results>/{analysis}/work/regions/{subject}/{roi}.tsv",
+    log:
+        "<results>/{analysis}/logs/region/{subject}/{roi}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=scaled(1000, lambda data: data.n_voxels * data.n_samples * 8e-6),
+        runtime=scaled(5),
+    params:
+        subject=subject_label,
+        roi=region_shape,
+        stamp=stamp(region_mask),
+        code=code("region"),
+    script:
+        "../../scripts/region.py"

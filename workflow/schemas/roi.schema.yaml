@@ -33,6 +33,9 @@ properties:
           maxItems: 3
           items: {type: number}
         radius: {type: number, exclusiveMinimum: 0, description: The sphere's radius in millimetres.}
+        space:
+          description: Says that the region is in MNI space, so that images in a subject's own space are refused.
+          enum: [mni]
   fractions:
     description: The shares of each region's voxels that the sweep draws.
     type: array
@@ -46,3 +49,36 @@ properties:
     minimum: 1
     maximum: 10000
     default: 100
+  variants:
+    description: Repeat each whole region's test with one choice changed, once for each value listed. The results stand beside the plain one and decide no verdict.
+    type: object
+    additionalProperties: false
+    default: {}
+    properties:
+      averaging:
+        description: Average this many consecutive patterns within each block, or the whole `block`.
+        type: array
+        uniqueItems: true
+        items:
+          description: Give a whole number from 2, or the word block.
+          anyOf: [{type: integer, minimum: 2}, {const: block}]
+      selection:
+        description: Keep this share of the voxels, ranked by ANOVA inside each training fold.
+        type: array
+        uniqueItems: true
+        items: {type: number, exclusiveMinimum: 0, maximum: 1}
+      classifier:
+        description: Use this classifier. The plain analysis uses `svm`.
+        type: array
+        uniqueItems: true
+        items: {enum: [svm, logistic, ridge, lda, correlation]}
+      patterns:
+        description: Use at most this many patterns per category, spread evenly over the runs.
+        type: array
+        uniqueItems: true
+        items: {type: integer, minimum: 2}
+      regression:
+        description: Regress this confound out of the voxels, fitted inside each training fold.
+        type: array
+        uniqueItems: true
+        items: {enum: [motion, global_signal, position, all]}

@@ -1,8 +1,12 @@
 """One subject's functional runs, as passed from finding them to preprocessing to patterns."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+
+import numpy as np
+
+from voxdecode.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,16 @@ class Run:
     confounds: str | None = None  # a table with fMRIPrep's column names
     brain_mask: str | None = None
     anatomy: str | None = None  # the subject's T1
+    sidecars: list[str] = field(default_factory=list)
+
+    def volume_times(self, n_volumes: int) -> Floats:
+        """Return when each volume was taken, on the events' clock."""
+        return self.start_time + self.repetition_time * np.arange(n_volumes)
+
+    @property
+    def files(self) -> list[str]:
+        named = [self.bold, self.events, self.confounds, self.brain_mask, self.anatomy]
+        return [*filter(None, named), *self.sidecars]
 
 
 def write_runs(runs: list[Run], path: str | Path) -> None:

@@ -20,3 +20,4 @@ class Survey:
     # ROI and searchlight analyses: subject label -> every file that their runs depend on
     subjects: dict[str, list[str]] = field(default_factory=dict)
     masks: list[str] = field(default_factory=list)  # every file that defines a region
+    betas: dict[str, list[dict[str, str]]] = field(default_factory=dict)  # each subject's rows

@@ -16,6 +16,8 @@ class Patterns:
     conditions: Strings  # (sample,)
     runs: Ints  # (sample,), from 0
     blocks: Ints  # (sample,), from 0 across runs; a block's samples are relabelled together
+    block_conditions: Strings  # (block,) as planned, with the blocks that censoring emptied
+    block_runs: Ints  # (block,)
     sessions: Strings  # (sample,)
     tasks: Strings  # (sample,)
     times: Floats  # (sample,) seconds into the run; NaN where unknown

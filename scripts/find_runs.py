@@ -1,0 +1,15 @@
+"""List one subject's runs, each with its events, timing, confounds and brain mask."""
+
+from typing import TYPE_CHECKING
+
+from voxdecode.inputs.find_runs import Dataset
+from voxdecode.inputs.runs import write_runs
+from voxdecode.runtime.job import start_job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+start_job(snakemake.log[0])
+used, excluded = Dataset(snakemake.params.settings).runs(snakemake.params.subject)
+write_runs(used, snakemake.output.runs)
+write_runs(excluded, snakemake.output.excluded)

@@ -1,0 +1,27 @@
+"""Turn one subject's runs, or their own betas, into labelled whole-brain patterns."""
+
+from typing import TYPE_CHECKING
+
+from voxdecode.inputs.images import write_volume
+from voxdecode.inputs.runs import read_runs
+from voxdecode.patterns.estimates import Recipe
+from voxdecode.patterns.from_betas import from_betas
+from voxdecode.patterns.from_runs import from_runs
+from voxdecode.runtime.job import start_job
+from voxdecode.tidy import write_tidy
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+start_job(snakemake.log[0])
+params, output = snakemake.params, snakemake.output
+if params.betas:
+    subject = from_betas(params.subject, params.betas, params.wanted, params.exclude_runs)
+else:
+    runs, excluded = read_runs(snakemake.input.runs), read_runs(snakemake.input.excluded)
+    subject = from_runs(params.subject, runs, Recipe(params.wanted, **params.recipe), excluded)
+patterns, mean = subject.finish()
+patterns.save(output.patterns)
+write_volume(mean, subject.grid, output.mean, subject.is_mni(params.space))
+write_tidy(subject.counts(), output.counts)
+write_tidy(subject.excluded_runs(), output.excluded)

@@ -1,0 +1,145 @@
+"""File names in a BIDS folder, and which files apply to which by the inheritance principle."""
+
+import json
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from voxdecode.errors import InputError
+from voxdecode.inputs.files import require_file
+
+Entities = dict[str, str]
+IMAGES = (".nii", ".nii.gz")
+NUMBERED = ("run", "echo", "res")  # run-01 and run-1 are one run: fMRIPrep may drop the zero
+
+
+def entities_of(name: str) -> Entities:
+    """Read the pairs in a name such as sub-01_task-faces_run-02_bold.nii.gz."""
+    pairs = re.findall(r"(?:^|_)([a-z]+)-([^_.]+)", name)
+    return {key: plain_value(key, value) for key, value in pairs}
+
+
+def plain_value(key: str, value: str) -> str:
+    return str(int(value)) if key in NUMBERED and value.isdecimal() else value
+
+
+def is_named(entities: Entities, name: str) -> bool:
+    """Tell whether a name such as sub-03_run-2 covers a run."""
+    named = entities_of(name)
+    return bool(named) and named.items() <= entities.items()
+
+
+def is_excluded(run: str, names: list[str] | None) -> bool:
+    return any(is_named(entities_of(run), name) for name in names or ())
+
+
+@dataclass(frozen=True)
+class BidsFile:
+    path: Path
+    entities: Entities
+    suffix: str
+    extension: str
+
+    @classmethod
+    def at(cls, path: Path) -> "BidsFile":
+        stem, dot, extension = path.name.partition(".")
+        return cls(path, entities_of(stem), stem.rpartition("_")[2], dot + extension)
+
+
+@dataclass
+class Layout:
+    """A BIDS folder, raw or derived. It lists only the folders that it is asked about."""
+
+    root: Path
+    _listed: dict[Path, list[BidsFile]] = field(default_factory=dict)
+
+    def subjects(self) -> list[str]:
+        folders = (path for path in sorted(self.root.glob("sub-*")) if path.is_dir())
+        return [path.name.removeprefix("sub-") for path in folders]
+
+    def images(self, subject: str, datatype: str, suffix: str) -> list[BidsFile]:
+        """Return a subject's images of one kind, from all sessions."""
+        home = self.root / f"sub-{subject}"
+        return [
+            file
+            for folder in (home, *sorted(home.glob("ses-*")))
+            for file in self._files(folder / datatype)
+            if file.suffix == suffix and file.extension in IMAGES
+        ]
+
+    def inherited(
+        self, entities: Entities, suffix: str, extensions: tuple[str, ...] = (".tsv",)
+    ) -> list[Path]:
+        """Return the files that apply to a run with these entities, the most specific last."""
+        levels = [f"{key}-{entities[key]}" for key in ("sub", "ses") if key in entities]
+        folders = [*levels, "func"]
+        return [
+            file.path
+            for depth in range(len(folders) + 1)
+            for file in sorted(
+                self._files(self.root.joinpath(*folders[:depth])), key=lambda f: len(f.entities)
+            )
+            if file.suffix == suffix
+            and file.extension in extensions
+            and file.entities.items() <= entities.items()
+        ]
+
+    def _files(self, folder: Path) -> list[BidsFile]:
+        if folder not in self._listed:
+            paths = sorted(folder.glob("[!.]*")) if folder.is_dir() else []
+            self._listed[folder] = [BidsFile.at(path) for path in paths]
+        return self._listed[folder]
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    require_file(path)
+    try:
+        content = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise InputError(f"{path}: this is not valid JSON ({error}). Correct it.") from None
+    if not isinstance(content, dict):
+        raise InputError(f'{path}: it must hold names and values, as in {{"Name": "value"}}.')
+    return content
+
+
+def open_layouts(bids: str, derivatives: str | None, preprocess: bool) -> list[Layout]:
+    """Return the folder with the images to decode, then the raw one if that is another.
+
+    Either finds the other where fMRIPrep's usual layouts put it.
+    """
+    for key, folder in (("bids", bids), ("derivatives", derivatives)):
+        if folder and not Layout(Path(folder)).subjects():
+            cause = "it holds no sub-* folder" if Path(folder).is_dir() else "no such folder"
+            raise InputError(f"{folder}: {cause}. Set '{key}' to the top folder of the data set.")
+    given = Layout(Path(bids))
+    if derivatives:
+        return [Layout(Path(derivatives)), given]
+    if _is_preprocessed(given):
+        return [given, *_raw_of(given.root)[:1]]
+    inside = [given.root / "derivatives", *sorted(given.root.glob("derivatives/*[Pp]rep*"))]
+    inside += given.root.glob("derivatives/*/fmriprep")
+    derived = [] if preprocess else list(filter(_is_preprocessed, map(Layout, inside)))
+    if len(derived) > 1:
+        raise InputError(
+            f"{bids}: preprocessed runs are in {' and '.join(str(d.root) for d in derived)}. "
+            "Set 'derivatives' to one of them."
+        )
+    return [*derived, given]
+
+
+def _is_preprocessed(layout: Layout) -> bool:
+    images = (file for s in layout.subjects() for file in layout.images(s, "func", "bold"))
+    first = next(images, None)
+    return first is not None and bool(first.entities.keys() & {"space", "desc"})
+
+
+def _raw_of(derived: Path) -> list[Layout]:
+    description = derived / "dataset_description.json"
+    links = read_json(description).get("DatasetLinks", {}) if description.exists() else {}
+    linked = [derived / str(links["raw"]).removeprefix("file://")] if "raw" in links else []
+    parents = Path(os.path.abspath(derived)).parents[:3]  # noqa: PTH100 (links stay links)
+    around = [parent.parent for parent in parents if parent.name == "derivatives"]
+    places = [*around, *linked, derived / "sourcedata" / "raw", derived / "sourcedata"]
+    return [layout for layout in map(Layout, places) if layout.subjects()]

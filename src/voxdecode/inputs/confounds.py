@@ -1,0 +1,85 @@
+"""What a run's confounds table, with fMRIPrep's column names, says about each volume."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+import numpy as np
+
+from voxdecode.arrays import Bools, Floats
+from voxdecode.errors import InputError, suggestion
+from voxdecode.inputs.runs import Run
+from voxdecode.inputs.tables import Table, read_table
+
+MOTION = ("trans_x", "trans_y", "trans_z", "rot_x", "rot_y", "rot_z")  # mm, then radians
+HEAD_RADIUS = 50.0  # mm
+
+
+@dataclass(frozen=True)
+class Confounds:
+    motion: Floats  # (volume, 6), or (volume, 0) without estimates
+    regressors: Floats  # (volume, column): those that the user asked to remove
+    censored: Bools  # (volume,)
+
+
+def framewise_displacement(motion: Floats) -> Floats:
+    """Power et al. (2012): millimetres moved since the previous volume, from (volume, 6)."""
+    steps = np.abs(np.diff(motion, axis=0, prepend=motion[:1]))
+    return steps[:, :3].sum(axis=1) + HEAD_RADIUS * steps[:, 3:].sum(axis=1)
+
+
+def read_confounds(
+    run: Run, n_volumes: int, names: Sequence[str] | None, censor_fd: float | None
+) -> Confounds:
+    """Volumes before the steady state are always censored."""
+    nothing = np.empty((n_volumes, 0))
+    if not run.confounds:
+        if names or censor_fd:
+            raise InputError(
+                f"{run.bold}: no desc-confounds_timeseries.tsv belongs to this run. Add one, set "
+                f"`preprocess: true`, or remove the key '{'confounds' if names else 'censor_fd'}'."
+            )
+        return Confounds(nothing, nothing, np.zeros(n_volumes, dtype=bool))
+    table = read_table(run.confounds)
+    if len(table) != n_volumes:
+        raise InputError(
+            f"{table.path}: it has {len(table)} rows, but {run.bold} has {n_volumes} volumes. "
+            "Give one row per volume; if you cut volumes from the image, cut their rows too."
+        )
+    has_motion = all(_matching(table, name) for name in MOTION)
+    motion = _columns(table, MOTION) if has_motion else nothing
+    outliers = [table.numbers(name) for name in _matching(table, "non_steady_state_outlier*")]
+    censored = np.column_stack([nothing, *outliers]).sum(axis=1) > 0
+    if censor_fd and has_motion and not _matching(table, "framewise_displacement"):
+        censored |= framewise_displacement(motion) > censor_fd
+    elif censor_fd:
+        censored |= table.numbers(_required(table, "framewise_displacement")[0]) > censor_fd
+    return Confounds(motion, _columns(table, names) if names else nothing, censored)
+
+
+def _matching(table: Table, pattern: str) -> list[str]:
+    def plain(name: str) -> str:
+        return name.casefold().replace(" ", "").replace("_", "")
+
+    return [name for name in table.columns if fnmatchcase(plain(name), plain(pattern))]
+
+
+def _required(table: Table, pattern: str) -> list[str]:
+    if found := _matching(table, pattern):
+        return found
+    raise InputError(
+        f"{table.path}: there is no column '{pattern}'. {suggestion(pattern, table.columns)}"
+    )
+
+
+def _columns(table: Table, patterns: Sequence[str]) -> Floats:
+    """A gap, as in a derivative's first row, takes the next value, or else the last one."""
+    columns = []
+    for name in (name for pattern in patterns for name in _required(table, pattern)):
+        values = table.numbers(name)
+        known = np.flatnonzero(np.isfinite(values))
+        if not len(known):
+            raise InputError(f"{table.path}: '{name}' holds no number. Fill it in, or remove it.")
+        following = np.searchsorted(known, np.arange(len(values))).clip(max=len(known) - 1)
+        columns.append(values[known[following]])
+    return np.column_stack(columns)

@@ -1,0 +1,109 @@
+"""A run's events, and the blocks that they form."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from voxdecode.arrays import Bools, Floats, Ints, Strings
+from voxdecode.errors import InputError
+from voxdecode.inputs.names import name_key, unify
+from voxdecode.inputs.tables import read_table
+
+REST = ("rest", "baseline", "fixation")  # not conditions, unless a category set names them
+BLOCK_GAP = 4.0  # seconds; events of one condition that are closer form one block
+SHORTEST_BLOCK = 8.0  # seconds; anything shorter is a trial, whose response overlaps the next
+ROUNDING = 1e-6  # seconds
+
+
+@dataclass(frozen=True)
+class Events:
+    """In order of onset. Times are seconds."""
+
+    onsets: Floats
+    durations: Floats
+    conditions: Strings
+
+    def __getitem__(self, rows: Ints | Bools) -> "Events":
+        return Events(self.onsets[rows], self.durations[rows], self.conditions[rows])
+
+    def __len__(self) -> int:
+        return len(self.onsets)
+
+    def respelled(self, known: Sequence[str]) -> "Events":
+        return replace(self, conditions=np.array(unify(self.conditions, known), dtype=str))
+
+    def among(self, conditions: Collection[str]) -> Bools:
+        return np.isin(self.conditions, list(conditions))
+
+
+def read_events(path: str, column: str = "trial_type", known: Sequence[str] = ()) -> Events:
+    """Read the rows that have an onset and a condition, spelled as in `known` if it is there."""
+    table = read_table(path, ["onset", "duration", column])
+    ignored = {"", "n/a", *REST} - set(map(name_key, known))
+    table = table.take(i for i, name in enumerate(table[column]) if name_key(name) not in ignored)
+    onsets, durations = table.numbers("onset"), np.nan_to_num(table.numbers("duration"))
+    if (durations < 0).any():
+        place = table.place(int(np.argmax(durations < 0)))
+        raise InputError(f"{place}: 'duration' is negative. Write seconds, or n/a.")
+    events = Events(onsets, durations, np.array(table[column], dtype=str)).respelled(known)
+    timed = np.flatnonzero(np.isfinite(onsets))
+    # A row that was logged twice is one event.
+    distinct = {(onsets[i], events.conditions[i], durations[i]): i for i in timed}
+    return events[np.array([distinct[key] for key in sorted(distinct)], dtype=int)]
+
+
+def block_numbers(events: Events, wanted: Collection[str]) -> Ints:
+    """Number each event's block, in order of onset.
+
+    A wanted condition ends the block of another. Other events, such as button presses, do not.
+    """
+    numbers: list[int] = []
+    ends: list[float] = []
+    latest: dict[str | None, tuple[str, int]] = {}
+    for onset, duration, name in zip(
+        events.onsets, events.durations, events.conditions, strict=True
+    ):
+        stream = None if name in wanted else name
+        previous, number = latest.get(stream, (None, 0))
+        if previous != name or onset - ends[number] > BLOCK_GAP - ROUNDING:
+            number = len(ends)
+            ends.append(onset)
+        ends[number] = max(ends[number], onset + duration)
+        latest[stream] = name, number
+        numbers.append(number)
+    return np.array(numbers, dtype=int)
+
+
+def blocks_of(events: Events, wanted: Collection[str]) -> Events:
+    """Join the events of each block into one."""
+    numbers = block_numbers(events, wanted)
+    first = events[np.unique(numbers, return_index=True)[1]]
+    ends = first.onsets.copy()
+    np.maximum.at(ends, numbers, events.onsets + events.durations)
+    return Events(first.onsets, ends - first.onsets, first.conditions)
+
+
+def is_block_design(runs: Sequence[Events], wanted: Collection[str]) -> bool:
+    """Tell whether three in four of the wanted blocks are long. Chance repeats are rarer."""
+    blocks = [blocks_of(events[events.among(wanted)], wanted) for events in runs]
+    long = [length > SHORTEST_BLOCK - ROUNDING for run in blocks for length in run.durations]
+    return sum(long) >= 0.75 * len(long)
+
+
+def block_volumes(
+    events: Events, wanted: Collection[str], times: Floats, delay: float, drop_volumes: int
+) -> tuple[Ints, Strings, Ints]:
+    """Return the volumes that fall in a block, in time order, with their conditions and blocks.
+
+    Each block is moved `delay` seconds later and loses its first `drop_volumes`. A volume in two
+    blocks goes to the wanted one, or to neither.
+    """
+    blocks = blocks_of(events, wanted)
+    since_onset = times - delay - blocks.onsets[:, None] + ROUNDING
+    inside = (since_onset >= 0) & (since_onset < blocks.durations[:, None])  # (block, volume)
+    inside &= inside.cumsum(axis=1) > drop_volumes
+    is_wanted = blocks.among(wanted)
+    inside[~is_wanted] &= ~inside[is_wanted].any(axis=0)
+    volumes, numbers = np.nonzero((inside & (inside.sum(axis=0) == 1)).T)
+    return volumes, blocks.conditions[numbers], numbers

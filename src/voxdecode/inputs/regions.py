@@ -1,0 +1,84 @@
+"""The voxels that a sphere, a mask or an atlas label covers on a subject's grid."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from nibabel.affines import apply_affine
+
+from voxdecode.arrays import Bools, Ints
+from voxdecode.errors import InputError
+from voxdecode.inputs.grids import Grid, resample
+from voxdecode.inputs.images import open_volume, read_voxels
+
+Roi = Mapping[str, Any]  # an item of the config's `rois`
+SHAPE_KEYS = ("name", "mask", "labels", "center", "radius")  # all that decides its voxels
+
+
+def mask_path(roi: Roi, subject: str) -> str:
+    return str(roi["mask"]).replace("{subject}", subject)
+
+
+def place_region(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Grid, Ints]:
+    """Return the region on `grid`, then its own grid and all its voxels, (3, n), on that one.
+
+    A voxel belongs to the region if its centre does.
+    """
+    inside, own = _mask(roi, subject) if roi["mask"] else _sphere(roi, grid)
+    placed = resample(inside.astype(np.float32), own, grid, nearest=True) > 0
+    voxels = np.argwhere(inside).T
+    if not placed.any():
+        in_view = not voxels.size or grid.contains(grid.indices_of(own, voxels)).any()
+        raise InputError(
+            f"{describe_region(roi, subject)} is empty: it falls between the centres of subject "
+            f"{subject}'s voxels. Make it larger."
+            if in_view
+            else f"{describe_region(roi, subject)} is outside subject {subject}'s field of view "
+            f"({_extent(grid)}). Check that it is in the same space as the images."
+        )
+    return placed, own, voxels
+
+
+def describe_region(roi: Roi, subject: str) -> str:
+    shape = mask_path(roi, subject) if roi["mask"] else f"{roi['radius']:g} mm at {roi['center']}"
+    return f"ROI '{roi['name']}' ({shape})"
+
+
+def _mask(roi: Roi, subject: str) -> tuple[Bools, Grid]:
+    image = open_volume(mask_path(roi, subject))
+    values = np.nan_to_num(read_voxels(image))
+    inside = values != 0
+    if not inside.any():
+        raise InputError(f"{describe_region(roi, subject)} is empty: all its voxels are zero.")
+    if roi["labels"]:
+        labels = np.rint(values)  # scaled integers are not exact
+        if np.abs(values - labels).max() > 0.1:
+            raise InputError(
+                f"{describe_region(roi, subject)}: 'labels' needs an atlas of whole numbers, and "
+                "this one has fractions. Resample an atlas to the nearest neighbour."
+            )
+        inside = np.isin(labels, roi["labels"])
+        if missing := sorted(set(roi["labels"]) - set(np.unique(labels[inside]))):
+            raise InputError(
+                f"{describe_region(roi, subject)}: no voxel has the label {missing[0]}. "
+                f"Its labels run from {labels.min():.0f} to {labels.max():.0f}; correct 'labels'."
+            )
+    return inside, Grid.of(image)
+
+
+def _sphere(roi: Roi, grid: Grid) -> tuple[Bools, Grid]:
+    """Return the sphere in a box of the grid's own lattice, which may pass the grid's edges."""
+    inverse = np.linalg.inv(grid.affine)
+    reach = np.ceil(roi["radius"] * np.linalg.norm(inverse[:3, :3], axis=1)).astype(int) + 1
+    reach = np.minimum(reach, max(grid.shape))
+    affine = grid.affine.copy()
+    affine[:3, 3] = apply_affine(grid.affine, np.rint(apply_affine(inverse, roi["center"])) - reach)
+    box = Grid(tuple(2 * reach + 1), affine)
+    points = apply_affine(affine, np.moveaxis(np.indices(box.shape, dtype=np.int16), 0, -1))
+    return np.linalg.norm(points - roi["center"], axis=-1) <= roi["radius"] + 1e-4, box
+
+
+def _extent(grid: Grid) -> str:
+    corners = np.indices((2, 2, 2)).reshape(3, -1).T * grid.shape - 0.5
+    ranges = zip("xyz", apply_affine(grid.affine, corners).T, strict=True)
+    return ", ".join(f"{axis} {mm.min():.0f} to {mm.max():.0f}" for axis, mm in ranges) + " mm"

@@ -1,0 +1,114 @@
+"""Patterns from a subject's time series, with one run in memory at a time."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from voxdecode.arrays import Bools, Floats
+from voxdecode.errors import InputError
+from voxdecode.inputs.confounds import Confounds, read_confounds
+from voxdecode.inputs.events import read_events
+from voxdecode.inputs.grids import Grid, resample
+from voxdecode.inputs.images import each_volume, open_image, read_mask
+from voxdecode.inputs.runs import Run
+from voxdecode.patterns.cleaning import drifts
+from voxdecode.patterns.estimates import Estimates, Recipe, plan_estimates
+from voxdecode.patterns.subject import RunPatterns, Subject
+
+CHUNK = 1024  # voxels cleaned at once, in double precision
+
+
+def from_runs(
+    label: str, runs: Sequence[Run], recipe: Recipe, excluded: Sequence[Run] = ()
+) -> Subject:
+    """All runs are put on the first one's grid. Those `excluded` are only counted."""
+    subject = Subject(label, open_image(runs[0].bold), recipe.wanted)
+    for run in excluded:
+        conditions: list[str] = []
+        with suppress(InputError):  # damage may be why the user left it out
+            n_volumes = open_image(run.bold).shape[-1]
+            conditions += list(_plan(run, np.ones(n_volumes, bool), recipe).conditions)
+        subject.exclude(run.name, conditions, "'exclude_runs' names it")
+    for run in runs:
+        n_volumes = open_image(run.bold).shape[-1]
+        confounds = read_confounds(run, n_volumes, recipe.confounds, recipe.censor_fd)
+        estimates = _plan(run, ~confounds.censored, recipe)
+        if (share := confounds.censored.mean()) > recipe.max_censored:
+            reason = f"{share:.0%} of its volumes are censored"
+            subject.exclude(run.name, estimates.conditions, reason)
+        elif subject.admit(run.name, estimates.conditions, estimates.kept):
+            patterns = _extract(run, subject.grid, confounds, estimates, recipe)
+            subject.refuse_copy(run.bold, patterns.mean)
+            subject.add(patterns)
+    return subject
+
+
+def _plan(run: Run, usable: Bools, recipe: Recipe) -> Estimates:
+    events = read_events(run.events, recipe.condition_column, recipe.wanted)
+    return plan_estimates(events, run.volume_times(len(usable)), usable, recipe)
+
+
+def _extract(
+    run: Run, grid: Grid, confounds: Confounds, estimates: Estimates, recipe: Recipe
+) -> RunPatterns:
+    usable = ~confounds.censored
+    slow = drifts(len(usable), recipe.cutoff * len(usable) * run.repetition_time)
+    nuisance = np.column_stack([slow, confounds.regressors])
+    if nuisance.shape[1] > usable.sum() - 3:
+        raise InputError(
+            f"{run.bold}: {nuisance.shape[1]} drifts and confounds leave nothing of its "
+            f"{usable.sum()} usable volumes. Name fewer 'confounds', or lower 'high_pass'."
+        )
+    series, inside, mean = _read_series(run, grid, usable)
+    # The audit asks whether motion and the global signal carry the conditions, so they keep
+    # what the confounds would take.
+    audited = np.column_stack([series.mean(axis=1, dtype=float), confounds.motion])
+    audited = estimates.estimator(slow)(audited)
+    _, firsts, blocks = np.unique(estimates.blocks, return_index=True, return_inverse=True)
+    return RunPatterns(
+        values=_in_chunks(estimates.estimator(nuisance), series),
+        inside=inside,
+        mean=mean,
+        conditions=estimates.conditions[estimates.kept],
+        blocks=blocks[estimates.kept],
+        block_conditions=estimates.conditions[firsts],
+        times=estimates.times[estimates.kept],
+        motion=audited[:, 1:],
+        global_signal=audited[:, :1],
+        session=run.session,
+        task=run.task,
+    )
+
+
+def _read_series(run: Run, grid: Grid, usable: Bools) -> tuple[Floats, Bools, Floats]:
+    """Return (volume, voxel) for the brain's finite and varying voxels, their mask and the mean."""
+    image = open_image(run.bold)
+    own = Grid.of(image)
+    # Each of the grid's voxels as a position in the run's stored volumes; -1 if it has none.
+    stored = np.arange(own.size, dtype=float).reshape(own.shape, order="F")
+    positions = np.nan_to_num(resample(stored, own, grid, nearest=True), nan=-1).astype(np.intp)
+    inside = (positions >= 0) & (read_mask(run.brain_mask, grid) if run.brain_mask else True)
+    columns = positions[inside]
+    series, total = np.zeros((len(usable), len(columns)), np.float32), np.zeros(own.size)
+    lowest, highest = (np.full(len(columns), limit, np.float32) for limit in (np.inf, -np.inf))
+    with np.errstate(invalid="ignore"):
+        for row, volume, is_usable in zip(series, each_volume(image), usable, strict=True):
+            if is_usable:
+                volume.ravel("F").take(columns, out=row)
+                total += volume.ravel("F")
+                lowest, highest = np.minimum(lowest, row), np.maximum(highest, row)
+    varies = np.isfinite(lowest) & np.isfinite(highest) & (lowest < highest)
+    if not varies.any():
+        raise InputError(
+            f"{run.bold}: no voxel{' in its brain mask' if run.brain_mask else ''} is finite and "
+            "varies over time. Replace the run, or name it under 'exclude_runs'."
+        )
+    inside[inside] = varies
+    mean = np.where(positions >= 0, total[positions] / usable.sum(), np.nan)
+    return series if varies.all() else series.compress(varies, axis=1), inside, mean
+
+
+def _in_chunks(estimate: Callable[[Floats], Floats], series: Floats) -> Floats:
+    chunks = (series[:, first : first + CHUNK] for first in range(0, series.shape[1], CHUNK))
+    return np.hstack([estimate(chunk.astype(float)).astype(np.float32) for chunk in chunks])

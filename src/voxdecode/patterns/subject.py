@@ -1,0 +1,129 @@
+"""Collect one subject's patterns run by run, and count what is lost on the way."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from voxdecode.arrays import Bools, Floats, Ints, Strings
+from voxdecode.errors import InputError, refuse
+from voxdecode.inputs.conditions import scarce_conditions
+from voxdecode.inputs.grids import Grid
+from voxdecode.inputs.images import Image
+from voxdecode.inputs.spaces import space_of
+from voxdecode.patterns.samples import Patterns
+
+OUTCOMES = ("kept", "censored", "excluded")
+
+
+@dataclass(frozen=True)
+class RunPatterns:
+    """One run's share of `Patterns`. Its blocks count from 0."""
+
+    values: Floats
+    inside: Bools  # on the subject's grid: the voxels that are the columns of `values`
+    mean: Floats  # on the subject's grid
+    conditions: Strings
+    blocks: Ints
+    block_conditions: Strings
+    times: Floats
+    motion: Floats
+    global_signal: Floats
+    session: str
+    task: str
+
+
+@dataclass
+class Subject:
+    label: str
+    reference: Image  # gives the grid
+    wanted: list[str]
+    notes: dict[str, str] = field(default_factory=dict)  # why each excluded run is
+    _runs: list[RunPatterns] = field(default_factory=list)
+    _counts: Counter[tuple[str, str]] = field(default_factory=Counter)
+    _seen: dict[bytes, str] = field(default_factory=dict)
+
+    @property
+    def grid(self) -> Grid:
+        return Grid.of(self.reference)
+
+    def is_mni(self, stated_space: str | None) -> bool:
+        return space_of(self.reference, stated_space) == "mni"
+
+    def count(self, conditions: Iterable[str], outcome: str) -> None:
+        self._counts.update((str(name), outcome) for name in conditions)
+
+    def exclude(self, run: str, conditions: Iterable[str], reason: str) -> None:
+        self.count(conditions, "excluded")
+        self.notes[run] = reason
+
+    def admit(self, run: str, conditions: Strings, kept: Bools) -> bool:
+        """Count a run's samples, and tell whether the run is of use.
+
+        Centring a run on its own mean leaves nothing of a condition that is alone in it.
+        """
+        if len(set(conditions[kept])) < 2:
+            self.exclude(run, conditions, "it has fewer than two conditions")
+            return False
+        self.count(conditions[kept], "kept")
+        self.count(conditions[~kept], "censored")
+        return True
+
+    def refuse_copy(self, path: str, values: Floats) -> None:
+        """The same data on both sides of a fold would decode perfectly."""
+        first = self._seen.setdefault(hashlib.sha256(values.tobytes()).digest(), path)
+        if first != path:
+            raise InputError(f"{path}: it holds the same data as {first}. Remove one of them.")
+
+    def add(self, run: RunPatterns) -> None:
+        self._runs.append(run)
+
+    def counts(self) -> pd.DataFrame:
+        names = sorted({*self.wanted, *(name for name, _ in self._counts)})
+        rows = [(self.label, name, *(self._counts[name, o] for o in OUTCOMES)) for name in names]
+        return pd.DataFrame(rows, columns=["subject", "condition", *OUTCOMES])
+
+    def excluded_runs(self) -> pd.DataFrame:
+        rows = [(self.label, *note) for note in sorted(self.notes.items())]
+        return pd.DataFrame(rows, columns=["subject", "run", "reason"])
+
+    def finish(self) -> tuple[Patterns, Floats]:
+        """Return the patterns in the voxels that every run has, and the mean image."""
+        runs = self._runs
+        lost = "".join(f" {run} is excluded, as {reason}." for run, reason in self.notes.items())
+        problems = scarce_conditions(self.label, [run.conditions for run in runs], self.wanted)
+        refuse(problem + lost for problem in problems)
+        inside = np.logical_and.reduce([run.inside for run in runs])
+        if not inside.any():
+            raise InputError(
+                f"subject {self.label}: no voxel has data in every run. Check that the runs are "
+                "in one space, and name a faulty one under 'exclude_runs'."
+            )
+        sizes = [len(run.conditions) for run in runs]
+        numbers = np.repeat(np.arange(len(runs)), sizes)
+        n_blocks = [len(run.block_conditions) for run in runs]
+        n_motion = min(run.motion.shape[1] for run in runs)
+        mean = np.mean([run.mean for run in runs], axis=0)
+        patterns = Patterns(
+            values=np.empty((len(numbers), inside.sum()), np.float32),
+            conditions=np.concatenate([run.conditions for run in runs]),
+            runs=numbers,
+            blocks=np.concatenate([run.blocks + sum(n_blocks[:i]) for i, run in enumerate(runs)]),
+            block_conditions=np.concatenate([run.block_conditions for run in runs]),
+            block_runs=np.repeat(np.arange(len(runs)), n_blocks),
+            sessions=np.repeat([run.session for run in runs], sizes),
+            tasks=np.repeat([run.task for run in runs], sizes),
+            times=np.concatenate([run.times for run in runs]),
+            motion=np.vstack([run.motion[:, :n_motion] for run in runs]),
+            global_signal=np.vstack([run.global_signal for run in runs]),
+            voxels=np.argwhere(inside),
+            affine=self.grid.affine,
+            shape=np.array(self.grid.shape),
+        )
+        while runs:  # each run is freed once it is copied, so that memory does not double
+            run = runs.pop()
+            patterns.values[numbers == len(runs)] = run.values[:, inside[run.inside]]
+        return patterns, np.nan_to_num(mean).astype(np.float32)
