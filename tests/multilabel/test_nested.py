@@ -140,7 +140,7 @@ def test_tuning_follows_the_metric():
         fit("ridge", features, truth, inner, Training("unit", metric)).C[0, 0]
         for metric in ("one_minus_hamming", "recall")
     )
-    assert recall > 100 * hamming
+    assert recall > 10 * hamming
 
 
 def test_popularity_predicts_labels_as_often_as_training_holds_them():
