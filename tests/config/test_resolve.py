@@ -17,7 +17,9 @@ def test_explicit_keys_beat_the_preset_which_beats_the_defaults():
 
 
 def test_values_are_read_as_they_were_meant():
-    found = analysis("name: 2013, kind: Multilabel, permutations: 1e3, models: SVM, alpha: 1e-2, mask: ")
+    found = analysis(
+        "name: 2013, kind: Multilabel, permutations: 1e3, models: SVM, alpha: 1e-2, mask: "
+    )
     assert (found["name"], found["permutations"], found["alpha"]) == ("2013", 1000, 0.01)
     assert (found["models"], found["mask"]) == (["svm"], None)
 

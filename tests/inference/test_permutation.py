@@ -40,7 +40,9 @@ def test_a_resample_scores_as_its_repeated_samples_do():
     rng = np.random.default_rng(0)
     truth, scores = rng.random((40, 3)) < 0.4, rng.integers(-2, 3, (40, 3)).astype(float)
     weights = rng.integers(0, 4, (1, 40))
-    found = dict(zip(SCORES, resampled_scores(truth, scores, np.full((1, 40), -1), weights)[0], strict=True))
+    found = dict(
+        zip(SCORES, resampled_scores(truth, scores, np.full((1, 40), -1), weights)[0], strict=True)
+    )
     truth, scores = truth.repeat(weights[0], axis=0), scores.repeat(weights[0], axis=0)
     assert found["auc"] == pytest.approx(roc_auc_score(truth, scores))
     assert found["f1"] == pytest.approx(

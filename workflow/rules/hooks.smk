@@ -1,28 +1,26 @@
-# What happens around the jobs: the lock, the check on old results, and the progress line.
+# What happens around the jobs: the check on old results, the lock and the progress line.
 
-from voxdecode.runtime.folder import lacks_records, lock, mark_recorded
+from voxdecode.runtime.folder import claim, records_token, renew_if_foreign
 from voxdecode.runtime.progress import TimeLeft
+
+RECORDS = records_token(PLAN.results)
 
 if workflow.is_main_process:
     logger.addHandler(TimeLeft())
-    if lacks_records(PLAN.results):
+    if renew_if_foreign(PLAN.results):
         logger.warning(
             f"voxdecode: this working folder has no record of how '{PLAN.results}' was made, "
-            "so everything is recomputed."
+            "so it is recomputed."
         )
-        workflow.dag_settings.forceall = True
 
 
 onstart:
     try:
-        lock(PLAN.results)
+        claim(PLAN.results)
     except InputError as error:
         sys.exit(f"voxdecode: {error}")
-    if not lacks_records(PLAN.results):
-        mark_recorded(PLAN.results)
 
 
 onsuccess:
-    mark_recorded(PLAN.results)
     if Path(PLAN.results, "index.html").exists():
         logger.info(f"voxdecode: open {PLAN.results}/index.html")

@@ -11,6 +11,7 @@ rule design:
     input:
         samples=setting("samples"),
         labels=setting("labels"),
+        records=RECORDS,
     output:
         "<results>/{analysis}/work/design.npz",
     log:
@@ -29,6 +30,7 @@ rule design:
 rule mask_maps:
     input:
         map_files,
+        records=RECORDS,
     output:
         features="<results>/{analysis}/work/features.npy",
         mask="<results>/{analysis}/work/mask.nii.gz",
@@ -53,6 +55,7 @@ rule mask_maps:
 rule take_features:
     input:
         named_files("samples", "features"),
+        records=RECORDS,
     output:
         features="<results>/{analysis}/work/features.npy",
         coverage="<results>/{analysis}/coverage.tsv",

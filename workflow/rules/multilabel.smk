@@ -102,6 +102,7 @@ rule multilabel_gather:
 rule multilabel_report:
     input:
         "<results>/{analysis}/checksums.tsv",
+        "<results>/{analysis}/coverage.tsv",
         **MULTILABEL_TABLES,
     output:
         **report_outputs(),

@@ -91,7 +91,7 @@ class SplitResult:
         return reasons
 
     def corrected(self, family: Bools) -> Floats:
-        """Return (model, score) p values, corrected over all decoders and the scores in `family`."""
+        """Return (model, score) p values, corrected over the decoders and `family`'s scores."""
         members = np.outer([name != CHANCE_MODEL for name in self.models], family)
         p = np.full(members.shape, np.nan)
         p[members] = corrected_p_values(self.observed[members], self.null[:, members])

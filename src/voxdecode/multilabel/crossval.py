@@ -8,7 +8,7 @@ import numpy as np
 
 from voxdecode.arrays import Floats, Ints
 from voxdecode.inputs.design import Design
-from voxdecode.multilabel.folds import TEST
+from voxdecode.multilabel.folds import TEST, codes
 from voxdecode.multilabel.nested import Fit, Training, fit_outer_fold
 from voxdecode.multilabel.scoring import SCORES, defined_mean, fold_scores
 from voxdecode.multilabel.shuffles import permutations, scrambles
@@ -49,8 +49,13 @@ class CrossValidation:
         return self._fit(outer, np.arange(len(self.gram))[None], ["observed"])
 
     def scrambled(self, outer: int) -> Floats:
-        """One fold's mean scores when the contrasts have swapped their label sets, or NaNs."""
-        if self.split not in RECOGNISING_SPLITS:
+        """One fold's mean scores when the contrasts have swapped their label sets.
+
+        NaN where the split holds contrasts out, or where labels vary within a contrast.
+        """
+        contrasts = codes(self.design.contrasts)
+        label_sets = np.unique(np.column_stack([contrasts, self.design.truth]), axis=0)
+        if self.split not in RECOGNISING_SPLITS or len(label_sets) > contrasts.max() + 1:
             return np.full(len(SCORES) + len(self.design.labels), np.nan)
         givers = scrambles(self.design, self.seed, SCRAMBLES)
         names = [f"scramble {number}" for number in range(SCRAMBLES)]

@@ -24,7 +24,7 @@ def permutations(design: Design, split: str, seed: int, numbers: Iterable[int]) 
     if split == "subject":
         subjects = codes(codes(design.subjects) * len(studies) + studies)
         return _exchange(subjects, studies, rngs)
-    return _exchange_contrasts(design, studies, rngs)
+    return _exchange_contrasts(design, codes(design.contrast_studies), rngs)
 
 
 def scrambles(design: Design, seed: int, count: int) -> Ints:

@@ -2,14 +2,13 @@
 
 import fcntl
 import os
+import shutil
 import uuid
 from contextlib import suppress
 from pathlib import Path
 
 from voxdecode.errors import InputError
-
-# Snakemake records each output's settings in the working folder, not beside the results.
-RECORDS_ID = Path(".snakemake/voxdecode-id")
+from voxdecode.locations import file_name
 
 
 def lock(results: str) -> None:
@@ -24,22 +23,28 @@ def lock(results: str) -> None:
             raise InputError(message) from None
 
 
-def lacks_records(results: str) -> bool:
-    """Whether the results were made from another working folder, or `.snakemake` was deleted.
+def records_token(results: str) -> str:
+    """The file that the first rules depend on, so that renewing it reruns everything."""
+    return f".snakemake/voxdecode/{file_name(results)}"
 
-    Snakemake would then keep them even if the seed or the settings have changed.
+
+def renew_if_foreign(results: str) -> bool:
+    """Renew the token if the results were last written without this working folder's records.
+
+    Snakemake keeps each output's settings in `.snakemake`, by path. After that is deleted, or the
+    results are moved or written from elsewhere, it would keep them whatever the config now says.
     """
-    made_by = Path(results, ".records")
-    return made_by.exists() and made_by.read_text() != _records_name(results)
+    token, written_under = Path(records_token(results)), Path(results, ".records")
+    known = token.exists() and token.read_text()
+    foreign = written_under.exists() and written_under.read_text() != known
+    if foreign or not known:
+        token.parent.mkdir(parents=True, exist_ok=True)
+        token.write_text(uuid.uuid4().hex)
+    return foreign
 
 
-def mark_recorded(results: str) -> None:
-    if not RECORDS_ID.exists():
-        RECORDS_ID.write_text(uuid.uuid4().hex)
-    Path(results, ".records.new").write_text(_records_name(results))
+def claim(results: str) -> None:
+    """Lock the folder, and note whose records describe it."""
+    lock(results)
+    shutil.copyfile(records_token(results), Path(results, ".records.new"))
     Path(results, ".records.new").replace(Path(results, ".records"))
-
-
-def _records_name(results: str) -> str:
-    """Records are kept by path, so they also miss a folder that was moved or copied."""
-    return f"{RECORDS_ID.read_text() if RECORDS_ID.exists() else ''} {results}"

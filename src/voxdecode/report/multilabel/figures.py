@@ -1,5 +1,7 @@
 """The figures of a multilabel report."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -38,7 +40,7 @@ def ladder(results: Results) -> Figure:
         ax.hlines(best, steps - 0.45, steps + 0.45, GREY, "dashed", lw=1, label="Best baseline")
         for i, model in enumerate(models):
             scores = select(results.scores, model=model, metric=metric).set_index("split")
-            scores, style = scores.loc[results.ladder], series_style(i)
+            scores, style = scores.loc[results.ladder], _style(results, model)
             x = steps + 0.5 * ((i + 0.5) / len(models) - 0.5)
             ax.vlines(x, scores["low"], scores["high"], style["color"], lw=0.8)
             ax.plot(x, scores["mean"], lw=1, label=model_name(model), **style)
@@ -55,10 +57,11 @@ def ladder(results: Results) -> Figure:
 
 def per_label(results: Results, split: str) -> Figure:
     figure, axes = panels(len(METRICS), height=1.3, sharex=True)
-    for i, model in enumerate(results.settings["models"]):
+    for model in results.settings["models"]:
+        style = _style(results, model)
         metrics = label_metrics(select(results.predictions, split=split, model=model))
         for ax, metric in zip(axes[:, 0], METRICS, strict=True):
-            ax.plot(metrics[metric].to_numpy(), lw=0.8, label=model_name(model), **series_style(i))
+            ax.plot(metrics[metric].to_numpy(), lw=0.8, label=model_name(model), **style)
             ax.set(ylabel=METRIC_NAMES[metric], ylim=(-0.06, 1.06))
     ax.set_xticks(*_code_ticks(results), fontsize=8 if len(results.codes) <= 30 else 6)
     ax.set_xlabel("Label, from the most to the least prevalent")
@@ -76,7 +79,8 @@ def confusions(results: Results, split: str) -> Figure:
     height = 6.2 if count > 30 else 3.2
     figure, axes = panels(-(-len(models) // columns), columns, height=height)
     matrices = [confusion(select(results.predictions, split=split, model=m)) for m in models]
-    top = np.nanmax(matrices, initial=1)
+    # A rare label can fill one cell with 100, which would darken all the others.
+    top = max(np.quantile(np.nan_to_num(matrices), 0.995), 1)
     for ax, model, matrix in zip(axes.flat, models, matrices, strict=False):
         image = ax.imshow(matrix, cmap="viridis", vmin=0, vmax=top)
         ax.set_xticks(*_code_ticks(results), fontsize=6)
@@ -86,7 +90,9 @@ def confusions(results: Results, split: str) -> Figure:
             _write_cells(ax, matrix, top)
     for ax in axes.flat[len(models) :]:
         ax.remove()
-    figure.colorbar(image, ax=axes.flat[columns - 1], shrink=0.8, label="% of the row")
+    figure.colorbar(
+        image, ax=axes.flat[columns - 1], shrink=0.8, extend="max", label="% of the row"
+    )
     caption = (
         f"Confusion with {GROUP_NAMES[split]} held out (the paper's Fig. 3): maps with the row's "
         "label that were given the column's, scaled to 100 per row and averaged over folds. "
@@ -117,6 +123,10 @@ def nulls(results: Results, split: str) -> Figure:
         f"{GROUP_NAMES[split]} held out, and the observed scores (orange)."
     )
     return Figure(f"null_{split}", caption, figure)
+
+
+def _style(results: Results, model: str) -> dict[str, Any]:
+    return series_style(results.settings["models"].index(model))
 
 
 def _histogram(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

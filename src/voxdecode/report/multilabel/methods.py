@@ -23,7 +23,7 @@ SCALINGS = {
 SHUFFLES = {
     "image": "among all images",
     "subject": "within subjects, and between whole subjects with equal map counts in a study",
-    "contrast": "among each study's contrasts, and between whole studies with equal contrast counts",
+    "contrast": "among a study's contrasts, and between whole studies with equal contrast counts",
 }
 SHUFFLES["study"] = SHUFFLES["contrast"]
 

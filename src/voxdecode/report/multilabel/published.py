@@ -1,8 +1,11 @@
 """What Koyejo & Poldrack (2013) report, and whether an analysis is of their data."""
 
+from typing import Any
+
 import pandas as pd
 
 from voxdecode.locations import WORKFLOW_ROOT
+from voxdecode.multilabel.metrics import METRICS
 from voxdecode.tidy import read_tidy
 
 FACTS = WORKFLOW_ROOT / "config" / "openfmri"
@@ -29,6 +32,12 @@ def reconstructed_contrasts(samples: pd.DataFrame) -> int:
 
 def is_paper_data(samples: pd.DataFrame) -> bool:
     return reconstructed_contrasts(samples) >= PUBLIC_CONTRASTS
+
+
+def earns_star(scores: pd.DataFrame, settings: dict[str, Any]) -> bool:
+    """The paper's test, on one model's rows of scores.tsv. Only its preset awards stars."""
+    passed = scores.loc[scores["p"] < STAR, "metric"]
+    return bool(settings["preset"]) and set(METRICS) <= set(passed)
 
 
 def table_1() -> pd.DataFrame:

@@ -47,6 +47,7 @@ def letter_code(index: int) -> str:
 class Results:
     settings: dict[str, Any]
     samples: pd.DataFrame
+    coverage: pd.DataFrame
     splits: pd.DataFrame
     predictions: pd.DataFrame
     scores: pd.DataFrame

@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from voxdecode.multilabel.metrics import METRICS
 from voxdecode.report.multilabel import published
 from voxdecode.report.multilabel.results import (
     BASELINE_NAMES,
@@ -28,12 +27,11 @@ def label_table(results: Results) -> Table:
 
 def score_table(results: Results, split: str) -> Table:
     """The paper's Table 2, with AUC and the baselines."""
-    with_stars = bool(results.settings["preset"])
     with_paper = split == "image" and published.is_paper_data(results.samples)
     rows = []
     for model in results.settings["models"]:
-        scores = select(results.scores, split=split, model=model).set_index("metric")
-        starred = with_stars and (scores.loc[list(METRICS), "p"] < published.STAR).all()
+        scores = select(results.scores, split=split, model=model)
+        starred = published.earns_star(scores, results.settings)
         cells = [f"{number(row['mean'])} ({number(row['sd'])})" for _, row in scores.iterrows()]
         rows.append([model_name(model) + "*" * int(starred), *cells])
         if with_paper and model in published.TABLE_2:
@@ -48,8 +46,11 @@ def score_table(results: Results, split: str) -> Table:
     caption = (
         f"Mean (SD) over outer folds with {GROUP_NAMES[split]} held out (the paper's Table 2)."
     )
-    if with_stars:
-        caption += f" * The paper's test: uncorrected p < {published.STAR} on all five metrics."
+    if results.settings["preset"]:
+        caption += (
+            f" * The paper's test: uncorrected p < {published.STAR} on all five metrics, which "
+            "takes at least 1000 permutations."
+        )
     if select(results.scores, split=split)["scrambled"].notna().any():
         caption += (
             " Scrambled: the contrasts swap their label sets, so the labels mean nothing and the "

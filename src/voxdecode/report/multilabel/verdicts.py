@@ -6,7 +6,7 @@ import pandas as pd
 
 from voxdecode.inference.permutation import too_few
 from voxdecode.multilabel.folds import FOLDS
-from voxdecode.report.multilabel.published import reconstructed_contrasts
+from voxdecode.report.multilabel.published import earns_star, reconstructed_contrasts
 from voxdecode.report.multilabel.results import (
     BASELINE_NAMES,
     GROUP_NAMES,
@@ -15,7 +15,7 @@ from voxdecode.report.multilabel.results import (
     model_name,
     select,
 )
-from voxdecode.report.page import Verdict, listing, number, p_text
+from voxdecode.report.page import Verdict, listing, number, p_text, percent
 
 # What a significant result means, and so what a result that is not significant fails to show.
 CLAIMS = {
@@ -52,6 +52,8 @@ def verdict(results: Results, model: str) -> Verdict:
     score = results.score(split, model, results.settings["statistic"])
     detail = f"{_effect(results, model)} {_against_baselines(results, model)}"
     detail += _on_lenient_splits(results, model)
+    if earns_star(select(results.scores, split="image", model=model), results.settings):
+        detail += " It passes the paper's own test, which holds out images."
     if obstacle := _obstacle(results, score):
         return Verdict(model_name(model), "caution", "No verdict", f"{obstacle} {detail}")
     if score["p_corrected"] > results.settings["alpha"]:
@@ -66,7 +68,10 @@ def _obstacle(results: Results, score: pd.Series) -> str:
     settings, split = results.settings, score["split"]
     labellings = select(results.splits, split=split)["distinct_labellings"].item()
     if split == "image" and results.samples["subject"].duplicated().any():
-        return "Subjects repeat, so holding out images leaves the same people in training."
+        return (
+            "Subjects repeat, so holding out images leaves the same people in training. "
+            "For a verdict, add `subject` or `study` to `splits`."
+        )
     if pd.isna(score["mean"]):
         return f"No fold of held-out {GROUP_NAMES[split]} has a label both present and absent."
     if not settings["permutations"]:
@@ -87,13 +92,15 @@ def _effect(results: Results, model: str) -> str:
 
 
 def _against_baselines(results: Results, model: str) -> str:
+    """Compare by the descriptive interval, so that a hair's breadth is not called a win."""
     split, parts = results.ladder[-1], []
     for metric in ("f1", "one_minus_hamming"):
         ours, baselines = results.score(split, model, metric), results.baseline_means(split, metric)
+        best, name = baselines.max(), BASELINE_NAMES[baselines.idxmax()].split(",")[0].lower()
+        side = "above" if ours["low"] > best else "below" if ours["high"] < best else "level with"
         parts.append(
-            f"{METRIC_NAMES[metric]} is {number(ours['mean'])}, which "
-            f"{'beats' if ours['mean'] > baselines.max() else 'does not beat'} the best baseline "
-            f"({BASELINE_NAMES[baselines.idxmax()].split(',')[0].lower()}, {number(baselines.max())})"
+            f"{METRIC_NAMES[metric]} is {number(ours['mean'])}, {side} the best baseline "
+            f"({name}, {number(best)})"
         )
     scrambled = results.score(split, model, "f1")["scrambled"]
     if pd.notna(scrambled):
@@ -115,6 +122,13 @@ def notices(results: Results) -> Iterator[str]:
         yield (
             "The process labels are a reconstruction: they are model-labelled from the task "
             "descriptions, guided by the paper's label counts. They are not the paper's own."
+        )
+    coverage = results.coverage.set_index("id")["coverage"].sort_values()
+    if coverage.min() < 1:
+        yield (
+            f"Maps have values in a median {percent(coverage.median())} of the voxels or features, "
+            f"and the rest count as 0. The lowest is {coverage.index[0]}, with "
+            f"{percent(coverage.min())}; coverage.tsv lists them all."
         )
     if not results.decoders:
         yield "Popularity is a baseline and gets no verdict. Add a decoder to `models`."
