@@ -1,0 +1,69 @@
+"""Say, for a methods section, how an analysis's patterns were made."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from voxdecode.inputs.events import BLOCK_GAP
+from voxdecode.patterns.estimates import RECIPE_KEYS, Recipe
+
+
+def methods_text(analysis: Mapping[str, Any]) -> str:
+    """Cover the steps from the images, after any preprocessing, to the patterns."""
+    recipe = Recipe(**{key: analysis[key] for key in RECIPE_KEYS})
+    if analysis["betas"]:
+        sentences = [
+            "Patterns were the supplied estimates of the decoded conditions. Each voxel was "
+            "centred within each run and was not scaled. Empty maps were left out."
+        ]
+    else:
+        sentences = [*_cleaning(recipe), _estimation(recipe)]
+    if analysis["exclude_runs"]:
+        sentences.append(f"Excluded beforehand: {', '.join(analysis['exclude_runs'])}.")
+    sentences.append(
+        "Any run with fewer than two conditions was excluded. Voxels were used if they were finite "
+        f"and varied in every run{'' if analysis['betas'] else ', within any brain masks'}."
+    )
+    return " ".join(sentences)
+
+
+def _cleaning(recipe: Recipe) -> Iterator[str]:
+    removed = ["a linear trend"]
+    if recipe.cutoff:
+        removed.append(f"cosine drifts with periods of {1 / recipe.cutoff:.0f} s or more")
+    if recipe.confounds:
+        removed.append(f"the confounds {', '.join(recipe.confounds)}")
+    yield f"Within each run, {' and '.join(removed)} {'were' if removed[1:] else 'was'} removed."
+    if recipe.censor_fd:
+        yield (
+            f"Volumes with a framewise displacement above {recipe.censor_fd:g} mm, and any marked "
+            "as before the steady state, were censored and took no part in any fit. Runs with "
+            f"more than {recipe.max_censored:.0%} censored were excluded."
+        )
+    else:
+        yield "Any volumes marked as before the steady state were censored, and none for motion."
+
+
+def _estimation(recipe: Recipe) -> str:
+    model = (
+        "by ordinary least squares with SPM's canonical response (nilearn), with one regressor for "
+        "each condition that was not decoded"
+    )
+    if recipe.patterns == "trial-betas":
+        return (
+            f"One beta per trial was estimated {model}. Each trial had its own model, in which "
+            "all other trials shared one regressor (least squares separate; Mumford et al. 2012). "
+            "Trials that lost half of their response to censoring or to the end of the run were "
+            "dropped. Each voxel's betas were z-scored within each run."
+        )
+    if recipe.patterns == "run-betas":
+        return (
+            f"One beta per condition and run was estimated from the z-scored time series {model}. "
+            "Each voxel's betas were centred within each run."
+        )
+    steps = [f"Events of one condition less than {BLOCK_GAP:g} s apart formed a block."]
+    if recipe.delay:
+        steps.append(f"Blocks were shifted by {recipe.delay:g} s for the haemodynamic delay.")
+    dropped = f", less the first {recipe.drop_volumes} of each" if recipe.drop_volumes else ""
+    return " ".join(
+        [*steps, f"Patterns were the blocks' volumes{dropped}, z-scored per voxel within each run."]
+    )
