@@ -65,7 +65,7 @@ def read_voxels(image: Image) -> Floats:
     """Read the scaled values as float32: (x, y, z), or (x, y, z, time) for many volumes."""
     try:
         with np.errstate(over="ignore"):
-            values = image.get_fdata(dtype=np.float32, caching="unchanged")
+            values: Any = image.get_fdata(dtype=np.float32, caching="unchanged")
     except DAMAGE:
         raise InputError(
             f"{image.get_filename()}: the image is truncated or damaged. Copy it again."

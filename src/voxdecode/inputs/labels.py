@@ -73,8 +73,8 @@ def _sample_labels(samples: Table, labels: Table, problems: list[str]) -> list[L
     found, faulty = [], {}
     for sample, name in enumerate(samples[first]):
         keys = _keys(samples, sample, columns)
-        if key := next((key for key in keys if key in agreed), None):
-            found.append(agreed[key])
+        if settled := [agreed[key] for key in keys if key in agreed]:
+            found.append(settled[0])
         elif name:
             faulty[name] = rows_of[keys[0]]
     for name, rows in faulty.items():

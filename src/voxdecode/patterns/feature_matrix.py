@@ -18,7 +18,8 @@ def write_features(
     No value is filled in from other samples, which may be in a test fold. In `masked` maps, a
     zero also means no data: that is how FSL and AFNI mark voxels outside the brain.
     """
-    coverage, any_signal = [], False
+    coverage: list[float] = []
+    any_signal = False
 
     def filled() -> Iterator[Floats]:
         nonlocal any_signal
@@ -27,7 +28,7 @@ def write_features(
             row = np.where(known, row, 0)
             if float(np.abs(row).max()) > float(np.finfo(np.float32).max):
                 raise InputError(f"{origin}: sample {number} has values beyond 1e38. Rescale it.")
-            coverage.append(np.count_nonzero(row if masked else known) / len(row))
+            coverage.append(int(np.count_nonzero(row if masked else known)) / len(row))
             any_signal |= bool(row.any())
             yield row
 

@@ -1,0 +1,118 @@
+"""Draft an ROI analysis from a BIDS folder or a table of betas."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from nibabel.affines import apply_affine, voxel_sizes
+
+from voxdecode.commands.drafts import IMAGES, Draft, find_files, find_table
+from voxdecode.inputs.betas import REQUIRED, read_betas
+from voxdecode.inputs.bids import BidsFile, Layout, open_layouts
+from voxdecode.inputs.find_runs import CONFIG_KEYS, UNNAMED, USUAL_VERSIONS, VERSIONS
+from voxdecode.inputs.grids import Grid
+from voxdecode.inputs.images import Image, open_image
+from voxdecode.inputs.spaces import space_of
+from voxdecode.preprocess.scans import unregistrable
+
+MNI_SPHERES = [
+    {"name": "fusiform", "role": "target", "center": [40, -52, -18], "radius": 12, "space": "mni"},
+    {
+        "name": "white matter",
+        "role": "control",
+        "center": [-26, -12, 34],
+        "radius": 12,
+        "space": "mni",
+    },
+]
+
+
+def draft_bold(folder: Path) -> Iterator[Draft]:
+    """Yield drafts with ever more general regions, or none if the folder holds no runs."""
+    draft, masks = Draft("roi"), _mask_files(folder)
+    if betas := find_table(folder, "betas", REQUIRED):
+        draft.set("betas", str(betas))
+        image = open_image(read_betas(str(betas))[0]["path"])
+    elif scan := _set_bids(draft, folder):
+        image = open_image(scan.path)
+        if not scan.entities.keys() & {"space", "desc"}:
+            needed = _needs_preprocessing(scan, image, masks)
+            draft.set("preprocess", needed, "true realigns raw runs and moves them to MNI space")
+    else:
+        return
+    example = [{"name": "two", "conditions": ["face", "house"]}]
+    draft.offer("categories", example, "default: all conditions")
+    draft.offer("permutations", 100, "for a quick look; the default is 1000")
+
+    for rois, comment in _regions(masks, image, draft.keys.get("preprocess", False)):
+        yield deepcopy(draft).set("rois", rois, comment)
+    example = [{"name": "mine", "mask": "masks/sub-{subject}.nii.gz"}]
+    yield replace(draft, kind="searchlight").offer("rois", example, "these need `kind: roi`")
+
+
+def _set_bids(draft: Draft, folder: Path) -> BidsFile | None:
+    """Choose among tasks, spaces and other versions. Return one scan of those chosen."""
+    if not Layout(folder).subjects():
+        return None
+    layouts = open_layouts(str(folder), None, preprocess=False)
+    scans = [scan for s in layouts[0].subjects() for scan in layouts[0].images(s, "func", "bold")]
+    with_events = [s for s in scans if any(at.inherited(s.entities, "events") for at in layouts)]
+    if not (scans := with_events or scans):
+        return None
+    draft.set("bids", str(folder), f"with the runs in {layouts[0].root}" * (len(layouts) > 1))
+    entities = {}
+    for key in ("task", *VERSIONS):
+        counts = Counter(scan.entities.get(key, UNNAMED) for scan in scans)
+        chosen, *others = sorted(counts, key=lambda value: (_rank(key, value), -counts[value]))
+        scans = [scan for scan in scans if scan.entities.get(key, UNNAMED) == chosen]
+        if key in CONFIG_KEYS and (others or (key == "task" and chosen != UNNAMED)):
+            draft.set(CONFIG_KEYS[key], chosen, f"or {', '.join(others)}" * bool(others))
+        elif others and chosen != USUAL_VERSIONS.get(key):
+            entities[key] = chosen
+    if entities:
+        draft.set("entities", entities, "one of several versions of each run")
+    return scans[0]
+
+
+def _rank(key: str, value: str) -> tuple[bool, bool]:
+    return not (value.startswith("MNI") or value == USUAL_VERSIONS.get(key)), value == UNNAMED
+
+
+def _needs_preprocessing(scan: BidsFile, image: Image, masks: list[Path]) -> bool:
+    """Only a whole head can be normalised. Confounds, or masks on its grid, show earlier work."""
+    grid = Grid.of(image)
+    worked_on = any(scan.path.parent.glob("*confounds*")) or any(
+        grid.matches(Grid.of(open_image(mask))) for mask in masks[:1]
+    )
+    return not (unregistrable(image) or worked_on or space_of(image) == "mni")
+
+
+def _mask_files(folder: Path) -> list[Path]:
+    """Find images that look like ROIs for all subjects."""
+    relative = {path: str(path.relative_to(folder)) for path in find_files(folder, IMAGES, 2)}
+    return [
+        path
+        for path, name in relative.items()
+        if re.search("mask|roi", name, re.I) and "sub-" not in name
+    ]
+
+
+def _regions(
+    masks: list[Path], image: Image, normalised: bool
+) -> Iterator[tuple[list[dict[str, Any]], str]]:
+    if masks:
+        by_name = {path.name.partition(".")[0]: str(path) for path in masks[:6]}
+        rois = [{"name": name, "role": "target", "mask": path} for name, path in by_name.items()]
+        yield rois, "found in the folder; give `role: control` to those that should carry nothing"
+    if normalised or space_of(image) == "mni":
+        yield MNI_SPHERES, "examples in MNI space: put your own here, or use `mask: FILE`"
+    grid = Grid.of(image)
+    centre = apply_affine(grid.affine, np.array(grid.shape) // 2).round().astype(int).tolist()
+    radius = round(4 * float(voxel_sizes(grid.affine).max()))
+    sphere = {"name": "middle", "role": "target", "center": centre, "radius": radius}
+    yield [sphere], "an example in the middle of the images: put your own here, or `mask: FILE`"

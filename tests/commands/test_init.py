@@ -1,0 +1,87 @@
+import argparse
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from support.maps import Lab, save
+
+from voxdecode.commands import init
+from voxdecode.errors import InputError
+from voxdecode.inputs.tables import read_table
+from voxdecode.plan import make_plan
+
+
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def drafted(folder):
+    """Run init, and return what it wrote with the survey of that config."""
+    init.main(argparse.Namespace(folder=Path(folder), output=Path("voxdecode.yaml")))
+    config = yaml.safe_load(Path("voxdecode.yaml").read_bytes())
+    (survey,) = make_plan(config).surveys.values()
+    return config["analyses"][0], survey
+
+
+def test_tables_are_found_by_their_columns():
+    folder = Path("our: données #1")
+    Lab(folder).analysis()
+    (folder / "samples.tsv").rename(folder / "list.csv")
+    (folder / "labels.tsv").rename(folder / "processes.tsv")
+    written, survey = drafted(folder)
+    assert written["samples"] == f"{folder}/list.csv"
+    assert written["labels"] == f"{folder}/processes.tsv"
+    assert (survey.n_samples, survey.n_voxels) == (12, 60)
+
+
+@pytest.mark.parametrize(
+    ("wanted", "other", "contrasts"),
+    [
+        ("sub-{s}/sub-{s}_contrast-{c}_stat-z_statmap", "sub-{s}/sub-{s}_{c}_stat-t", ["1", "2"]),
+        ("Subj{s}/spmT_000{c}", "Subj{s}/con_000{c}", ["0001", "0002"]),
+        ("s{s}.feat/stats/zstat{c}", "s{s}.feat/stats/varcope{c}", ["zstat1", "zstat2"]),
+        ("task{c}_sub{s}", "sub{s}_mask{c}", ["task1", "task2"]),
+    ],
+)
+def test_maps_alone_are_tabled_from_their_names(wanted, other, contrasts):
+    for name in (wanted, other):
+        for subject in ("01", "02", "03"):
+            for contrast in "12":
+                save(Path("maps", name.format(s=subject, c=contrast) + ".nii"), np.ones((5, 5, 5)))
+    written, survey = drafted("maps")
+    samples = read_table(written["samples"])
+    assert sorted(zip(samples["subject"], samples["contrast"], strict=True)) == [
+        (subject, contrast) for subject in ("01", "02", "03") for contrast in contrasts
+    ]
+    assert (written["splits"], survey.n_labels) == (["subject"], 2)
+
+
+def test_real_features(shared):
+    written, survey = drafted(shared / "data/openfmri")
+    assert written["features"].endswith("features.npy")
+    assert (survey.n_samples, survey.splits) == (443, ["subject", "contrast", "study"])
+
+
+def test_nothing_is_overwritten():
+    Lab(Path("lab"))
+    Path("voxdecode_labels.tsv").write_text("mine")
+    with pytest.raises(InputError, match=r"voxdecode_labels\.tsv exists"):
+        drafted("lab")
+    assert Path("voxdecode_labels.tsv").read_text() == "mine"
+    assert not Path("voxdecode.yaml").exists()
+
+
+def test_faulty_data_get_a_config_and_their_problems():
+    lab = Lab(Path("lab"))
+    del lab.labels[0]
+    lab.analysis()
+    with pytest.raises(InputError, match=r"does not run yet.*'go' is missing"):
+        drafted("lab")
+    assert Path("voxdecode.yaml").exists()
+
+
+def test_a_folder_without_data():
+    with pytest.raises(InputError, match="it holds no BIDS runs"):
+        drafted(".")
