@@ -171,7 +171,7 @@ def linear_half(
         change = np.sqrt(moved / n / problem.damping**2 + problem.mismatch**2)
         change *= max(1, 30 * problem.floor / ridge)  # near the floor, steps understate the error
         problem.size, top = np.sqrt(size / n), np.sqrt(spectrum[-1] / n) * abs(new[-1])
-        error = _distance_left(change, problem.change, problem.size, problem.steps, n)
+        error = _distance_left(change, problem.change, problem.size + top / 30, problem.steps, n)
         converged = error <= TOLERANCE * problem.size or change <= ROUNDING * (problem.size + top)
         problem.change, problem.error = change, 0.0 if converged else error
 
