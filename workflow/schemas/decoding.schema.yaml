@@ -16,3 +16,24 @@ properties:
           minItems: 2
           uniqueItems: true
           items: {type: string}
+        train:
+          description: For cross-decoding, the runs to train on. By default, all that `test` leaves.
+          type: object
+          additionalProperties: false
+          properties:
+            task: {type: string, description: Train only on this task's runs.}
+            session: {type: string, description: Train only on this session's runs.}
+        test:
+          description: Cross-decode, by testing on other conditions, another task or another session.
+          type: object
+          additionalProperties: false
+          minProperties: 1
+          properties:
+            conditions:
+              description: The counterpart of each of the set's `conditions`, in the same order.
+              type: array
+              minItems: 2
+              uniqueItems: true
+              items: {type: string}
+            task: {type: string, description: Test only on this task's runs.}
+            session: {type: string, description: Test only on this session's runs.}

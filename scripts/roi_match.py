@@ -1,0 +1,21 @@
+"""Cross-validate one subject's target and control with equally many voxels."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from voxdecode.patterns.samples import Patterns
+from voxdecode.roi.categories import category_sets
+from voxdecode.roi.sweep import at_equal_size
+from voxdecode.runtime.job import start_job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+start_job(snakemake.log[0])
+given, job = snakemake.params, snakemake.wildcards
+target, control = map(Patterns.load, snakemake.input)
+sets = category_sets(target, given.categories, job.subject)
+regions = {job.roi: target.values, job.control: control.values}
+size, accuracy = at_equal_size(regions, sets, given.draws, given.seed)
+np.savez(snakemake.output[0], accuracy=accuracy, n_voxels=size)

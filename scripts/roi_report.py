@@ -1,0 +1,13 @@
+"""Render an ROI analysis's tables, figures and report."""
+
+from typing import TYPE_CHECKING
+
+from voxdecode.report.html import write_report
+from voxdecode.report.roi.compose import roi_page
+from voxdecode.runtime.job import start_job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+start_job(snakemake.log[0])
+write_report(roi_page(snakemake.params.analysis), snakemake.params.analysis)

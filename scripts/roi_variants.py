@@ -1,0 +1,15 @@
+"""Join the jobs of an ROI analysis's variants into one tidy file."""
+
+from typing import TYPE_CHECKING
+
+from voxdecode.inference.roi_gather import gather_variants
+from voxdecode.runtime.job import start_job
+from voxdecode.tidy import write_tidy
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+start_job(snakemake.log[0])
+params, files = snakemake.params, dict(snakemake.input.items())
+table = gather_variants(files, params.subjects, params.variants, params.settings)
+write_tidy(table, snakemake.output[0], params.settings["simulated"])

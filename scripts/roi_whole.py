@@ -1,0 +1,23 @@
+"""Cross-validate one subject's whole region under the true labels."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from voxdecode.patterns.samples import Patterns
+from voxdecode.roi.categories import category_sets
+from voxdecode.roi.decode import balanced_accuracy
+from voxdecode.roi.scoring import predictions
+from voxdecode.roi.variants import Variant
+from voxdecode.runtime.job import start_job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+start_job(snakemake.log[0])
+variant = Variant.named(snakemake.wildcards.variant, snakemake.params.seed)
+patterns = variant.samples(Patterns.load(snakemake.input[0]))
+sets = category_sets(patterns, snakemake.params.categories, snakemake.wildcards.subject)
+predicted = predictions(patterns.values, sets, variant)
+accuracy = balanced_accuracy(np.stack([found.labels for found in sets]), predicted)
+np.savez(snakemake.output[0], predicted=predicted, accuracy=accuracy, n_voxels=len(patterns.voxels))

@@ -1,0 +1,81 @@
+"""Join the jobs of an ROI analysis into its tidy files."""
+
+from typing import Any
+
+import pandas as pd
+
+from voxdecode.inference import roi_curves, roi_tables
+from voxdecode.inference.roi_results import GROUP, KEYS, Study, stacked
+from voxdecode.inference.zhang import bonferroni
+from voxdecode.roi.variants import Variant
+from voxdecode.tidy import read_tidy
+
+Files = dict[str, list[str]]
+
+
+def gather(files: Files, subjects: list[str], given: dict[str, Any]) -> dict[str, pd.DataFrame]:
+    """Return the plain analysis's tables, by the names of their files."""
+    study = Study.load(files["patterns"], subjects, given)
+    scores = study.region_scores(files["wholes"], files["nulls"])
+    audit = study.audit_scores(files["audits"])
+    design = roi_tables.design_table(study)
+    voxel_counts = stacked(files["wholes"], "n_voxels").astype(int).reshape(len(subjects), -1)
+    sizes = roi_tables.sizes_table(study, voxel_counts)
+    accuracy = roi_curves.accuracy_table(study, files["sweeps"])
+    curves = roi_curves.curves_table(study, accuracy, sizes, given["fractions"])
+    tests = roi_tables.tests_table(study, scores, "roi", study.rois).merge(sizes)
+    tables = {
+        "accuracy": accuracy,
+        "curves": roi_curves.with_binomial(curves, design).drop(
+            columns=["relabellings", "one_order"]
+        ),
+        "slopes": roi_curves.slopes_table(curves),
+        "scores": roi_curves.with_binomial(tests, design),
+        "null": roi_tables.null_table(study, scores),
+        "controls": roi_tables.controls_table(study, files["matched"], given),
+        "prevalence": roi_tables.prevalence_table(study, scores, audit, given["alpha"]),
+        "audit": roi_tables.audit_table(study, audit),
+        "predictions": roi_tables.predictions_table(study, files["wholes"]),
+    }
+    for name in ("regions", "counts", "excluded_runs"):
+        tables[name] = pd.concat(map(read_tidy, files[name]))
+    tables["confusion"] = roi_tables.confusion_table(tables["predictions"])
+    tables["inference"] = _inference_table(tables, sizes, len(study.rois))
+    return tables
+
+
+def gather_variants(
+    files: Files, subjects: list[str], variants: list[str], given: dict[str, Any]
+) -> pd.DataFrame:
+    """Each variant's block tests, corrected within that variant."""
+    study = Study.load(files["patterns"], subjects, given)
+    tables = []
+    for name in variants:
+        variant = Variant.named(name, given["seed"])
+        scores = study.region_scores(files[f"wholes {name}"], files[f"nulls {name}"])
+        table = roi_tables.tests_table(study, scores, "roi", study.rois)
+        tables.append(table.assign(setting=variant.setting, value=variant.value))
+    return pd.concat(tables)[["setting", "value", *KEYS, "accuracy", "p", "p_corrected"]]
+
+
+def _inference_table(
+    tables: dict[str, pd.DataFrame], sizes: pd.DataFrame, n_rois: int
+) -> pd.DataFrame:
+    """Every p value in one list. Tests that could not be made have no row."""
+    scores, slopes = tables["scores"], tables["slopes"].merge(sizes)
+    binomials = pd.concat([tables["curves"], scores]).drop_duplicates([*KEYS, "n_voxels"])
+    weakest = tables["controls"].sort_values("p").drop_duplicates(KEYS[1:], keep="last")
+    prevalence = tables["prevalence"].assign(subject=GROUP).merge(sizes)
+    tests = {
+        "binomial": binomials.assign(p=binomials["p_binomial"]),
+        "binomial_bonferroni": binomials.assign(p=bonferroni(binomials["p_binomial"], n_rois)),
+        "slope": slopes,
+        "slope_bonferroni": slopes.assign(p=bonferroni(slopes["p"], n_rois)),
+        "block_permutation": scores,
+        "block_permutation_corrected": scores.assign(p=scores["p_corrected"]),
+        "beats_controls": weakest.assign(subject=GROUP),
+        "prevalence_majority": prevalence.assign(p=prevalence["p_majority"]),
+    }
+    columns = [*KEYS, "n_voxels", "test", "p"]
+    made = (table.assign(test=test)[columns].dropna(subset="p") for test, table in tests.items())
+    return pd.concat(table for table in made if len(table))

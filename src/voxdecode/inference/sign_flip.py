@@ -1,0 +1,58 @@
+"""The paired sign-flip test, and the interval that inverts it (Hartigan 1969)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from voxdecode.arrays import Floats
+from voxdecode.inference.permutation import TIE, p_values
+from voxdecode.seeds import generator
+
+MOST_ENUMERATED = 20  # subjects; beyond them the flips are sampled
+SAMPLED_FLIPS = 2**17
+FEWEST_SUBJECTS = 5
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """All but the difference are NaN if there are too few subjects to reach alpha."""
+
+    difference: float
+    p: float  # one-sided: the differences are symmetric about zero or less
+    low: float  # each end is a one-sided bound at alpha
+    high: float
+
+
+def fewest_subjects(alpha: float) -> int:
+    """The smallest p of n subjects is 2^-n."""
+    return max(FEWEST_SUBJECTS, int(np.ceil(-np.log2(alpha))))
+
+
+def sign_flip_test(differences: Floats, alpha: float, seed: int = 0) -> PairedTest:
+    """Test whether the subjects' mean difference is above zero.
+
+    Flipping a subset's signs lowers the mean exactly when the subset's own mean is positive. So
+    the subsets' means give the p value at every shift, and their quantiles give the interval.
+    """
+    mean = float(differences.mean())
+    if len(differences) < fewest_subjects(alpha):
+        return PairedTest(mean, np.nan, np.nan, np.nan)
+    means = np.sort(_subset_means(differences, seed))
+    p = float(p_values(0.0, -means))
+    outside = int(alpha * (len(means) + 1) + TIE)
+    low, high = (means[outside - 1], means[-outside]) if outside else (-np.inf, np.inf)
+    return PairedTest(mean, p, float(low), float(high))
+
+
+def _subset_means(differences: Floats, seed: int) -> Floats:
+    """The mean of every non-empty subset, or of a sample of them."""
+    terms = np.column_stack([differences, np.ones(len(differences))])
+    if len(terms) > MOST_ENUMERATED:
+        rng = generator(seed, "sign flips")
+        totals = sum(rng.integers(2, size=(SAMPLED_FLIPS, 1)) * term for term in terms)
+    else:
+        totals = np.zeros((1, 2))
+        for term in terms:
+            totals = np.concatenate([totals, totals + term])
+    sums, sizes = np.transpose(totals)
+    return sums[sizes > 0] / sizes[sizes > 0]

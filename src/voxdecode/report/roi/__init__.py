@@ -1,0 +1,1 @@
+"""The report of an ROI analysis, drawn from its tidy files."""

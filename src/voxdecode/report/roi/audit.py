@@ -1,0 +1,75 @@
+"""The confound audit's section, and its warning."""
+
+import pandas as pd
+
+from voxdecode.report.page import Section, Table, listing, p_text, percent
+from voxdecode.report.roi.results import Results
+
+NAMES = {
+    "motion": "head motion",
+    "global_signal": "the global signal",
+    "position": "position in the run",
+    "all": "all three confounds",
+}
+UNMEASURED = {
+    "motion": "there are no estimates of it",
+    "position": "these patterns have no known order, so the tests assume that it was random",
+}
+
+
+def audit_warning(results: Results, categories: list[str]) -> str:
+    """Name the confounds that predict any of these category sets; empty if none does."""
+    rows = results.overall("audit")
+    flagged = rows[rows["categories"].isin(categories) & _flagged(rows, results)]
+    found = [
+        f"{NAMES[confound]} ({', '.join(own['categories'] + ': ' + own['accuracy'].map(percent))})"
+        for confound, own in flagged.groupby("confound", sort=False)
+    ]
+    if not found:
+        return ""
+    return (
+        f"The conditions can also be decoded from {listing(found)}, so some of a region's "
+        "accuracy may not be neural."
+    )
+
+
+def audit_section(results: Results) -> Section:
+    rows = results.overall("audit").merge(
+        results.overall("scores")[["categories", "chance"]].drop_duplicates()
+    )
+    table = pd.DataFrame(
+        {
+            "Decoded from": rows["confound"].map(NAMES).str.removeprefix("the "),
+            "Categories": rows["categories"],
+            "Accuracy": rows["accuracy"].map(percent),
+            "Chance": rows["chance"].map(percent),
+            "Block p": rows["p"].map(p_text),
+            "Corrected p": rows["p_corrected"].map(p_text),
+            "Warning": _flagged(rows, results).map({True: "yes", False: "no"}),
+        }
+    )
+    if not results.given["permutations"]:
+        table["Warning"], summary = "not tested", "Without permutations, it cannot be tested."
+    else:
+        summary = audit_warning(results, results.categories) or "No confound raises a warning."
+    caption = (
+        "Decoding from each confound alone, with the regions' folds and relabellings. A warning "
+        "should rather come too often than too seldom, so it follows the uncorrected p."
+    )
+    opening = "The audit asks whether the conditions can be told apart with no pattern at all."
+    gaps = [_unmeasured(confound, results) for confound in UNMEASURED]
+    paragraph = " ".join(filter(None, [opening, summary, *gaps]))
+    return Section("Confound audit", [paragraph, Table("audit", caption, table)])
+
+
+def _flagged(rows: pd.DataFrame, results: Results) -> pd.Series:
+    return rows["p"] <= results.alpha
+
+
+def _unmeasured(confound: str, results: Results) -> str:
+    measured = set(results.individual("audit", confound=confound)["subject"])
+    missing = [subject for subject in results.subjects if subject not in measured]
+    if not missing:
+        return ""
+    whose = f" for {listing(missing)}" if measured else ""
+    return f"The audit lacks {NAMES[confound]}{whose}: {UNMEASURED[confound]}."

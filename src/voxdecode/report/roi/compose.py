@@ -1,0 +1,37 @@
+"""Put an ROI analysis's report together."""
+
+from typing import Any
+
+from voxdecode.report.page import Page
+from voxdecode.report.roi import verdicts
+from voxdecode.report.roi.audit import audit_section
+from voxdecode.report.roi.confusion import confusion_section
+from voxdecode.report.roi.decoding import decoding_section
+from voxdecode.report.roi.methods import methods
+from voxdecode.report.roi.published import published_sections
+from voxdecode.report.roi.regions import regions_section
+from voxdecode.report.roi.results import Results
+from voxdecode.report.roi.sweeps import sweep_section
+from voxdecode.report.roi.variants import variant_sections
+
+
+def roi_page(analysis: dict[str, Any]) -> Page:
+    results = Results(analysis)
+    sections = [
+        decoding_section(results),
+        audit_section(results),
+        *variant_sections(results),
+        sweep_section(results),
+        *published_sections(results),
+        confusion_section(results),
+        regions_section(results),
+    ]
+    paragraphs, references = methods(results)
+    return Page(
+        verdicts.lead(results),
+        [verdicts.verdict(roi, results) for roi in results.roles],
+        sections,
+        paragraphs,
+        references,
+        verdicts.notices(results),
+    )

@@ -1,0 +1,110 @@
+"""The methods paragraphs of an ROI report and their references, written from what was run."""
+
+from typing import Any
+
+from voxdecode.report.page import listing
+from voxdecode.report.patterns import patterns_methods
+from voxdecode.report.roi.results import Results
+from voxdecode.report.roi.variants import describe
+
+# A reference is listed when its citation appears in the text.
+REFERENCES = {
+    "Allefeld et al., 2016": "Allefeld C, Görgen K, Haynes JD (2016). Valid population inference "
+    "for information-based imaging: from the second-level t-test to prevalence inference. "
+    "NeuroImage 141:378-392.",
+    "Hanke et al., 2009": "Hanke M et al. (2009). PyMVPA: a Python toolbox for multivariate "
+    "pattern analysis of fMRI data. Neuroinformatics 7:37-53.",
+    "Haxby et al. (2001)": "Haxby JV et al. (2001). Distributed and overlapping representations "
+    "of faces and objects in ventral temporal cortex. Science 293:2425-2430.",
+    "Mölder et al., 2021": "Mölder F et al. (2021). Sustainable data analysis with Snakemake. "
+    "F1000Research 10:33.",
+    "Nichols and Holmes, 2002": "Nichols TE, Holmes AP (2002). Nonparametric permutation tests "
+    "for functional neuroimaging: a primer with examples. Human Brain Mapping 15:1-25.",
+    "Zhang et al. (2017)": "Zhang Z, Jiang Y, Sun Y, Zhang H (2017). Potential for false positive "
+    "results from multi-voxel pattern analysis on functional imaging data. Technology and Health "
+    "Care 25:287-294.",
+}
+
+
+def methods(results: Results) -> tuple[list[str], list[str]]:
+    """Return the paragraphs, and the references that they cite."""
+    parts = [_data(results), _decoding(results), _tests(results)]
+    paragraphs = [" ".join(sentences) for sentences in parts if sentences]
+    text = " ".join(paragraphs)
+    return paragraphs, [entry for citation, entry in REFERENCES.items() if citation in text]
+
+
+def describe_set(category: dict[str, Any]) -> str:
+    """A category set in words, with its two sides if it cross-decodes."""
+    trained = ", ".join(category["conditions"]) + _where(category["train"])
+    if not (test := category["test"]):
+        return f"{category['name']} ({trained})"
+    tested = ", ".join(test["conditions"] or category["conditions"]) + _where(test)
+    return f"{category['name']} (trained on {trained}; tested on {tested})"
+
+
+def _where(side: dict[str, Any] | None) -> str:
+    return "".join(f" in {key} {side[key]}" for key in ("task", "session") if side and side[key])
+
+
+def _data(results: Results) -> list[str]:
+    given, count = results.given, len(results.subjects)
+    whose = f"{count} {'simulated ' * given['simulated']}subject{'s' * (count > 1)}"
+    origin = " of Haxby et al. (2001)" * (given["source"] == "haxby2001")
+    regions = listing([f"{roi['name']} ({roi['role']}; {_shape(roi)})" for roi in given["rois"]])
+    return [
+        f"We analysed {whose}{origin} with voxdecode, run by Snakemake (Mölder et al., 2021).",
+        *patterns_methods(given),
+        f"The regions were: {regions}.",
+    ]
+
+
+def _shape(roi: dict[str, Any]) -> str:
+    if roi["mask"]:
+        return "from an atlas" if roi["labels"] else "a mask"
+    return f"{roi['radius']:g} mm around {', '.join(f'{value:g}' for value in roi['center'])}"
+
+
+def _decoding(results: Results) -> list[str]:
+    given, fractions = results.given, sorted(results.given["fractions"])
+    span = " to ".join(dict.fromkeys(f"{100 * f:g}%" for f in (fractions[0], fractions[-1])))
+    sentences = [
+        f"We decoded {listing(list(map(describe_set, given['categories'])))} with a one-vs-one "
+        "linear SVM, leaving one run out at a time. C was the inverse square of the training "
+        "patterns' mean length, as in PyMVPA (Hanke et al., 2009), and the score was balanced "
+        "accuracy.",
+        f"Following Zhang et al. (2017), we repeated this for {given['draws']} random subsets of "
+        f"{span} of each region's voxels (seed {given['seed']}).",
+    ]
+    variants = [describe(key, v) for key, values in given["variants"].items() for v in values or []]
+    if variants:
+        sentences.append(f"Exploratory variants changed one choice each: {listing(variants)}.")
+    return sentences
+
+
+def _tests(results: Results) -> list[str]:
+    given, sentences = results.given, []
+    if given["permutations"]:
+        statistic = "mean accuracy of the subjects" if results.has_group else "accuracy"
+        sentences += [
+            f"The {statistic} in each whole region was tested against {given['permutations']} "
+            "relabellings of whole blocks or trials within runs. Runs with the same order of "
+            "conditions shared a relabelling, in every subject and region.",
+            "P values were corrected over regions and category sets by the maximum of scores "
+            "standardised by their own nulls (Nichols and Holmes, 2002).",
+            "The same null tested whether a shrinkage linear discriminant could decode the "
+            "conditions from each confound alone.",
+        ]
+        if any(category["test"] for category in given["categories"]):
+            sentences.append(
+                "Cross-decoding took the largest p of three nulls, which relabelled the training "
+                "side, the test side, and both."
+            )
+    if len(results.table("prevalence")):
+        sentences.append("Prevalence came from the minimum statistic (Allefeld et al., 2016).")
+    if results.table("controls")["p"].notna().any():
+        sentences.append(
+            "Targets were compared with controls at equal voxel counts, by a one-sided paired "
+            "sign-flip test."
+        )
+    return sentences

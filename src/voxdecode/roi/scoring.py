@@ -1,0 +1,49 @@
+"""Balanced accuracies of a subject's category sets, under the true labels and the block null."""
+
+import numpy as np
+
+from voxdecode.arrays import Floats, Ints
+from voxdecode.roi.categories import CategorySet
+from voxdecode.roi.decode import balanced_accuracy, predict
+from voxdecode.roi.relabel import relabellings
+from voxdecode.roi.variants import PLAIN, Variant
+
+
+def predictions(values: Floats, sets: list[CategorySet], variant: Variant = PLAIN) -> Ints:
+    """Return the (set, sample) classes predicted from (sample, voxel) values; -1 if untested."""
+    labels = np.stack([found.labels for found in sets])
+    plain = [i for i, found in enumerate(sets) if not found.crossed]
+    crossed = [[i] for i, found in enumerate(sets) if found.crossed]
+    predicted = np.empty_like(labels)
+    for rows in filter(None, [plain, *crossed]):
+        predicted[rows] = _predict(values, labels[rows], sets[rows[0]], variant)
+    return predicted
+
+
+def accuracies(values: Floats, sets: list[CategorySet], variant: Variant = PLAIN) -> Floats:
+    """Return each set's balanced accuracy."""
+    labels = np.stack([found.labels for found in sets])
+    return balanced_accuracy(labels, predictions(values, sets, variant))
+
+
+def null_accuracies(
+    values: Floats,
+    sets: list[CategorySet],
+    seed: int,
+    permutations: range,
+    variant: Variant = PLAIN,
+) -> Floats:
+    """Return (permutation, set, null) accuracies; a plain set repeats its one null to fit."""
+    scores = []
+    for found in sets:
+        labellings = relabellings(found, seed, permutations)
+        rows = labellings.reshape(-1, labellings.shape[-1])
+        predicted = _predict(values, rows, found, variant)
+        scores.append(balanced_accuracy(rows, predicted).reshape(labellings.shape[:2]).T)
+    return np.stack(np.broadcast_arrays(*scores), axis=1)
+
+
+def _predict(values: Floats, labellings: Ints, found: CategorySet, variant: Variant) -> Ints:
+    labellings = variant.labellings(labellings, found.patterns)
+    confounds = variant.confounds(found.patterns)
+    return predict(values, labellings, found.folds, variant.method, confounds)
