@@ -26,6 +26,10 @@ class Grid:
         return math.prod(self.shape)
 
     @property
+    def voxel_volume(self) -> float:
+        return float(abs(np.linalg.det(self.affine)))
+
+    @property
     def key(self) -> tuple[tuple[int, ...], bytes]:
         """Equal for identical grids, so that work can be done once for each."""
         return self.shape, self.affine.tobytes()
