@@ -16,8 +16,10 @@ from voxdecode.solvers.pooling import softmax
 MAX_SETS, MAX_LONE_SETS = 256, 48
 DOUBT = 1e-3  # the least probability that the label sets give a label, or its absence
 
-SET_PRIOR = np.array([0, 0.5, 0, *np.zeros(10)])
-LABEL_PRIOR = np.array([0.7, 0, 3, 0, 0.3, 0])
+# In the order of the kinds that `_for_sets` and `for_labels` return.
+SET_PRIOR = np.array([0, 0.5, *np.zeros(11)])
+# Either a label adds a pattern of its own to the map, or it only says where the map is strong.
+LABEL_PRIORS = np.array([[0.5, 0, 6, 0, 0, 1, 0], [0.5, 0, 0, 0, 1, 1, 0]])
 
 
 @dataclass(frozen=True)
@@ -28,14 +30,16 @@ class Evidence:
     sets: Floats  # (set, label), 0 or 1
     for_sets: Floats  # (kind, map, set)
     by_ridge: Floats  # (shrinkage, map, label): predicted departures from the prevalence
+    by_energy: Floats  # (map, label): the same, from the squared cosines
     prevalence: Floats  # (label,)
 
     def for_labels(self, set_weights: Floats) -> Floats:
-        """Return (kind, map, label): the sets' verdict, each ridge's, the prior odds and 1."""
+        """Return (kind, map, label): what the sets, ridges and energy say; the prior odds; 1."""
         by_sets = softmax(np.tensordot(set_weights, self.for_sets, 1)) @ self.sets
-        evidence = np.ones((len(LABEL_PRIOR), *by_sets.shape))
-        evidence[0] = _log_odds(by_sets)
-        evidence[1:-2] = self.by_ridge
+        evidence = np.ones((LABEL_PRIORS.shape[1], *by_sets.shape))
+        evidence[0] = _log_odds(by_sets) - _log_odds(self.prevalence)
+        evidence[1:-3] = self.by_ridge
+        evidence[-3] = 3 * self.by_energy
         evidence[-2] = _log_odds(self.prevalence)
         return evidence
 
@@ -56,6 +60,7 @@ def gather(space: Space, sight: Sight, truth: Bools, codes: Ints) -> Evidence:
         labels[first[kept]],
         _for_sets(space, sight, known[kept, None] == codes),
         sight.whitened @ (space.basis.features.T @ labels),
+        sight.energy @ (labels - labels.mean(axis=0)),
         labels.mean(axis=0),
     )
 

@@ -1,27 +1,28 @@
 """The joint model: recognise whole label sets, and fall back on single labels where that fails.
 
 Evidence for each label set seen in training is pooled into a posterior over sets. Its marginals
-are pooled with per-label ridge predictions into a probability per label. Both pools, and the
+are pooled with per-label regressions into a probability per label. Both pools, and the
 threshold, are fitted to the inner folds' held-out maps. Test rows of ``truth`` are never read.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.multilabel.evidence import LABEL_PRIOR, SET_PRIOR, Evidence, gather, set_codes
+from voxdecode.multilabel.evidence import LABEL_PRIORS, SET_PRIOR, Evidence, gather, set_codes
 from voxdecode.multilabel.metrics import example_metrics
 from voxdecode.multilabel.whitening import Sight, Space
 from voxdecode.solvers.pooling import pool_answers, pool_choices
 
 THRESHOLDS = np.array([0, -0.25, 0.25, -0.5, 0.5, -0.75, -1, 1, -1.25, -1.5, -2])  # ties: first
+CASE_WORTH = 0.2  # a map's labels are far from independent cases
 CERTAIN = 10.0  # the log odds of a label with one class in training
 
 
 @dataclass(frozen=True)
 class Tuning:
-    """All that the inner loop chooses. The defaults serve when there is no inner loop."""
+    """All that the inner loop chooses."""
 
     set_weights: Floats
     label_weights: Floats
@@ -37,7 +38,7 @@ class Tuning:
         return np.where(fixed, fixed, np.tensordot(self.label_weights, for_labels, 1))
 
 
-UNTUNED = Tuning(SET_PRIOR, LABEL_PRIOR, 0.0)
+UNTUNED = Tuning(SET_PRIOR, LABEL_PRIORS[0], 0.0)  # without inner folds
 
 
 class Part:
@@ -72,29 +73,42 @@ def tune(parts: list[Part], truth: Bools, tune_on: str) -> Tuning:
         return UNTUNED
     codes = set_codes(truth)
     found = [gather(p.space, p.sight, truth[p.train], codes[p.train]) for p in parts]
-    set_weights = _set_weights(found, [codes[part.held] for part in parts])
+    held_codes = [codes[part.held] for part in parts]
+    set_weights = pool_choices(list(map(_choices, found, held_codes)), SET_PRIOR)
     for_labels = [evidence.for_labels(set_weights) for evidence in found]
     answers = np.vstack([truth[part.held] for part in parts])
-    varies = np.repeat([e.prevalence % 1 > 0 for e in found], [len(p.held) for p in parts], axis=0)
-    cases = np.concatenate(for_labels, axis=1).reshape(len(LABEL_PRIOR), -1)
-    start = np.eye(len(LABEL_PRIOR))[0] / 2
-    label_weights = pool_answers(
-        cases.compress(varies.ravel(), axis=1), answers[varies], LABEL_PRIOR, start
-    )
-    log_odds = np.vstack(
-        list(map(Tuning(set_weights, label_weights, 0).log_odds, found, for_labels))
-    )
-    return Tuning(set_weights, label_weights, _threshold(log_odds, answers, tune_on))
+    label_weights = _label_weights(found, held_codes, for_labels, answers)
+    pooled = Tuning(set_weights, label_weights, 0.0)
+    log_odds = np.vstack(list(map(pooled.log_odds, found, for_labels)))
+    return replace(pooled, threshold=_threshold(log_odds, answers, tune_on))
 
 
-def _set_weights(found: list[Evidence], held_codes: list[Ints]) -> Floats:
+def _choices(evidence: Evidence, codes: Ints) -> tuple[Floats, Bools]:
     """Only a map whose set is among those weighed can say how to weigh them."""
-    groups = []
-    for evidence, codes in zip(found, held_codes, strict=True):
-        right = codes[:, None] == evidence.codes
-        seen = right.any(axis=1)
-        groups.append((evidence.for_sets.compress(seen, axis=1), right[seen]))
-    return pool_choices(groups, SET_PRIOR)
+    right = codes[:, None] == evidence.codes
+    seen = right.any(axis=1)
+    return evidence.for_sets.compress(seen, axis=1), right[seen]
+
+
+def _label_weights(
+    found: list[Evidence], held_codes: list[Ints], for_labels: list[Floats], answers: Bools
+) -> Floats:
+    """The sets' verdict is trusted only as far as held-out maps have sets that were weighed."""
+    trust = np.ones(LABEL_PRIORS.shape[1])
+    trust[0] = np.concatenate(list(map(np.isin, held_codes, (e.codes for e in found)))).mean()
+    cases = trust[:, None] * np.concatenate(for_labels, axis=1).reshape(len(trust), -1)
+    worth = CASE_WORTH * np.vstack(list(map(_worth, found, held_codes)))
+    return trust * pool_answers(cases, answers.ravel(), worth.ravel(), LABEL_PRIORS)
+
+
+def _worth(evidence: Evidence, codes: Ints) -> Floats:
+    """Return how much each (held-out map, label) counts in the second pool.
+
+    The maps of a set that is new to the fold are right or wrong together, so together they count
+    as one. A label with one class in training is not predicted by the pool, and counts nothing.
+    """
+    maps = np.where(np.isin(codes, evidence.codes), 1, 1 / np.bincount(codes)[codes])
+    return np.outer(maps, evidence.prevalence % 1 > 0)
 
 
 def _threshold(log_odds: Floats, answers: Bools, tune_on: str) -> float:

@@ -14,6 +14,7 @@ from voxdecode.solvers.basis import factorise
 
 SHRINKAGES = np.array([0.1, 1.0, 10.0])  # the ridges, in units of the mean eigenvalue
 MIDDLE = 1
+ENERGY_RIDGE = 3.0
 TINY = 1e-9
 # A Gaussian over log lengths, in units of their SD. Lengths within 5% of each other are alike.
 LENGTH_BANDWIDTH, LEAST_LENGTH_SD = 1.8, 0.05
@@ -27,6 +28,7 @@ class Sight:
     sizes: Floats  # (shrinkage, map): squared whitened lengths
     alignment: Floats  # (map, training map): squared whitened cosines
     peers: Floats  # (map, training map): a kernel regression that favours maps of like length
+    energy: Floats  # (map, training map): a kernel regression on squared cosines, blind to sign
 
 
 class Space:
@@ -45,6 +47,7 @@ class Space:
         self.precisions = 1 / (spectrum + self.ridges[:, None])  # (shrinkage, feature)
         self.sizes = self.precisions @ (self.basis.features**2).T + TINY
         self._peer_kernel = unit * self._likeness(self.lengths) + np.eye(len(gram)) / 2
+        self._energy_kernel = unit**2 + ENERGY_RIDGE * np.eye(len(gram))
 
     def see(self, products: Floats, squared_lengths: Floats) -> Sight:
         """Place new maps, given their raw (map, training map) inner products."""
@@ -58,7 +61,8 @@ class Space:
         alignment = (whitened[MIDDLE] @ self.basis.features.T) ** 2
         alignment /= sizes[MIDDLE, :, None] * self.sizes[MIDDLE]
         peers = np.linalg.solve(self._peer_kernel, (unit * self._likeness(lengths)).T).T
-        return Sight(whitened, sizes, alignment, peers)
+        energy = np.linalg.solve(self._energy_kernel, unit.T**2).T
+        return Sight(whitened, sizes, alignment, peers, energy)
 
     def _centre(self, unit: Floats) -> Floats:
         means = self.mean_products

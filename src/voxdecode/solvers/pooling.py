@@ -1,6 +1,6 @@
 """Pool a few kinds of evidence into probabilities, with one weight for each kind.
 
-Both fits minimise ``log loss + PENALTY * |weights - prior|^2 / 2``, so that without data the
+Both fits minimise ``log loss + |weights - prior|^2 / 2``, so that without data the
 weights are the prior.
 """
 
@@ -10,7 +10,6 @@ import numpy as np
 
 from voxdecode.arrays import Bools, Floats
 
-PENALTY = 1.0
 TOLERANCE = 0.02  # in nats over all samples: far inside the weights' sampling error
 MAX_STEPS = 50
 
@@ -32,11 +31,11 @@ def pool_choices(groups: list[tuple[Floats, Bools]], prior: Floats) -> Floats:
 
     Each group has (kind, sample, option) evidence, and marks each sample's one right option.
     """
-    right = sum(evidence[:, chosen].sum(axis=1) for evidence, chosen in groups) + 0 * prior
     sizes = np.array([chosen.shape[1] for _, chosen in groups for _ in chosen], int)
     if not len(sizes):
         return prior
     flat = np.hstack([evidence.reshape(len(prior), -1) for evidence, _ in groups])
+    right = flat[:, np.concatenate([chosen.ravel() for _, chosen in groups])].sum(axis=1)
     starts = np.cumsum(sizes) - sizes
 
     def loss(weights: Floats) -> tuple[float, Derivatives]:
@@ -52,39 +51,46 @@ def pool_choices(groups: list[tuple[Floats, Bools]], prior: Floats) -> Floats:
 
         return (peaks + np.log(totals)).sum() - weights @ right, derivatives
 
-    return _newton(loss, prior, np.zeros_like(prior))
+    return _newton(loss, prior)[0]
 
 
-def pool_answers(evidence: Floats, truth: Bools, prior: Floats, start: Floats) -> Floats:
-    """Fit ``P(truth) = sigmoid(weights @ evidence)`` to (kind, case) evidence."""
-    right = evidence @ truth.astype(float)
+def pool_answers(evidence: Floats, truth: Bools, worth: Floats, priors: Floats) -> Floats:
+    """Fit ``P(truth) = sigmoid(weights @ evidence)`` to (kind, case) evidence.
+
+    Each case's loss counts ``worth`` times. Of the (prior, kind) priors, the best-fitting is used.
+    """
+    right = evidence @ (worth * truth)
 
     def loss(weights: Floats) -> tuple[float, Derivatives]:
         scores = weights @ evidence
 
         def derivatives() -> tuple[Floats, Floats]:
             chance = sigmoid(scores)
-            return evidence @ chance - right, (evidence * (chance * (1 - chance))) @ evidence.T
+            curvature = worth * chance * (1 - chance)
+            return evidence @ (worth * chance) - right, (evidence * curvature) @ evidence.T
 
         softplus = np.maximum(scores, 0) + np.log(1 + np.exp(-abs(scores)))
-        return softplus.sum() - weights @ right, derivatives
+        return worth @ softplus - weights @ right, derivatives
 
-    return _newton(loss, prior, start)
+    return min((_newton(loss, prior) for prior in priors), key=lambda fit: fit[1])[0]
 
 
-def _newton(loss: Loss, prior: Floats, weights: Floats) -> Floats:
+def _newton(loss: Loss, prior: Floats) -> tuple[Floats, float]:
+    """Return the best weights and their penalised loss."""
+
     def penalised(weights: Floats) -> tuple[float, Derivatives]:
         value, derivatives = loss(weights)
-        return value + PENALTY * ((weights - prior) ** 2).sum() / 2, derivatives
+        return value + ((weights - prior) ** 2).sum() / 2, derivatives
 
+    weights = np.zeros_like(prior)
     current, derivatives = penalised(weights)
     for _ in range(MAX_STEPS):
         gradient, hessian = derivatives()
-        gradient += PENALTY * (weights - prior)
-        step = np.linalg.solve(hessian + PENALTY * np.eye(len(prior)), gradient)
+        gradient += weights - prior
+        step = np.linalg.solve(hessian + np.eye(len(prior)), gradient)
         if step @ gradient < TOLERANCE:
-            return weights - step
+            return weights - step, current
         while (trial := penalised(weights - step))[0] > current:
             step /= 2
         weights, (current, derivatives) = weights - step, trial
-    return weights
+    return weights, current
