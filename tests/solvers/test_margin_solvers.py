@@ -6,6 +6,8 @@ from support.problems import SHAPES, make_problem
 
 from voxdecode.solvers import hinge, logistic, splitting
 from voxdecode.solvers.basis import factorise, novelty
+from voxdecode.solvers.packed import Packed
+from voxdecode.solvers.workspace import Workspace
 
 COSTS = np.array([1e-3, 0.1, 3.0, 100.0])
 SURE = {True: hinge.solve_hinge, False: logistic.solve_logistic}
@@ -15,12 +17,13 @@ both_losses = pytest.mark.parametrize("is_hinge", [True, False], ids=["hinge", "
 def signed_problem(shape, scale=1.0):
     features, truth, _ = make_problem(shape, n=40)
     gram = scale**2 * features @ features.T
-    return factorise(gram, novelty(gram, 0.0)), np.where(truth.T, 1.0, -1.0)
+    basis = factorise(gram, novelty(gram, 0.0))
+    return Workspace(basis, basis.features[:0]), np.where(truth.T, 1.0, -1.0)
 
 
-def distance_to_sure_solver(basis, signs, is_hinge):
-    ours = splitting.Batch(basis, signs, COSTS, is_hinge, intercept=False).solve()
-    sure = [[SURE[is_hinge](y[:, None] * basis.features, c) for y in signs] for c in COSTS]
+def distance_to_sure_solver(space, signs, is_hinge):
+    ours = splitting.Batch(space, signs, COSTS, is_hinge, intercept=False).solve()
+    sure = [[SURE[is_hinge](y[:, None] * space.features, c) for y in signs] for c in COSTS]
     return (np.linalg.norm(ours - sure, axis=-1) / np.linalg.norm(sure, axis=-1)).max()
 
 
@@ -32,6 +35,13 @@ def test_basis_keeps_the_gram_matrix_and_new_samples(shape):
     assert basis.features.shape[1] == np.linalg.matrix_rank(features[10:])
     np.testing.assert_allclose(basis.features @ basis.features.T, gram, atol=1e-8)
     np.testing.assert_allclose(basis.new_features(cross) @ basis.features.T, cross, atol=1e-7)
+
+
+@pytest.mark.parametrize("shape", [(0, 3, 2), (1, 1, 1), (5, 0, 4), (6, 9, 0), (13, 40, 33)])
+def test_packed_product_equals_numpy(shape):
+    rng = np.random.default_rng(0)
+    rows, matrix = rng.random(shape[:2], np.float32), rng.random(shape[1:])
+    np.testing.assert_allclose(rows @ Packed(matrix), rows @ matrix, rtol=1e-5)
 
 
 @both_losses
@@ -62,9 +72,9 @@ def test_svm_is_optimal_where_liblinear_does_not_converge(scale):
     """A linear programme finds the best dual coefficients for our weights: the gap closes."""
     from scipy.optimize import linprog
 
-    basis, signs = signed_problem("few_features", scale)
-    signed, cost = signs[0, ::-1, None] * basis.features, COSTS[-1]
-    weights = splitting.Batch(basis, signs[:1, ::-1], COSTS[-1:], True, False).solve()[0, 0]
+    space, signs = signed_problem("few_features", scale)
+    signed, cost = signs[0, ::-1, None] * space.features, COSTS[-1]
+    weights = splitting.Batch(space, signs[:1, ::-1], COSTS[-1:], True, False).solve()[0, 0]
     shares = linprog(-np.ones(40), A_eq=signed.T, b_eq=weights / cost, bounds=(0, 1)).x
     primal = cost * np.maximum(1 - signed @ weights, 0).sum() + weights @ weights / 2
     dual = cost * shares.sum() - weights @ weights / 2
@@ -96,6 +106,6 @@ def test_the_duality_gap_catches_a_false_claim_of_convergence(is_hinge):
 @both_losses
 def test_sure_solvers_never_return_unconverged(is_hinge, monkeypatch):
     monkeypatch.setattr(hinge if is_hinge else logistic, "MAX_STEPS", 2)
-    basis, signs = signed_problem("wide")
+    space, signs = signed_problem("wide")
     with pytest.raises(ArithmeticError, match="did not converge"):
-        SURE[is_hinge](signs[0, :, None] * basis.features, 10.0)
+        SURE[is_hinge](signs[0, :, None] * space.features, 10.0)

@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from voxdecode.arrays import Floats, Ints
 from voxdecode.solvers.basis import Basis, factorise, novelty
+
+if TYPE_CHECKING:
+    from voxdecode.solvers.workspace import Workspace
 
 PAPER_GRID = 10 ** np.arange(-3, 2.1, 0.5)
 # The constant feature's length, in units of the maps' spread: its weight is barely penalised.
@@ -37,13 +40,11 @@ class View:
     constant: float  # the square of the constant feature
 
     @cached_property
-    def probes(self) -> Floats:
-        """Held-out features, scaled so that a solver's error moves them as it does training."""
-        spectrum = self.basis.spectrum
-        profile = spectrum / (spectrum + spectrum[len(spectrum) // 2 :][:1]) ** 2
-        reach = np.sqrt(self.held**2 @ profile)[:, None]
-        typical = np.sqrt(spectrum @ profile / len(self.basis.metric))
-        return (self.held * typical / np.where(reach > 0, reach, 1)).astype(np.float32)
+    def workspace(self) -> "Workspace":
+        """What the iterative solvers step on. Only the models that use them import numba."""
+        from voxdecode.solvers.workspace import Workspace
+
+        return Workspace(self.basis, self.held)
 
 
 @dataclass(frozen=True)

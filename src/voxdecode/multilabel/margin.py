@@ -39,7 +39,7 @@ class Margin(LinearModel):
 
     def tune(self, design: Design, truth: Bools) -> int:
         """Refine doubtful predictions, and drop each C that loses even if all of its come right."""
-        searches = [Search(fold, *self._batch(fold, truth, design.grid)) for fold in design.inner]
+        searches = [Search(*self._batch(fold, truth, design.grid)) for fold in design.inner]
         right = inner_truth(design, truth)
         alive, steps = np.arange(len(design.grid)), 0
         while len(alive) > 1:
@@ -65,11 +65,11 @@ class Margin(LinearModel):
         signs = training_signs(fold, truth)
         fixed = np.trunc(signs.mean(axis=1))
         hinge = self.loss == "hinge"
-        return Batch(fold.margin.basis, signs[fixed == 0], grid, hinge, fold.intercept), fixed
+        return Batch(fold.margin.workspace, signs[fixed == 0], grid, hinge, fold.intercept), fixed
 
     def _solve(self, fold: Fold, truth: Bools, grid: Floats) -> tuple[Floats, Floats]:
         batch, fixed = self._batch(fold, truth, grid)
-        weights = np.zeros((len(grid), len(fixed), len(batch.spectrum)))
+        weights = np.zeros((len(grid), len(fixed), batch.weights.shape[1]))
         weights[:, fixed == 0] = batch.solve()
         return weights, fixed
 
@@ -77,10 +77,10 @@ class Margin(LinearModel):
 class Search:
     """One inner fold's predictions along the grid, and which of them are still in doubt."""
 
-    def __init__(self, fold: Fold, batch: "Batch", fixed: Floats):
-        self.batch, self.fixed, self.probes = batch, fixed, fold.margin.probes
+    def __init__(self, batch: "Batch", fixed: Floats):
+        self.batch, self.fixed, self.n_held = batch, fixed, len(batch.space.blank)
         self.sources = batch.grid  # the problem that answers for each C and label
-        self.predicted = np.zeros((batch.grid.size, len(self.probes)), bool)
+        self.predicted = np.zeros((batch.grid.size, self.n_held), bool)
         self.doubtful = ~self.predicted & (batch.problems["error"] > 0)[:, None]
         if batch.hinge:
             self._settle(batch.grid[-1], FIRST_STEPS)
@@ -91,7 +91,7 @@ class Search:
 
     def verdicts(self, alive: Ints) -> Bools:
         """Return what is predicted and what is doubtful, (2, C, label, held-out sample)."""
-        verdicts = np.zeros((2, len(alive), len(self.fixed), len(self.probes)), bool)
+        verdicts = np.zeros((2, len(alive), len(self.fixed), self.n_held), bool)
         verdicts[0, :, self.fixed > 0] = True
         rows = self.sources[alive]
         verdicts[:, :, self.fixed == 0] = self.predicted[rows], self.doubtful[rows]
@@ -99,7 +99,7 @@ class Search:
 
     def _settle(self, rows: Ints, steps: int) -> None:
         batch = self.batch
-        batch.settle(rows, self.probes, self.predicted, self.doubtful, steps)
+        batch.settle(rows, self.predicted, self.doubtful, steps)
         if batch.hinge:  # the largest C answers for every C that bounds none of its duals
             unbounded = batch.costs[batch.grid] > batch.largest_duals(batch.grid[-1])
             self.sources = np.where(unbounded, batch.grid[-1], batch.grid)

@@ -1,7 +1,6 @@
 """Few features that carry all that a linear model can learn from a Gram matrix."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -21,11 +20,6 @@ class Basis:
     features: Floats  # (sample, feature)
     spectrum: Floats  # (feature,)
     metric: Floats  # (sample,)
-
-    @cached_property
-    def whitened(self) -> Floats:
-        """The features over the root of the metric, in float32: orthogonal columns."""
-        return (self.features / np.sqrt(self.metric)[:, None]).astype(np.float32)
 
     def new_features(self, kernel: Floats) -> Floats:
         """Return the features of new samples, from their (new, training sample) inner products."""

@@ -11,60 +11,60 @@ fails the final check of its duality gap, goes to a slow and sure solver.
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.solvers.basis import Basis
 from voxdecode.solvers.hinge import hinge_gap, solve_hinge
 from voxdecode.solvers.logistic import logistic_gap, solve_logistic
 from voxdecode.solvers.splitting_steps import PROBLEM, UNKNOWN, judge_signs, linear_half, loss_half
+from voxdecode.solvers.workspace import Workspace
 
 MAX_GAP = 1e-3  # a safety net, far above what convergence leaves: duality gap over objective
 MAX_STEPS = 200  # plus one per feature, since the sure solvers' cost grows with those
 
 
 class Batch:
-    """Problem ``c * labels + label`` fits ``signs[label]`` at ``costs[c]``.
+    """One problem for each C and label; ``grid[c, label]`` is its row in the other arrays.
 
-    ``signs`` is (label, sample), with both classes in each row. ``intercept`` says that the basis
-    holds a constant feature, and only affects the starting point.
+    ``signs`` is (label, sample), with both classes in each row. ``intercept`` says that the
+    features include a constant one, and only affects the starting point.
     """
 
-    def __init__(self, basis: Basis, signs: Floats, costs: Floats, hinge: bool, intercept: bool):
-        self.basis, self.hinge = basis, hinge
+    def __init__(
+        self, space: Workspace, signs: Floats, costs: Floats, hinge: bool, intercept: bool
+    ):
+        self.space, self.hinge = space, hinge
         self.signs = np.ascontiguousarray(signs, np.float32)
-        self.lengths = np.sqrt(basis.metric).astype(np.float32)
-        self.spectrum = basis.spectrum.astype(np.float32)
         self.costs = costs.repeat(len(signs))
-        self.grid = np.arange(len(self.costs)).reshape(len(costs), len(signs))  # problem numbers
-        self.problems = np.zeros(len(self.costs), PROBLEM)
+        count, (n, rank) = len(self.costs), space.features.shape
+        self.grid = np.arange(count).reshape(len(costs), len(signs))
+        self.problems = np.zeros(count, PROBLEM)
         self.problems["label"][self.grid] = np.arange(len(signs))
         self.problems["cost"], self.problems["damping"] = self.costs, 0.9
-        self.targets, self.gaps, self.duals = np.zeros(
-            (3, len(self.costs), len(self.lengths)), "f4"
-        )
-        self.weights = np.zeros((len(self.costs), len(self.spectrum)), np.float32)
+        self.targets = np.empty((count, n), np.float32)  # of the next ridge regression
+        self.gaps = np.zeros((count, n), np.float32)  # the loss half's scores minus the ridge's
+        self.duals = np.zeros((count, n), np.float32)  # the loss half's, from 0 to C
+        self.weights = np.zeros((count, rank), np.float32)
         self.surely: dict[int, Floats] = {}  # the weights that came from the sure solvers
-        if len(self.spectrum):  # without features, all weights and errors are 0 already
+        if rank:  # without features, all weights and errors are 0 already
             self._start(intercept)
 
     def _start(self, intercept: bool) -> None:
         """Begin with a ridge regression on the classes, of about the strength that C implies."""
-        problems, labels, whitened = self.problems, self.problems["label"], self.basis.whitened
-        typical, scale = self.spectrum[len(self.spectrum) // 2], self.lengths.mean()
-        margin = 1 if self.hinge else 2
-        problems["ridge"] = np.maximum(margin**2 / self.costs / scale**2, typical / 2)
-        problems["floor"] = np.minimum(1 / self.costs / scale**2, typical) / 100
+        problems, labels, space = self.problems, self.problems["label"], self.space
+        scale, margin = space.lengths.mean(), 1 if self.hinge else 2
+        implied = 1 / (self.costs * scale**2)
+        problems["ridge"] = np.maximum(margin**2 * implied, space.typical / 2)
+        problems["floor"] = np.minimum(implied, space.typical) / 100
         problems["mismatch"] = 1 / scale
-        targets = margin * self.signs / self.lengths
-        self.targets[self.grid], projected = targets, (targets @ whitened)[labels]
+        targets = margin * self.signs / space.lengths
+        self.targets[self.grid], projected = targets, (targets @ space.project)[labels]
         if self.hinge and intercept:
             # A weak SVM scores all samples near the larger class, and its duals sum to zero.
-            weak = self.costs * scale**2 < 1
-            mean = self.signs.mean(axis=1, keepdims=True)
-            pull = 2 * typical * self.lengths * (self.signs - mean) / (1 + abs(mean))
-            self.targets[weak] = np.sign(mean)[labels[weak]] / self.lengths
+            weak, mean = implied > 1, self.signs.mean(axis=1, keepdims=True)
+            pull = 2 * space.typical * space.lengths * (self.signs - mean) / (1 + abs(mean))
+            self.targets[weak] = np.sign(mean)[labels[weak]] / space.lengths
             self.targets[weak] += problems["cost"][weak, None] * pull[labels[weak]]
-            problems["ridge"][weak] = 2 * typical
+            problems["ridge"][weak] = 2 * space.typical
             problems["mismatch"][weak] = self.costs[weak] * scale
-            projected[weak] = self.targets[weak] @ whitened
+            projected[weak] = self.targets[weak] @ space.project
         self._linear_half(self.grid.ravel(), projected)
 
     def solve(self) -> Floats:
@@ -78,43 +78,44 @@ class Batch:
             weights[number] = sure
         return weights[self.grid]
 
-    def settle(self, rows: Ints, probes: Floats, signs: Bools, doubtful: Bools, steps: int) -> None:
-        """Step the problems in ``rows`` until their scores of ``probes`` have certain signs.
+    def settle(self, rows: Ints, positive: Bools, doubtful: Bools, steps: int) -> None:
+        """Step the problems in ``rows`` until no held-out score's sign is in doubt.
 
-        Stops after ``steps`` steps. Updates ``signs`` and ``doubtful``, (problem, probe).
+        Stops after ``steps`` steps. Updates ``positive`` and ``doubtful``, (problem, sample).
         """
         rows = rows[doubtful[rows].any(axis=1)]
-        blank = ~probes.any(axis=1)  # these score 0 whatever the weights
         for _ in range(steps):
-            if len(rows):
-                scores = self._step(rows) @ probes.T
-                rows = judge_signs(rows, scores, blank, self.problems, signs, doubtful)
+            if not len(rows):
+                break
+            scores = self._step(rows) @ self.space.probe
+            rows = judge_signs(rows, scores, self.space.blank, self.problems, positive, doubtful)
 
     def _step(self, rows: Ints) -> Floats:
         """Advance the problems in ``rows``, and return their weights."""
-        fitted = self.weights[rows] @ self.basis.whitened.T
+        fitted = self.weights[rows] @ self.space.score
         state = self.problems, self.targets, self.gaps, self.duals
-        loss_half(self.hinge, rows, fitted, *state, self.signs, self.lengths)
-        weights = fitted @ self.basis.whitened
+        loss_half(self.hinge, rows, fitted, *state, self.signs, self.space.lengths)
+        weights = fitted @ self.space.project
         self._linear_half(rows, weights)
-        stuck = self.problems["steps"][rows] >= MAX_STEPS + len(self.spectrum)
+        stuck = self.problems["steps"][rows] >= MAX_STEPS + len(self.space.spectrum)
         for at in np.flatnonzero(stuck | ~np.isfinite(self.problems["change"][rows])):
             weights[at] = self._solve_surely(int(rows[at]))
         return weights
 
     def _linear_half(self, rows: Ints, projected: Floats) -> None:
-        linear_half(rows, projected, self.problems, self.weights, self.spectrum, len(self.lengths))
+        n = len(self.space.lengths)
+        linear_half(rows, projected, self.problems, self.weights, self.space.spectrum, n)
 
     def _relative_gaps(self, weights: Floats) -> Floats:
         signs, costs = self.signs[self.problems["label"]], self.costs[:, None]
         duals = np.clip(self.duals, 0, costs)
-        margins = signs * (weights @ self.basis.features.T)
-        implied = (signs * duals) @ self.basis.features
+        margins = signs * (weights @ self.space.features.T)
+        implied = (signs * duals) @ self.space.features
         return (hinge_gap if self.hinge else logistic_gap)(weights, margins, duals, implied, costs)
 
     def _solve_surely(self, row: int) -> Floats:
         if row not in self.surely:
-            signed = self.signs[self.problems["label"][row], :, None] * self.basis.features
+            signed = self.signs[self.problems["label"][row], :, None] * self.space.features
             solve = solve_hinge if self.hinge else solve_logistic
             self.surely[row] = solve(signed, self.costs[row])
             self.problems["error"][row], self.duals[row] = 0, self.costs[row]
