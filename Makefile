@@ -1,15 +1,21 @@
 PYTHON ?= python3
 CORES ?= all
 VENV := .venv
+EXTRAS := dev
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench calibration
+.PHONY: run test test-slurm lint bench calibration
 
 run: $(VENV)/installed
 	$(BIN)/snakemake --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
 
 test: $(VENV)/installed
 	$(BIN)/pytest --numprocesses auto --dist loadgroup
+
+# The Slurm plugin calls scontrol at every Snakemake start, so it gets an environment of its own.
+test-slurm:
+	$(MAKE) .venv-slurm/installed VENV=.venv-slurm EXTRAS=dev,slurm
+	tests/slurm/with-one-node.sh .venv-slurm/bin/pytest -m slow tests/slurm
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
@@ -27,5 +33,5 @@ calibration: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml envs/requirements.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint envs/requirements.txt --editable ".[dev]"
+	$(BIN)/pip install --quiet --constraint envs/requirements.txt --editable ".[$(EXTRAS)]"
 	touch $@

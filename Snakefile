@@ -9,6 +9,9 @@ include: "workflow/rules/common.smk"
 include: "workflow/rules/hooks.smk"
 
 
+report: "workflow/report/workflow.rst"
+
+
 pathvars:
     results=PLAN.results,
 

@@ -22,7 +22,7 @@ def test_names_stay_text_and_simulated_output_says_so(tmp_path):
     assert list(cells) == [NAMES[0], "'=1+1", *NAMES[2:]]
     assert r"a\|b\_c" in (tmp_path / "tables/t.md").read_text()
     assert r"\$\textbackslash{}bad\{\$" in (tmp_path / "tables/t.tex").read_text()
-    for name in ("report.html", "tables/t.tsv", "tables/t.md", "tables/t.tex", "figures/f.txt"):
+    for name in ("report.html", "tables/t.tsv", "tables/t.md", "tables/t.tex", "figures/f.rst"):
         assert "simulated" in (tmp_path / name).read_text().lower()
     assert drawing.texts[0].get_text() == "SIMULATED DATA"
 

@@ -5,12 +5,12 @@ import sys
 
 from voxdecode.errors import InputError
 from voxdecode.locations import WORKFLOW_ROOT, file_name
-from voxdecode.plan import make_plan
 from voxdecode.runtime.blocks import block_names
+from voxdecode.runtime.shared_plan import share_plan, shared_plan
 from voxdecode.runtime.triggers import code_fingerprint, file_stamp
 
 try:
-    PLAN = make_plan(config)
+    PLAN = share_plan(config) if workflow.is_main_process else shared_plan(config)
 except InputError as error:
     sys.exit(f"voxdecode: {error}")
 
@@ -84,8 +84,19 @@ def data_files(wildcards):
 def report_outputs():
     """What `write_report` writes, for each kind of analysis."""
     return {
-        "page": "<results>/{analysis}/report.html",
+        "page": report(
+            "<results>/{analysis}/report.html",
+            caption="../report/page.rst",
+            category="{analysis}",
+            labels={"item": "full report"},
+        ),
         "summary": "<results>/{analysis}/summary.json",
         "tables": directory("<results>/{analysis}/tables"),
-        "figures": directory("<results>/{analysis}/figures"),
+        "figures": report(
+            directory("<results>/{analysis}/figures"),
+            patterns=["{figure}.png"],
+            caption="../report/figure.rst",
+            category="{analysis}",
+            labels={"item": "{figure}"},
+        ),
     }

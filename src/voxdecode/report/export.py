@@ -43,25 +43,27 @@ def save_table(table: Table, folder: Path, simulated: bool) -> None:
 
 
 def save_figure(figure: Figure, folder: Path, simulated: bool) -> None:
-    """Write NAME.png, NAME.pdf and the caption as NAME.txt."""
+    """Write NAME.png, NAME.pdf and the caption as NAME.rst, which `snakemake --report` shows."""
     if simulated:
         figure.drawing.text(1, 1, "SIMULATED DATA", ha="right", va="bottom", color=COLOURS[1])
     stem = folder / figure.name
     figure.drawing.savefig(f"{stem}.png", dpi=200, bbox_inches="tight")
     figure.drawing.savefig(f"{stem}.pdf", bbox_inches="tight", metadata={"CreationDate": None})
-    Path(f"{stem}.txt").write_text(full_caption(figure, simulated) + "\n", encoding="utf-8")
+    Path(f"{stem}.rst").write_text(_unmarked(full_caption(figure, simulated)), encoding="utf-8")
 
 
 def _not_a_formula(text: str) -> str:
     return f"'{text}" if FORMULA.match(text) else text
 
 
-def _markdown(cells: pd.DataFrame, caption: str) -> str:
-    def escape(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(text.split()))
+def _unmarked(text: str) -> str:
+    """Escape what Markdown and reStructuredText would read as markup."""
+    return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(text.split()))
 
-    body = cells.map(escape).rename(columns=escape).to_markdown(index=False, disable_numparse=True)
-    return f"{escape(caption)}\n\n{body}\n"
+
+def _markdown(cells: pd.DataFrame, caption: str) -> str:
+    plain = cells.map(_unmarked).rename(columns=_unmarked)
+    return f"{_unmarked(caption)}\n\n{plain.to_markdown(index=False, disable_numparse=True)}\n"
 
 
 def _latex(cells: pd.DataFrame, caption: str) -> str:

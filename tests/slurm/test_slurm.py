@@ -1,0 +1,36 @@
+"""The demo on a real Slurm. Run it with `make test-slurm`."""
+
+import os
+import re
+
+import pytest
+import yaml
+from support.workflow import ROOT, jobs_run, run_workflow
+
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif("VOXDECODE_SLURM" not in os.environ, reason="run `make test-slurm`"),
+]
+
+
+def test_tables_equal_a_local_runs(tmp_path):
+    _, maps, roi = yaml.safe_load((ROOT / "config/config.yaml").read_text())["analyses"]
+    analyses = [
+        maps | {"models": ["logistic"], "splits": ["study"], "permutations": 200},
+        roi | {"subjects": ["01", "02"], "rois": roi["rois"][:2], "permutations": 100, "draws": 10},
+    ]
+    one_small_node = ["--slurm-no-account", "--slurm-init-seconds-before-status-checks", "2"]
+    profile = ["--profile", ROOT / "profiles/slurm", "--seconds-between-status-checks", "2"]
+    on_slurm = run_workflow(tmp_path / "slurm", analyses, *profile, *one_small_node, cores=2)
+    run_workflow(tmp_path / "local", analyses, cores=2)
+
+    submissions = len(re.findall("submitted with SLURM jobid", on_slurm.stdout))
+    assert 0 < submissions < jobs_run(on_slurm).total() / 2
+    local = tmp_path / "local/results"
+    tables = [*local.glob("*/*.tsv"), *local.glob("*/tables/*.tsv")]
+    assert len(tables) > 20
+    for table in tables:
+        if table.name != "checksums.tsv":  # gzip writes the time into simulated images
+            assert (
+                tmp_path / "slurm/results" / table.relative_to(local)
+            ).read_text() == table.read_text()
