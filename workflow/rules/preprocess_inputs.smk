@@ -1,0 +1,28 @@
+# Look-ups for preprocess.smk.
+
+PREPROCESSED = "<results>/{analysis}/work/preprocessed/{subject}"
+RAW_RUNS = "<results>/{analysis}/work/runs/{subject}.json"
+
+
+def subject_scans(wildcards):
+    return [path for path in subject_files(wildcards) if not path.endswith((".tsv", ".json"))]
+
+
+def preprocessing_files(wildcards):
+    """What `preprocessing_section` reads."""
+    names = (
+        "motion.tsv normalisation.tsv normalised.nii.gz "
+        "coregistration.tsv coregistered.nii.gz mask.nii.gz"
+    )
+    subjects = survey(wildcards).subjects if analysis(wildcards)["preprocess"] else []
+    return expand(
+        PREPROCESSED + "/{name}",
+        analysis=wildcards.analysis,
+        subject=[file_name(label) for label in subjects],
+        name=names.split(),
+    )
+
+
+def preprocessing_minutes(data):
+    """A generous bound: a second for each volume, at ten volumes to a pattern."""
+    return data.n_samples / 6
