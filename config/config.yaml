@@ -10,7 +10,7 @@ analyses:
   - name: demo-maps
     kind: multilabel
     source: simulated
-    models: [ridge]
+    models: [ridge, joint]
     splits: [subject, study]
 
   # Six subjects' block runs, analysed after Zhang et al. (2017). Only the target holds a pattern.

@@ -5,7 +5,7 @@ import nibabel as nib
 import numpy as np
 import pandas as pd
 import pytest
-from support.archives import map_bytes
+from support.archives import collection_1952, map_bytes
 
 from voxdecode.errors import InputError
 from voxdecode.sources.openfmri_components import fetch_components
@@ -31,17 +31,8 @@ def loadings(shared, server):
 @pytest.fixture
 def collection(shared, server):
     """Three studies of collection 1952, out of order. Each map holds its first loading."""
-    images = []
-    for study in ("ds002", "ds007", "ds051"):
-        values, maps = joblib.load(shared / "data" / "cogspaces" / f"data_{study}.pt")
-        maps["task"] = 1 + maps.groupby(["subject", "contrast"]).cumcount()
-        for value, row in reversed(list(zip(values[:, 0], maps.itertuples(), strict=True))):
-            task = f"task{row.task:03}_{row.contrast}"
-            name = f"{study}_{task}_sub{row.subject:03}"
-            images.append(
-                server.add_image(1952, map_bytes(value), study=study, task=task, name=name)
-            )
-    return images
+    maps = [m for study in ("ds002", "ds007", "ds051") for m in collection_1952(shared, study)]
+    return [server.add_image(1952, map_bytes(row[0]), **fields) for row, fields in maps[::-1]]
 
 
 def test_components_rebuild_the_feature_matrix_exactly(loadings, archive, shared, tmp_path):

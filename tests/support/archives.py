@@ -7,10 +7,11 @@ from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
+import joblib
 import nibabel as nib
 import numpy as np
 
-MNI_12MM = nib.affines.from_matvec(12.0 * np.eye(3), (-84, -114, -66))
+COARSE = (15, 17, 13)
 
 
 class Server(ThreadingHTTPServer):
@@ -29,15 +30,9 @@ class Server(ThreadingHTTPServer):
         self.server_close()
 
     def add_image(self, collection, content, **fields):
-        """Add an image with the fields that NeuroVault's API gives."""
         images = self.collections.setdefault(f"/api/collections/{collection}/images/", [])
-        number = 1000 + len(images)
-        path = f"/media/images/{collection}/map%20{number}.nii.gz"
-        self.files[path] = content
-        image = {"id": number, "name": f"map {number}", "file": self.url + path}
-        image |= {"file_size": len(content), "map_type": "Z map", "image_type": "statistic_map"}
-        image |= {"is_thresholded": False, "not_mni": False, "contrast_definition": None}
-        images.append(image | fields)
+        images.append(image_entry(self.url, collection, 1000 + len(images), content) | fields)
+        self.files[urlsplit(images[-1]["file"]).path] = content
         return images[-1]
 
 
@@ -78,7 +73,31 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def map_bytes(values):
-    """A gzipped NIfTI file of a coarse map in MNI space."""
-    volume = np.broadcast_to(np.float32(values), (15, 17, 13))
-    return gzip.compress(nib.Nifti1Image(volume, MNI_12MM).to_bytes(), 1)
+def image_entry(host, collection, number, content):
+    return {
+        "id": number,
+        "name": f"map {number}",
+        "file": f"{host}/media/images/{collection}/map%20{number}.nii.gz",
+        "file_size": len(content),
+        "map_type": "Z map",
+        "image_type": "statistic_map",
+        "is_thresholded": False,
+        "not_mni": False,
+        "contrast_definition": None,
+    }
+
+
+def collection_1952(shared, study):
+    """Yield the loadings and the NeuroVault fields of each of a study's maps."""
+    loadings, maps = joblib.load(shared / "data" / "cogspaces" / f"data_{study}.pt")
+    maps["task"] = 1 + maps.groupby(["subject", "contrast"]).cumcount()
+    for values, row in zip(loadings, maps.itertuples(), strict=True):
+        task = f"task{row.task:03}_{row.contrast}"
+        yield values, {"study": study, "task": task, "name": f"{task}_sub{row.subject:03}"}
+
+
+def map_bytes(values, shape=COARSE):
+    """A gzipped NIfTI file of a map that spans the MNI brain."""
+    affine = nib.affines.from_matvec(np.diag(np.divide((159, 189, 138), shape)), (-78, -112, -50))
+    volume = np.broadcast_to(np.float32(values), shape)
+    return gzip.compress(nib.Nifti1Image(volume, affine).to_bytes(), 1)

@@ -8,6 +8,8 @@ include: "sources_inputs.smk"
 
 
 rule simulate_maps:
+    input:
+        records=RECORDS,
     output:
         multiext("<results>/{analysis}/data/", "samples.tsv", "labels.tsv", "mask.nii.gz"),
         directory("<results>/{analysis}/data/maps"),
@@ -29,6 +31,8 @@ rule simulate_maps:
 
 
 rule simulate_runs:
+    input:
+        records=RECORDS,
     output:
         [directory(f"<results>/{{analysis}}/data/sub-{label}") for label in planted.SUBJECTS],
         truth="<results>/{analysis}/data/truth.tsv",
@@ -49,6 +53,8 @@ rule simulate_runs:
 
 
 rule fetch_haxby:
+    input:
+        records=RECORDS,
     output:
         directory("<results>/{analysis}/data/sub-{subject}"),
     log:
@@ -70,6 +76,8 @@ rule fetch_haxby:
 
 
 rule fetch_openfmri_components:
+    input:
+        records=RECORDS,
     output:
         multiext("<results>/{analysis}/data/", "labels.tsv", "features.npy"),
         samples="<results>/{analysis}/data/samples.tsv",
@@ -90,6 +98,8 @@ rule fetch_openfmri_components:
 
 
 rule fetch_openfmri_maps:
+    input:
+        records=RECORDS,
     output:
         "<results>/{analysis}/data/labels.tsv",
         directory("<results>/{analysis}/data/maps"),
@@ -113,6 +123,7 @@ rule fetch_openfmri_maps:
 rule fetch_neurovault:
     input:
         named_files("labels", "selection"),
+        records=RECORDS,
     output:
         directory("<results>/{analysis}/data/maps"),
         samples="<results>/{analysis}/data/samples.tsv",

@@ -22,6 +22,10 @@ properties:
     description: For the source `haxby2001`. `pymvpa` takes PyMVPA's block timing and no T1 for subject 6, as Zhang et al. did.
     enum: [openneuro, pymvpa]
     default: openneuro
+  manifest:
+    description: For the source `haxby2001`. A table with `path` and `md5`, whose checksums replace the pinned ones when a mirror holds other files.
+    type: string
+    format: path
   task:
     description: The BIDS task, or a list of tasks whose runs are pooled. It may be left out when only one has events.
     type: array
@@ -52,9 +56,8 @@ properties:
     type: array
     items: {type: string}
   preprocess:
-    description: Realign raw runs and normalise them to MNI space.
+    description: Realign raw runs and normalise them to MNI space. By default, only those of the source `haxby2001`.
     type: boolean
-    default: false
   condition_column:
     description: The column of the events that holds the conditions.
     type: string

@@ -85,14 +85,14 @@ def _subject_problems(label: str, subject: _Subject, analysis: Settings) -> Iter
 
 def _survey_bids(analysis: Settings, survey: Survey) -> dict[str, _Subject]:
     dataset = Dataset(analysis)
-    labels = _chosen_subjects(analysis, dataset.images.subjects(), str(dataset.images.root))
+    labels = chosen_subjects(analysis, dataset.images.subjects(), str(dataset.images.root))
     scans = dataset.scans(labels)
     if analysis["preprocess"] and scans[0].entities.keys() & {"space", "desc"}:
         raise InputError(f"{scans[0].path}: it is preprocessed already. Set `preprocess: false`.")
     if len(dataset.layouts) > 1:
         analysis["derivatives"], analysis["bids"] = (str(each.root) for each in dataset.layouts)
     analysis["task"] = sorted({s.entities["task"] for s in scans if "task" in s.entities}) or None
-    survey.problems += _unknown_exclusions(analysis, labels, [scan.entities for scan in scans])
+    survey.problems += unknown_exclusions(analysis, labels, [scan.entities for scan in scans])
 
     runs: dict[str, list[tuple[Run, Image, Events]]] = {
         s: [] for s in labels if analysis["subjects"]
@@ -175,11 +175,11 @@ def _survey_betas(analysis: Settings, survey: Survey) -> dict[str, _Subject]:
         if analysis[key]
     ]
     rows = read_betas(table, wanted_conditions(analysis))
-    labels = _chosen_subjects(analysis, list(dict.fromkeys(r["subject"] for r in rows)), table)
+    labels = chosen_subjects(analysis, list(dict.fromkeys(r["subject"] for r in rows)), table)
     rows = [row for row in rows if row["subject"] in labels]
     for key, column in (("task", "task"), ("sessions", "session")):
         rows = chosen_betas(rows, column, analysis[key], table)
-    survey.problems += _unknown_exclusions(analysis, labels, list(map(entities_of_beta, rows)))
+    survey.problems += unknown_exclusions(analysis, labels, list(map(entities_of_beta, rows)))
     survey.problems += settle_conditions(analysis, (row["condition"] for row in rows), table)
     wanted, subjects = wanted_conditions(analysis), {label: _Subject() for label in labels}
     for label, subject in subjects.items():
@@ -200,7 +200,7 @@ def _survey_betas(analysis: Settings, survey: Survey) -> dict[str, _Subject]:
     return subjects
 
 
-def _chosen_subjects(analysis: Settings, present: list[str], place: str) -> list[str]:
+def chosen_subjects(analysis: Settings, present: list[str], place: str) -> list[str]:
     def key(label: str) -> str:
         return name_key(label).removeprefix("sub-")
 
@@ -212,7 +212,7 @@ def _chosen_subjects(analysis: Settings, present: list[str], place: str) -> list
     return [label for label in present if key(label) in asked]
 
 
-def _unknown_exclusions(analysis: Settings, labels: list[str], runs: list[Entities]) -> list[str]:
+def unknown_exclusions(analysis: Settings, labels: list[str], runs: list[Entities]) -> list[str]:
     """A mistyped name would keep a bad run in. Names of subjects who are left out may stay."""
     others = {entities_of(name).get("sub") for name in analysis["exclude_runs"] or ()}
     others = others - {None, *labels} if analysis["subjects"] else set()
