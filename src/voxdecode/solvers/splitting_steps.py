@@ -12,7 +12,7 @@ from numba import njit
 from voxdecode.arrays import Bools, Floats, Ints
 
 TOLERANCE = 1e-4  # on a converged problem's estimated error, relative to its size
-ROUNDING = 1e-6  # the relative change that float32 keeps up at a fixed point
+ROUNDING = 1e-6  # the relative change that float32 can keep up for ever at a fixed point
 UNKNOWN = 1e30  # the error before there is a trend to judge it by
 
 # Scores here are whitened: each sample's is divided by the root of its metric.
@@ -172,7 +172,8 @@ def linear_half(
         change *= max(1, 30 * problem.floor / ridge)  # near the floor, steps understate the error
         problem.size, top = np.sqrt(size / n), np.sqrt(spectrum[-1] / n) * abs(new[-1])
         error = _distance_left(change, problem.change, problem.size + top / 30, problem.steps, n)
-        converged = error <= TOLERANCE * problem.size or change <= ROUNDING * (problem.size + top)
+        noise = ROUNDING * min(problem.steps / 40, 1) * (problem.size + top)
+        converged = error <= TOLERANCE * problem.size or change <= noise
         problem.change, problem.error = change, 0.0 if converged else error
 
 
