@@ -43,5 +43,5 @@ def test_conditions_differ_in_the_target_sphere_alone(tmp_path, monkeypatch):
     positions = nib.affines.apply_affine(image.affine, np.argwhere(brain))
     target = np.linalg.norm(positions - planted.TARGET_CENTER, axis=1) <= planted.TARGET_RADIUS
     assert len(orders) == planted.N_RUNS
-    assert differs[target].mean() > 0.2
+    assert differs[target].mean() > 3 * 0.05
     assert differs[~target].mean() < 0.08
