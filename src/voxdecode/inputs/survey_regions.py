@@ -7,6 +7,7 @@ from voxdecode.errors import InputError
 from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.images import Image, image_files, open_volume
 from voxdecode.inputs.regions import Roi, describe_region, mask_path, place_region
+from voxdecode.inputs.search_mask import search_regions
 from voxdecode.inputs.spaces import is_oblique, space_of
 from voxdecode.inputs.survey import Survey
 
@@ -19,8 +20,10 @@ def survey_regions(
     `images` has one image of each subject, or None for one that the workflow will normalise.
     """
     grids = [Grid.of(image) for image in images.values() if image]
-    as_scanned = any(is_oblique(grid) or not grid.matches(grids[0]) for grid in grids)
-    for roi in analysis.get("rois") or ():
+    as_scanned = any(not grid.matches(grids[0]) for grid in grids) or any(
+        _is_plainly_native(image) for image in images.values() if image
+    )
+    for roi in analysis.get("rois") or search_regions(analysis):
         for index, (subject, image) in enumerate(images.items()):
             try:
                 mask = open_volume(mask_path(roi, subject)) if roi["mask"] else None
@@ -62,17 +65,10 @@ def _other_space(
             yield f"needs images in a standard space, {fix}"
     if mask and space == "mni" and space_of(mask) == "native" and _is_plainly_native(mask):
         yield f"is in a subject's own space, unlike {name}, in MNI space. Normalise the mask."
-    if mask and _lost_its_place(mask) and not (image and _lost_its_place(image)):
-        yield (
-            f"is not in the same space as {name}: its header puts its corner at (0, 0, 0). "
-            "Save the mask with the affine of the image that it was drawn on."
-        )
 
 
-def _is_plainly_native(mask: Image) -> bool:
+def _is_plainly_native(image: Image) -> bool:
     """Many tools write the scanner's code whatever the space, so that alone is not enough."""
-    return is_oblique(Grid.of(mask)) or space_of(mask, stated="MNI") == "native"
+    return is_oblique(Grid.of(image)) or space_of(image, stated="MNI") == "native"
 
 
-def _lost_its_place(image: Image) -> bool:
-    return not Grid.of(image).affine[:3, 3].any()
