@@ -22,7 +22,7 @@ rule realign:
         mem_mb=scaled(2000),
         runtime=scaled(10, preprocessing_minutes),
     params:
-        settings=run_settings,
+        settings=lambda wildcards: run_settings(wildcards),
         stamp=stamp(subject_scans),
         code=code("realign"),
     script:
