@@ -124,5 +124,5 @@ class Batch:
     def largest_duals(self, rows: Ints) -> Floats:
         """Return generous estimates of the largest dual coefficient at each problem's optimum."""
         state = self.problems[rows]
-        slack = 1.2 + state["error"].astype(float) / (state["size"] + 1 / UNKNOWN) / 2
+        slack = 1.2 + state["error"].astype(float) / (state["size"] + 1 / UNKNOWN) / 4
         return slack * self.duals[rows].max(axis=1)

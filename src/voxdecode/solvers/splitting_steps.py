@@ -81,13 +81,13 @@ def _hinge_push(start: Any, limit: Any, blur: Any) -> Any:
 
 @inlined
 def _distance_left(change: Any, previous: Any, size: Any, steps: Any, n: int) -> Any:
-    """Estimate a problem's error from its last two changes, typically five times too high.
+    """Estimate a problem's error from its last two changes, typically ten times too high.
 
-    The larger of a geometric series and the changes of half the steps so far, raised while the
-    changes are still large, and for small problems, where they are noisy and steps are cheap.
+    It is the larger of a geometric series and as many changes again as there have been steps. It
+    grows while changes are large, and for small problems, where they are noisy and steps are cheap.
     """
     rate = min(change / (previous + TINY), 0.99)
-    steps_left = max(3 * rate / (1 - rate), (steps + 2) / 2)
+    steps_left = max(6 * rate / (1 - rate), steps + 2)
     caution = (1 + (20 * change / (size + TINY)) ** 2) * max(1, 250 / n)
     return min(change * steps_left * caution, UNKNOWN) if steps > 2 else UNKNOWN
 
