@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
+from support import bids
 from support.maps import Lab, save
 
 from voxdecode.commands import init
@@ -62,6 +63,40 @@ def test_real_features(shared):
     written, survey = drafted(shared / "data/openfmri")
     assert written["features"].endswith("features.npy")
     assert (survey.n_samples, survey.splits) == (443, ["subject", "contrast", "study"])
+
+
+def test_real_runs_with_masks(shared):
+    written, survey = drafted(shared / "data/haxby-slice")
+    assert [roi["name"] for roi in written["rois"]] == ["left", "right", "slice"]
+    assert (written["preprocess"], list(survey.subjects)) == (False, ["1"])
+
+
+def test_raw_heads_are_preprocessed():
+    for run in (1, 2):
+        stem = f"raw/sub-01/func/sub-01_task-a_run-{run}"
+        values = np.ones((20, 24, 20, 30))
+        bids.save_image(Path(f"{stem}_bold.nii"), values, np.diag([7, 7, 7, 1]), "scanner", tr=2)
+        events = {"onset": [0, 20], "duration": 12, "trial_type": ["a", "b"]}
+        bids.save_table(Path(f"{stem}_events.tsv"), events)
+    written, _ = drafted("raw")
+    assert written["preprocess"]
+    assert [roi["role"] for roi in written["rois"]] == ["target", "control"]
+
+
+@pytest.mark.parametrize("folder", ["study", "study/derivatives/fmriprep"])
+def test_one_task_and_the_mni_space_are_chosen_from_fmriprep(folder):
+    bids.write_bids(Path("study"), task="other", n_runs=1)
+    bids.write_fmriprep(Path("study"), spaces=("T1w", bids.MNI), n_runs=2)
+    written, survey = drafted(folder)
+    assert (written["task"], written["space"]) == ("objects", bids.MNI)
+    assert "# or other" in Path("voxdecode.yaml").read_text()
+    assert any("desc-preproc" in path for path in survey.subjects["01"])
+
+
+def test_betas():
+    bids.write_betas(Path("spm"))
+    written, survey = drafted("spm")
+    assert (written["betas"], survey.n_samples) == ("spm/betas.tsv", 12)
 
 
 def test_nothing_is_overwritten():

@@ -17,8 +17,9 @@ from voxdecode.inputs.bids import BidsFile, Layout, open_layouts
 from voxdecode.inputs.find_runs import CONFIG_KEYS, UNNAMED, USUAL_VERSIONS, VERSIONS
 from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.images import Image, open_image
+from voxdecode.inputs.problems import noting
+from voxdecode.inputs.registrable import require_registrable
 from voxdecode.inputs.spaces import space_of
-from voxdecode.preprocess.scans import unregistrable
 
 MNI_SPHERES = [
     {"name": "fusiform", "role": "target", "center": [40, -52, -18], "radius": 12, "space": "mni"},
@@ -85,11 +86,14 @@ def _rank(key: str, value: str) -> tuple[bool, bool]:
 
 def _needs_preprocessing(scan: BidsFile, image: Image, masks: list[Path]) -> bool:
     """Only a whole head can be normalised. Confounds, or masks on its grid, show earlier work."""
+    obstacles: list[str] = []
+    with noting(obstacles):
+        require_registrable(image)
     grid = Grid.of(image)
     worked_on = any(scan.path.parent.glob("*confounds*")) or any(
         grid.matches(Grid.of(open_image(mask))) for mask in masks[:1]
     )
-    return not (unregistrable(image) or worked_on or space_of(image) == "mni")
+    return not (obstacles or worked_on or space_of(image) == "mni")
 
 
 def _mask_files(folder: Path) -> list[Path]:
