@@ -1,6 +1,7 @@
 """Read and write the tab-separated files that voxdecode itself produces."""
 
 from pathlib import Path
+from typing import TextIO
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ NAME_COLUMNS = (
 )
 
 
-def write_tidy(frame: pd.DataFrame, path: str | Path, simulated: bool = False) -> None:
+def write_tidy(frame: pd.DataFrame, path: str | Path | TextIO, simulated: bool = False) -> None:
     """Write a table; simulated results carry a last column that says so."""
     marked = frame.assign(data="simulated") if simulated else frame
     marked.to_csv(path, sep="\t", index=False, float_format="%.10g", lineterminator="\n")

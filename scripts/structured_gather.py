@@ -1,0 +1,33 @@
+"""Join the labels' SpaceNet fits into one decoder, and score their predictions."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from voxdecode.decoders.saved import Decoder
+from voxdecode.decoders.scorers import LinearScorer
+from voxdecode.inference.structured_tables import structured_tables
+from voxdecode.inputs.design import Design
+from voxdecode.inputs.masks import reference_mask
+from voxdecode.runtime.job import start_job
+from voxdecode.tidy import write_tidy
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+start_job(snakemake.log[0])
+files, given, output = snakemake.input, snakemake.params.settings, snakemake.output
+design, fits = Design.load(files.design), [dict(np.load(path)) for path in files.fits]
+weights, intercept = (
+    np.concatenate([fit[key] for fit in fits]) for key in ("weights", "intercept")
+)
+scorer, mask = (
+    LinearScorer(weights, intercept, given["scaling"] == "unit"),
+    reference_mask(files.mask),
+)
+Decoder("structured", design.labels, scorer, mask, given["simulated"]).save(output.decoder)
+
+folds = dict(zip(given["splits"], map(np.load, files.folds), strict=True))
+scores = np.stack([fit["scores"] for fit in fits], axis=2)
+for name, table in structured_tables(design, folds, scores, given["seed"]).items():
+    write_tidy(table, output[name], given["simulated"])

@@ -1,0 +1,26 @@
+"""Fit SpaceNet to one label: in each split's outer folds, and then to all the samples."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from voxdecode.decoders.final import tuning_folds
+from voxdecode.decoders.structured import Structured
+from voxdecode.inputs.design import Design
+from voxdecode.inputs.masks import reference_mask
+from voxdecode.locations import file_name
+from voxdecode.runtime.job import start_job
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+start_job(snakemake.log[0])
+files, given = snakemake.input, snakemake.params.settings
+design, maps = Design.load(files.design), np.load(files.features, mmap_mode="r")
+truth = design.truth[:, list(map(file_name, design.labels)).index(snakemake.wildcards.label)]
+model = Structured(
+    given["structured"], maps, reference_mask(files.mask), given["scaling"] == "unit"
+)
+scores = [model.held_out_scores(truth, np.load(folds)) for folds in files.folds]
+final = model.fit(truth, tuning_folds(design.subjects, given["seed"]))
+np.savez(snakemake.output[0], scores=scores, weights=final.weights, intercept=final.intercept)

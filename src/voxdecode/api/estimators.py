@@ -1,0 +1,137 @@
+"""The workflow's decoders as scikit-learn estimators."""
+
+from collections.abc import Collection
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import log_expit
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.validation import (
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
+
+from voxdecode.arrays import Floats
+from voxdecode.decoders.final import fit_scorer, tuning_folds
+from voxdecode.decoders.scorers import JointScorer, products
+from voxdecode.errors import InputError, suggestion
+from voxdecode.multilabel.metrics import METRICS
+from voxdecode.multilabel.models import TRAINERS
+from voxdecode.multilabel.nested import Training
+from voxdecode.roi import decode
+from voxdecode.solvers.pooling import softmax
+
+FLOATS = (np.float64, np.float32)
+
+
+def require_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f"Unknown {name} {value!r}. {suggestion(str(value), choices)}")
+
+
+class MultilabelDecoder(ClassifierMixin, BaseEstimator):
+    """Predict the set of labels of each map. The parameters are the config's keys.
+
+    ``y`` is a (sample, label) table of 0 and 1. Given one class per sample instead, the decoder
+    treats each class as a label, and predicts the one with the highest score.
+    """
+
+    def __init__(
+        self,
+        model: str = "joint",
+        scaling: Literal["none", "unit"] = "unit",
+        tune_on: str = "one_minus_hamming",
+        seed: int = 0,
+    ):
+        self.model, self.scaling, self.tune_on, self.seed = model, scaling, tune_on, seed
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Tune on five folds, then fit everything. Give each sample's subject as ``groups``."""
+        training = self.training()
+        maps, targets = validate_data(
+            self, X, y, dtype=FLOATS, multi_output=True, ensure_min_samples=2, copy=True
+        )
+        self.multilabel_ = type_of_target(targets, raise_unknown=True) == "multilabel-indicator"
+        if self.multilabel_:
+            self.classes_, truth = np.arange(targets.shape[1]), targets > 0
+        else:
+            check_classification_targets(targets)
+            self.classes_, codes = np.unique(column_or_1d(targets, warn=True), return_inverse=True)
+            truth = codes[:, None] == np.arange(len(self.classes_))
+        subjects = np.asarray(range(len(maps)) if groups is None else groups).astype(str)
+        check_consistent_length(maps, subjects)
+        folds = tuning_folds(subjects, self.seed)
+        self.scorer_ = fit_scorer(self.model, maps, products(maps, maps), truth, folds, training)
+        return self
+
+    def training(self) -> Training:
+        """Check the parameters, and return those that training takes."""
+        require_choice("model", self.model, [*TRAINERS, "joint"])
+        require_choice("scaling", self.scaling, ["none", "unit"])
+        require_choice("tune_on", self.tune_on, METRICS)
+        return Training(self.scaling, self.tune_on)
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Return (sample, label) scores; for two classes, the second's lead over the first."""
+        scores = self._scores(X)
+        binary = not self.multilabel_ and len(self.classes_) == 2
+        return scores[:, 1] - scores[:, 0] if binary else scores
+
+    def predict(self, X: ArrayLike) -> Any:
+        scores = self._scores(X)
+        return (scores > 0).astype(int) if self.multilabel_ else self.classes_[scores.argmax(1)]
+
+    @available_if(lambda self: self.model == "joint")
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        """Return each label's probability. Those of exclusive classes sum to 1."""
+        scores = self._scores(X)
+        assert isinstance(self.scorer_, JointScorer)
+        return self.scorer_.probabilities(scores) if self.multilabel_ else softmax(scores)
+
+    @property
+    def coef_(self) -> Floats:
+        """The (label, feature) weights. For ``joint``, those of its linear part."""
+        return self.scorer_.weights
+
+    def _scores(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        scores = self.scorer_.scores(validate_data(self, X, dtype=FLOATS, reset=False))
+        if isinstance(self.scorer_, JointScorer) and not self.multilabel_:
+            return log_expit(scores + self.scorer_.threshold)
+        return scores
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_label = True
+        return tags
+
+
+class PatternClassifier(ClassifierMixin, BaseEstimator):
+    """The ROI analysis's classifier: ``svm``, ``logistic``, ``ridge``, ``lda`` or ``correlation``.
+
+    Its solvers train and predict in one step, so ``fit`` keeps the patterns for ``predict``.
+    """
+
+    def __init__(self, classifier: str = "svm"):
+        self.classifier = classifier
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self.method_ = decode.Method(self.classifier)
+        self.patterns_, conditions = validate_data(self, X, y, dtype=FLOATS, copy=True)
+        check_classification_targets(conditions)
+        self.classes_, self.codes_ = np.unique(conditions, return_inverse=True)
+        return self
+
+    def predict(self, X: ArrayLike) -> Any:
+        check_is_fitted(self)
+        new = validate_data(self, X, dtype=FLOATS, reset=False)
+        labels = np.pad(self.codes_, (0, len(new)))[None]
+        is_new = np.arange(labels.size)[None] >= len(self.codes_)
+        values, folds = np.vstack([self.patterns_, new]), decode.Folds(~is_new, is_new)
+        return self.classes_[decode.predict(values, labels, folds, self.method_)[is_new]]

@@ -1,0 +1,115 @@
+"""The workflow's permutation tests, for arrays in memory."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_array, check_consistent_length
+
+from voxdecode.api.estimators import MultilabelDecoder, PatternClassifier, require_choice
+from voxdecode.api.sweep import all_conditions
+from voxdecode.arrays import Floats
+from voxdecode.errors import InputError
+from voxdecode.inference.permutation import p_values
+from voxdecode.inputs.design import Design
+from voxdecode.multilabel.crossval import CrossValidation
+from voxdecode.multilabel.folds import make_folds
+from voxdecode.multilabel.scoring import SCORES
+from voxdecode.roi.scoring import accuracies, null_accuracies
+from voxdecode.roi.variants import Variant
+from voxdecode.runtime.blocks import block_names, block_range
+
+# The columns of `groups` that each split's folds and null need.
+NEEDS = {
+    "image": [],
+    "subject": ["subject"],
+    "contrast": ["contrast"],
+    "study": ["contrast", "study"],
+}
+
+
+@dataclass(frozen=True)
+class PermutationResult:
+    """Each has an entry, or a column, for each metric. P values are uncorrected."""
+
+    score: pd.Series
+    p: pd.Series
+    null: pd.DataFrame
+
+
+def permutation_test(
+    estimator: MultilabelDecoder | PatternClassifier,
+    X: ArrayLike,
+    y: ArrayLike,
+    groups: Any,
+    *,
+    split: str,
+    permutations: int = 1000,
+    seed: int = 0,
+) -> PermutationResult:
+    """Cross-validate an estimator, then repeat all of it on labels shuffled as ``split`` allows.
+
+    ``groups`` is a table, or a dict of columns, with a row per sample. A `MultilabelDecoder` reads
+    ``subject``, ``contrast`` and ``study``, and its split is one of those or ``image``. A
+    `PatternClassifier` reads ``run`` and optionally ``block``, and its split is ``run``.
+    """
+    if permutations < 0:
+        raise InputError(f"permutations is {permutations}. Give 0 or more.")
+    blocks = [block_range(name) for name in block_names(permutations)]
+    table = pd.DataFrame(groups)
+    if isinstance(estimator, MultilabelDecoder):
+        require_choice("split", split, NEEDS)
+        validation = _validation(estimator, X, y, _having(table, NEEDS[split]), split, seed)
+        scores = np.vstack([validation.test(0)[0], *map(validation.null, blocks)])
+        return _result(scores[:, : len(SCORES)], list(SCORES))
+    if not isinstance(estimator, PatternClassifier):
+        raise InputError("The estimator must be a MultilabelDecoder or a PatternClassifier.")
+    require_choice("split", split, ["run"])
+    found = all_conditions(X, y, _having(table, ["run"])["run"], table.get("block"))
+    values, variant = found.patterns.values, Variant("classifier", estimator.classifier)
+    null = [null_accuracies(values, [found], seed, block, variant)[..., 0] for block in blocks]
+    scores = np.vstack([accuracies(values, [found], variant), *null])
+    return _result(scores, ["accuracy"])
+
+
+def _having(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    for column in columns:
+        if column not in table or table[column].isna().any():
+            raise InputError(f"This split needs each sample's '{column}'. Add it to `groups`.")
+    return table
+
+
+def _validation(
+    decoder: MultilabelDecoder,
+    X: ArrayLike,
+    y: ArrayLike,
+    table: pd.DataFrame,
+    split: str,
+    seed: int,
+) -> CrossValidation:
+    maps, truth = check_array(X, dtype=np.float64), np.asarray(y)
+    if truth.ndim != 2 or not np.isin(truth, (0, 1)).all():
+        raise InputError("y must be a table of 0 and 1, with a column for each label.")
+    check_consistent_length(maps, truth, table if len(table.columns) else None)
+    ids = np.arange(len(maps)).astype(str)
+    absent = {"contrast": ids, "subject": ids, "study": np.full(len(ids), "")}
+    contrasts, subjects, studies = (np.asarray(table.get(*item), str) for item in absent.items())
+    if "contrast" in NEEDS[split] and (pd.DataFrame(truth).groupby(contrasts).nunique() > 1).any(
+        axis=None
+    ):
+        raise InputError(f"The split '{split}' needs the same labels on all of a contrast's maps.")
+    labels = np.arange(truth.shape[1]).astype(str)
+    design = Design(ids, contrasts, subjects, studies, labels, truth > 0)
+    folds, training = make_folds(design, split, seed), decoder.training()
+    return CrossValidation(decoder.model, maps @ maps.T, design, split, folds, training, seed)
+
+
+def _result(scores: Floats, metrics: list[str]) -> PermutationResult:
+    """The first row of ``scores`` is the observed one."""
+    return PermutationResult(
+        pd.Series(scores[0], metrics),
+        pd.Series(p_values(scores[0], scores[1:]), metrics),
+        pd.DataFrame(scores[1:], columns=metrics),
+    )

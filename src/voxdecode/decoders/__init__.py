@@ -1,0 +1,1 @@
+"""Final decoders: fitted to all samples, saved, mapped and applied to new maps."""

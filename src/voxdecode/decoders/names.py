@@ -1,0 +1,17 @@
+"""Which decoders an analysis saves, and what their images are called."""
+
+from pathlib import Path
+from typing import Any
+
+from voxdecode.locations import file_name
+
+KINDS = ("pattern", "weights")
+
+
+def saved_models(analysis: dict[str, Any]) -> list[str]:
+    models = [model for model in analysis["models"] if model != "popularity"]
+    return [*models, "structured"] if analysis["structured"] else models
+
+
+def image_path(folder: Path, label: str, kind: str) -> Path:
+    return folder / f"{file_name(label)}_{kind}.nii.gz"

@@ -1,0 +1,30 @@
+"""Score SpaceNet's held-out predictions as the other models' are scored, but without a null."""
+
+import numpy as np
+import pandas as pd
+
+from voxdecode.arrays import Floats, Ints
+from voxdecode.inference.multilabel import ModelResult, SplitResult
+from voxdecode.inference.multilabel_tables import tidy_tables
+from voxdecode.inputs.design import Design
+from voxdecode.multilabel.scoring import SCORES
+
+COLUMNS = {
+    "predictions": ["split", "model", "outer", "id", "label", "truth", "score", "predicted"],
+    "scores": ["split", "model", "metric", "mean", "sd", "low", "high"],
+}
+
+
+def structured_tables(
+    design: Design, folds: dict[str, Ints], scores: Floats, seed: int
+) -> dict[str, pd.DataFrame]:
+    """Return the predictions and scores tables for (split, sample, label) held-out scores."""
+    width, splits = len(SCORES) + len(design.labels), []
+    for (split, its_folds), held_out in zip(folds.items(), scores, strict=True):
+        model = ModelResult(
+            held_out, np.nan * held_out, np.full(width, np.nan), np.empty((0, width))
+        )
+        unpermuted = np.empty((0, len(held_out)), int)
+        result = SplitResult(split, design, its_folds, unpermuted, {"structured": model}, seed)
+        splits.append(tidy_tables(result))
+    return {name: pd.concat(t[name][columns] for t in splits) for name, columns in COLUMNS.items()}
