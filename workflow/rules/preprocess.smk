@@ -1,14 +1,28 @@
 # From a subject's raw runs to 3 mm MNI space, for `preprocess: true`.
-# The list of runs is `ancient`, so that correcting an events file registers nothing again. `realign`
-# watches the scans and the keys that choose them, and the other steps follow from it.
 
 
 include: "preprocess_inputs.smk"
 
 
+# A second list, which ignores the events, so that correcting them registers nothing again.
+use rule find_runs as find_scans with:
+    input:
+        subject_scans,
+    output:
+        runs=SCANS,
+        excluded=temp(PREPROCESSED + "/excluded.json"),
+    log:
+        "<results>/{analysis}/logs/find_scans/{subject}.log",
+    params:
+        subject=subject_label,
+        settings=run_settings,
+        stamp=stamp(subject_scans),
+        code=code("find_runs"),
+
+
 rule realign:
     input:
-        runs=ancient(RAW_RUNS),
+        runs=SCANS,
         scans=subject_scans,
     output:
         matrices=PREPROCESSED + "/motion.npz",
@@ -22,7 +36,6 @@ rule realign:
         mem_mb=scaled(2000),
         runtime=scaled(10, preprocessing_minutes),
     params:
-        settings=lambda wildcards: run_settings(wildcards),
         stamp=stamp(subject_scans),
         code=code("realign"),
     script:
@@ -31,7 +44,7 @@ rule realign:
 
 rule normalise:
     input:
-        runs=ancient(RAW_RUNS),
+        runs=SCANS,
         mean=PREPROCESSED + "/mean.nii.gz",
     output:
         positions=PREPROCESSED + "/mni_to_anatomy.nii.gz",
@@ -52,7 +65,7 @@ rule normalise:
 
 rule coregister:
     input:
-        runs=ancient(RAW_RUNS),
+        runs=SCANS,
         mean=PREPROCESSED + "/mean.nii.gz",
         positions=PREPROCESSED + "/mni_to_anatomy.nii.gz",
     output:
@@ -74,7 +87,7 @@ rule coregister:
 
 rule resample:
     input:
-        runs=ancient(RAW_RUNS),
+        runs=SCANS,
         matrices=PREPROCESSED + "/motion.npz",
         motion=PREPROCESSED + "/motion.tsv",
         mean=PREPROCESSED + "/mean.nii.gz",
@@ -97,7 +110,7 @@ rule resample:
 
 rule list_preprocessed:
     input:
-        runs=RAW_RUNS,
+        runs="<results>/{analysis}/work/runs/{subject}.json",
         func=PREPROCESSED + "/func",
         mask=PREPROCESSED + "/mask.nii.gz",
     output:

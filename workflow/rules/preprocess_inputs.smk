@@ -1,11 +1,11 @@
 # Look-ups for preprocess.smk.
 
 PREPROCESSED = "<results>/{analysis}/work/preprocessed/{subject}"
-RAW_RUNS = "<results>/{analysis}/work/runs/{subject}.json"
+SCANS = PREPROCESSED + "/scans.json"
 
 
 def subject_scans(wildcards):
-    return [path for path in subject_files(wildcards) if not path.endswith((".tsv", ".json"))]
+    return [path for path in subject_files(wildcards) if not path.endswith(".tsv")]
 
 
 def preprocessing_files(wildcards):
