@@ -9,6 +9,7 @@ include: "patterns_inputs.smk"
 rule find_runs:
     input:
         subject_files,
+        records=RECORDS,
     output:
         runs="<results>/{analysis}/work/runs/{subject}.json",
         excluded="<results>/{analysis}/work/runs/{subject}.excluded.json",
@@ -29,6 +30,7 @@ rule find_runs:
 rule patterns:
     input:
         unpack(pattern_inputs),
+        records=RECORDS,
     output:
         patterns="<results>/{analysis}/work/patterns/{subject}.npz",
         mean="<results>/{analysis}/work/patterns/{subject}_mean.nii.gz",

@@ -47,6 +47,10 @@ class BidsFile:
         stem, dot, extension = path.name.partition(".")
         return cls(path, entities_of(stem), stem.rpartition("_")[2], dot + extension)
 
+    @property
+    def is_derived(self) -> bool:
+        return "space" in self.entities or "desc" in self.entities
+
 
 @dataclass
 class Layout:
@@ -132,7 +136,7 @@ def open_layouts(bids: str, derivatives: str | None, preprocess: bool) -> list[L
 def _is_preprocessed(layout: Layout) -> bool:
     images = (file for s in layout.subjects() for file in layout.images(s, "func", "bold"))
     first = next(images, None)
-    return first is not None and bool(first.entities.keys() & {"space", "desc"})
+    return first is not None and first.is_derived
 
 
 def _raw_of(derived: Path) -> list[Layout]:

@@ -61,12 +61,12 @@ def scarce_conditions(
         )
     elif absent := [name for name in wanted if not any(name in run for run in usable)]:
         yield (
-            f"subject {subject} has no usable run with {', '.join(map(repr, absent))}. "
+            f"subject {subject} has no usable run with {', '.join(map(repr, absent[:8]))}. "
             "Change 'categories', or leave the subject out with 'subjects'."
         )
     elif scarce := [name for name in twice if sum(name in run for run in usable) < 2]:
         yield (
-            f"subject {subject} has {', '.join(map(repr, scarce))} in only one run; testing "
+            f"subject {subject} has {', '.join(map(repr, scarce[:8]))} in only one run; testing "
             "on a held-out run needs two. Change 'categories', or 'subjects'."
         )
 

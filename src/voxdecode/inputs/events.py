@@ -33,6 +33,11 @@ class Events:
     def respelled(self, known: Sequence[str]) -> "Events":
         return replace(self, conditions=np.array(unify(self.conditions, known), dtype=str))
 
+    def covers(self, times: Floats) -> Bools:
+        """Return (event, time). An event holds its onset, and not its end."""
+        since_onset = times - self.onsets[:, None] + ROUNDING
+        return (since_onset >= 0) & (since_onset < self.durations[:, None])
+
     def among(self, conditions: Collection[str]) -> Bools:
         return np.isin(self.conditions, list(conditions))
 
@@ -91,19 +96,29 @@ def is_block_design(runs: Sequence[Events], wanted: Collection[str]) -> bool:
     return sum(long) >= 0.75 * len(long)
 
 
-def block_volumes(
-    events: Events, wanted: Collection[str], times: Floats, delay: float, drop_volumes: int
-) -> tuple[Ints, Strings, Ints]:
-    """Return the volumes that fall in a block, in time order, with their conditions and blocks.
+def planned_blocks(events: Events, wanted: Collection[str]) -> Events:
+    """Return the wanted blocks, and those of other conditions that take turns with them.
 
-    Each block is moved `delay` seconds later and loses its first `drop_volumes`. A volume in two
-    blocks goes to the wanted one, or to neither.
+    Cues are too short to count, and button presses fall inside wanted blocks.
     """
     blocks = blocks_of(events, wanted)
-    since_onset = times - delay - blocks.onsets[:, None] + ROUNDING
-    inside = (since_onset >= 0) & (since_onset < blocks.durations[:, None])  # (block, volume)
-    inside &= inside.cumsum(axis=1) > drop_volumes
     is_wanted = blocks.among(wanted)
-    inside[~is_wanted] &= ~inside[is_wanted].any(axis=0)
-    volumes, numbers = np.nonzero((inside & (inside.sum(axis=0) == 1)).T)
-    return volumes, blocks.conditions[numbers], numbers
+    if not is_wanted.any():
+        return blocks[is_wanted]
+    own = blocks[is_wanted]
+    is_long = blocks.durations >= np.median(own.durations) / 2
+    is_hidden = own.covers(blocks.onsets + blocks.durations / 2).any(axis=0)
+    return blocks[is_wanted | (is_long & ~is_hidden)]
+
+
+def block_volumes(
+    blocks: Events, times: Floats, delay: float, drop_volumes: int
+) -> tuple[Ints, Ints]:
+    """Return the volumes that fall in exactly one block, in time order, and the block of each.
+
+    Each block is moved `delay` seconds later and loses its first `drop_volumes`.
+    """
+    inside = blocks.covers(times - delay)
+    inside &= (inside.cumsum(axis=1) > drop_volumes) & (inside.sum(axis=0) == 1)
+    volumes, numbers = np.nonzero(inside.T)
+    return volumes, numbers

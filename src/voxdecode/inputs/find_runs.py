@@ -1,7 +1,8 @@
 """Choose the runs that an analysis asks for, and gather what belongs to each."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,17 +16,16 @@ from voxdecode.inputs.bids import (
     is_excluded,
     open_layouts,
     plain_value,
-    read_json,
 )
-from voxdecode.inputs.images import open_image
 from voxdecode.inputs.runs import Run
+from voxdecode.inputs.timing import read_timing
 
 # Files that differ in these entities alone are one scan: using two would test on training data.
 VERSIONS = ("space", "cohort", "res", "desc", "echo", "part", "rec")
+SAME_FOR_ALL = ("space", "cohort", "res")
 USUAL_VERSIONS = {"desc": "preproc", "part": "mag"}
 CONFIG_KEYS = {"task": "task", "ses": "sessions", "space": "space", "res": "resolution"}
 UNNAMED = "none"  # stands for an entity that a file name lacks
-LONGEST_REPETITION_TIME = 50  # seconds; a larger number can only be milliseconds
 
 
 class Dataset:
@@ -46,13 +46,27 @@ class Dataset:
                 f"{self.images.root}: there is no sub-*/func/*_bold.nii.gz. "
                 "Name the runs as BIDS does, or list your own estimates under 'betas'."
             )
-        asked = self._asked()
-        for key in dict.fromkeys(["task", "ses", *VERSIONS, *asked]):
-            if key in asked:
-                files = self._chosen(files, key, asked[key])
-            elif key != "ses":
-                files = self._unambiguous(files, key)
-        return sorted(files, key=_scan_order)
+        for key, values in self._asked().items():
+            files = self._chosen(files, key, values)
+        if not self.settings["task"]:  # a resting scan is no rival
+            tasks = {_value(f, "task") for f in files if self._inherited(f.entities, "events")}
+            files = [file for file in files if _value(file, "task") in tasks] or files
+            self._refuse_mixed(files, "task")
+        scans = defaultdict(list)
+        for file in sorted(files, key=_scan_order):
+            scans[_scan_name(file)].append(file)
+        versions = list(map(_usual_versions, scans.values()))
+        for key in SAME_FOR_ALL:
+            self._refuse_mixed([file for scan in versions for file in scan], key)
+        return list(map(self._only, versions))
+
+    def unmet(self, scans: list[BidsFile]) -> Iterator[str]:
+        """Yield a problem for each listed task or session that is in none of the scans."""
+        for key in ("task", "ses"):
+            for value in self._asked().get(key, ()):
+                if not any(_value(scan, key) == value for scan in scans):
+                    own = self.images.images(scans[0].entities["sub"], "func", "bold")
+                    yield self._absent(key, value, {_value(file, key) for file in own})
 
     def excludes(self, scan: BidsFile) -> bool:
         return is_excluded(scan.path.name, self.settings["exclude_runs"])
@@ -69,8 +83,6 @@ class Dataset:
         return used, excluded
 
     def run(self, scan: BidsFile) -> Run:
-        if scan.extension == ".nii.gz" and scan.path.with_suffix("").exists():
-            raise InputError(f"{scan.path}: this run is also there unzipped. Remove one copy.")
         events = self._inherited(scan.entities, "events")
         if not events:
             raise InputError(
@@ -79,7 +91,7 @@ class Dataset:
                 "'derivatives' to the one with these images."
             )
         sidecars = self._inherited(scan.entities, "bold", (".json",))
-        metadata = {key: value for path in sidecars for key, value in read_json(path).items()}
+        repetition_time, start_time = read_timing(scan.path, sidecars)
         confounds = scan.entities | {"desc": "confounds"}
         return Run(
             name=_scan_name(scan),
@@ -87,8 +99,8 @@ class Dataset:
             session=scan.entities.get("ses", ""),
             bold=str(scan.path),
             events=str(events[-1]),
-            repetition_time=_repetition_time(scan.path, metadata),
-            start_time=_seconds(scan.path, metadata, "StartTime"),
+            repetition_time=repetition_time,
+            start_time=start_time,
             confounds=_last(
                 self.images.inherited(confounds, "regressors")  # as fMRIPrep named it before 20.2
                 + self.images.inherited(confounds, "timeseries")
@@ -110,28 +122,32 @@ class Dataset:
         found = {_value(file, key) for file in files}
         if key == "space" and found == {"native"}:
             return files  # the key then states the space that the names leave out
-        if unknown := [value for value in values if value not in found]:
-            raise InputError(
-                f"{self.images.root}: no run has {key}-{unknown[0]}, which "
-                f"'{CONFIG_KEYS.get(key, 'entities')}' asks for. {suggestion(unknown[0], found)}"
-            )
+        if found.isdisjoint(values):
+            raise InputError(self._absent(key, values[0], found))
         return [file for file in files if _value(file, key) in values]
 
-    def _unambiguous(self, files: list[BidsFile], key: str) -> list[BidsFile]:
-        if key == "task":  # a resting scan is no rival
-            with_events = {_value(f, key) for f in files if self._inherited(f.entities, "events")}
-            files = [file for file in files if _value(file, key) in with_events] or files
-        found = sorted({_value(file, key) for file in files})
-        if USUAL_VERSIONS.get(key) in found:
-            return [file for file in files if _value(file, key) in (USUAL_VERSIONS[key], UNNAMED)]
-        if len(found) > 1:
-            fix = f"entities: {{{key}: {found[0]}}}"
+    def _absent(self, key: str, value: str, found: set[str]) -> str:
+        return (
+            f"{self.images.root}: no run has {key}-{value}, which the key "
+            f"'{CONFIG_KEYS.get(key, 'entities')}' asks for. {suggestion(value, found)}"
+        )
+
+    def _refuse_mixed(self, files: list[BidsFile], key: str) -> None:
+        first, *others = sorted({_value(file, key) for file in files})
+        if others:
+            fix = f"{CONFIG_KEYS.get(key, key)}: {first}"
             raise InputError(
                 f"{self.images.root}: the runs come with more than one '{key}': "
-                f"{', '.join(found)}. Choose one, as in "
-                f"`{f'{CONFIG_KEYS[key]}: {found[0]}' if key in CONFIG_KEYS else fix}`."
+                f"{', '.join([first, *others])}. Choose one, as in "
+                f"`{fix if key in CONFIG_KEYS else 'entities: {' + fix + '}'}`."
             )
-        return files
+
+    def _only(self, versions: list[BidsFile]) -> BidsFile:
+        for key in VERSIONS:
+            self._refuse_mixed(versions, key)
+        if len(versions) > 1:
+            raise InputError(f"{versions[0].path}: {versions[1].path} is the same run. Remove one.")
+        return versions[0]
 
     def _inherited(
         self, entities: Entities, suffix: str, extensions: tuple[str, ...] = (".tsv",)
@@ -153,6 +169,12 @@ def _value(file: BidsFile, key: str) -> str:
     return file.entities.get(key, "native" if key == "space" else UNNAMED)
 
 
+def _usual_versions(versions: list[BidsFile]) -> list[BidsFile]:
+    for key, value in USUAL_VERSIONS.items():
+        versions = [file for file in versions if _value(file, key) == value] or versions
+    return versions
+
+
 def _scan_name(scan: BidsFile) -> str:
     pairs = scan.path.name.split("_")[:-1]
     return "_".join(pair for pair in pairs if pair.partition("-")[0] not in VERSIONS)
@@ -166,28 +188,3 @@ def _scan_order(scan: BidsFile) -> list[int | str]:
 
 def _last(paths: list[Path]) -> str | None:
     return str(paths[-1]) if paths else None
-
-
-def _seconds(bold: Path, metadata: dict[str, Any], key: str) -> float:
-    try:
-        return float(metadata.get(key, 0))
-    except (TypeError, ValueError):
-        raise InputError(
-            f"{bold}: its sidecar's {key} is {metadata[key]!r}. Write a number of seconds."
-        ) from None
-
-
-def _repetition_time(bold: Path, metadata: dict[str, Any]) -> float:
-    time = _seconds(bold, metadata, "RepetitionTime")
-    if not time:
-        header: Any = open_image(bold).header
-        time, unit = round(float(header["pixdim"][4]), 6), header.get_xyzt_units()[1]
-        if time == 1 and unit == "unknown":  # what software writes when it is told nothing
-            time = 0
-        time /= 1e6 if unit == "usec" else 1
-    if not 0 < time < 1000 * LONGEST_REPETITION_TIME:
-        raise InputError(
-            f"{bold}: neither a sidecar nor the header gives a usable repetition time. "
-            "Add RepetitionTime, in seconds, to the run's _bold.json."
-        )
-    return time / 1000 if time > LONGEST_REPETITION_TIME else time

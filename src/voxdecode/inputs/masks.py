@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 from nibabel.affines import apply_affine, voxel_sizes
 
-from voxdecode.arrays import Bools, Ints
+from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.errors import InputError
 from voxdecode.inputs.grids import Grid, resample
 from voxdecode.inputs.images import open_volume, read_mask, read_voxels
 from voxdecode.inputs.limits import MAX_VOXELS
 
-MNI_TEMPLATE = "datasets/data/mni_icbm152_t1_tal_nlin_sym_09a_converted.nii.gz"
+MNI_TEMPLATE = "datasets/data/mni_icbm152_{}_tal_nlin_sym_09a_converted.nii.gz"
 PROBES = 5000  # voxels that stand for all, when overlaps are estimated
 
 
@@ -78,14 +78,20 @@ def analysis_mask(path: str | None, grids: list[Grid]) -> Mask:
     return _checked(Mask(reference.name, grid, inside))
 
 
-@cache
-def _mni_brain() -> Mask:
-    """nilearn's `load_mni152_brain_mask`, without the two seconds that its import takes."""
+def mni_template(name: str) -> tuple[Grid, Floats]:
+    """Read nilearn's "t1" or "gm" map, from 0 to 1, without the seconds that its import takes."""
     nilearn = find_spec("nilearn")
     assert nilearn and nilearn.origin
-    template = open_volume(Path(nilearn.origin).parent / MNI_TEMPLATE)
+    template = open_volume(Path(nilearn.origin).parent / MNI_TEMPLATE.format(name))
     values = read_voxels(template)
-    return Mask("the MNI152 brain mask", Grid.of(template), values / values.max() > 0.2)
+    return Grid.of(template), values / values.max()
+
+
+@cache
+def _mni_brain() -> Mask:
+    """The same as nilearn's `load_mni152_brain_mask`."""
+    grid, template = mni_template("t1")
+    return Mask("the MNI152 brain mask", grid, template > 0.2)
 
 
 def _checked(mask: Mask) -> Mask:

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from nibabel.affines import apply_affine
 
-from voxdecode.arrays import Bools, Ints
+from voxdecode.arrays import Bools
 from voxdecode.errors import InputError
 from voxdecode.inputs.grids import Grid, resample
 from voxdecode.inputs.images import open_volume, read_voxels
+from voxdecode.inputs.masks import Mask
 
 Roi = Mapping[str, Any]  # an item of the config's `rois`
 SHAPE_KEYS = ("name", "mask", "labels", "center", "radius")  # all that decides its voxels
@@ -19,16 +20,16 @@ def mask_path(roi: Roi, subject: str) -> str:
     return str(roi["mask"]).replace("{subject}", subject)
 
 
-def place_region(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Grid, Ints]:
-    """Return the region on `grid`, then its own grid and all its voxels, (3, n), on that one.
+def place_region(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Mask]:
+    """Return the region on `grid`, and the whole of it on its own grid.
 
     A voxel belongs to the region if its centre does.
     """
     inside, own = _mask(roi, subject) if roi["mask"] else _sphere(roi, grid)
     placed = resample(inside.astype(np.float32), own, grid, nearest=True) > 0
-    voxels = np.argwhere(inside).T
+    whole = Mask(roi["name"], own, inside)
     if not placed.any():
-        in_view = not voxels.size or grid.contains(grid.indices_of(own, voxels)).any()
+        in_view = not whole.size or grid.contains(grid.indices_of(own, whole.voxels)).any()
         raise InputError(
             f"{describe_region(roi, subject)} is empty: it falls between the centres of subject "
             f"{subject}'s voxels. Make it larger."
@@ -36,7 +37,13 @@ def place_region(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Grid, Ints]
             else f"{describe_region(roi, subject)} is outside subject {subject}'s field of view "
             f"({_extent(grid)}). Check that it is in the same space as the images."
         )
-    return placed, own, voxels
+    if roi["mask"] and not whole.shares_space(grid):
+        raise InputError(
+            f"{describe_region(roi, subject)} is not in the same space as subject {subject}'s "
+            f"images: it spans {_extent(own)}, and they span {_extent(grid)}. Register the mask "
+            "to the images, or repair its affine."
+        )
+    return placed, whole
 
 
 def describe_region(roi: Roi, subject: str) -> str:

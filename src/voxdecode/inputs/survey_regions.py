@@ -70,5 +70,3 @@ def _other_space(
 def _is_plainly_native(image: Image) -> bool:
     """Many tools write the scanner's code whatever the space, so that alone is not enough."""
     return is_oblique(Grid.of(image)) or space_of(image, stated="MNI") == "native"
-
-

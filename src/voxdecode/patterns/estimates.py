@@ -6,12 +6,18 @@ from dataclasses import dataclass, field, fields
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints, Strings
-from voxdecode.inputs.events import Events, block_numbers, block_volumes, is_block_design
+from voxdecode.inputs.events import (
+    Events,
+    block_numbers,
+    block_volumes,
+    is_block_design,
+    planned_blocks,
+)
 from voxdecode.patterns.cleaning import clean_volumes, residuals, zscore
-from voxdecode.patterns.glm import joint_weights, separate_weights, trial_responses
+from voxdecode.patterns.glm import Model
 
 BETAS_HIGH_PASS = 1 / 128  # Hz, as in SPM
-SEEN = 0.5  # a trial needs this share of its response's energy in usable volumes
+Estimator = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -41,67 +47,67 @@ RECIPE_KEYS = [key.name for key in fields(Recipe) if key.name != "wanted"]
 class Estimates:
     """A run's samples, in time order, including those that censoring takes."""
 
-    conditions: Strings
-    blocks: Ints
-    times: Floats
-    kept: Bools
+    block_conditions: Strings  # (block,) as planned; the null moves a block's samples together
+    blocks: Ints  # (sample,)
+    times: Floats  # (sample,)
+    kept: Bools  # (sample,)
     # From the nuisance regressors to a function that turns (volume, column) into (kept, column).
-    estimator: Callable[[Floats], Callable[[Floats], Floats]]
+    estimator: Callable[[Floats], Estimator]
+
+    @property
+    def conditions(self) -> Strings:
+        return self.block_conditions[self.blocks]
 
 
 def plan_estimates(events: Events, times: Floats, usable: Bools, recipe: Recipe) -> Estimates:
-    if recipe.patterns in ("trial-betas", "run-betas"):
-        return _betas(events, times, usable, recipe)
-    volumes, conditions, blocks = block_volumes(
-        events, recipe.wanted, times, recipe.delay, recipe.drop_volumes
-    )
+    if recipe.patterns == "trial-betas":
+        return _trial_betas(events, times, usable, recipe.wanted)
+    if recipe.patterns == "run-betas":
+        return _run_betas(events, times, usable, recipe.wanted)
+    planned = planned_blocks(events, recipe.wanted)
+    volumes, blocks = block_volumes(planned, times, recipe.delay, recipe.drop_volumes)
 
-    def estimator(nuisance: Floats) -> Callable[[Floats], Floats]:
+    def estimator(nuisance: Floats) -> Estimator:
         return lambda series: clean_volumes(series, volumes[usable[volumes]], nuisance, usable)
 
-    return Estimates(conditions, blocks, times[volumes], usable[volumes], estimator)
+    return Estimates(planned.conditions, blocks, times[volumes], usable[volumes], estimator)
 
 
-def _betas(events: Events, times: Floats, usable: Bools, recipe: Recipe) -> Estimates:
-    """Conditions that the config does not name are modelled, and give no patterns."""
-    responses, energy = trial_responses(events, times)
-    is_wanted = events.among(recipe.wanted)
-    others = _by_condition(responses[:, ~is_wanted], events.conditions[~is_wanted])
-    chosen = is_wanted & ((responses**2).sum(axis=0) > SEEN * energy)
-    cut_off = responses[:, is_wanted & ~chosen]  # by the ends of the run
-    trials, responses = events[chosen], responses[:, chosen]
-    kept = (responses[usable] ** 2).sum(axis=0) > SEEN * energy[chosen]
-    in_blocks = is_block_design([trials], recipe.wanted)
+def _trial_betas(events: Events, times: Floats, usable: Bools, wanted: list[str]) -> Estimates:
+    trials, model = events[events.among(wanted)], Model.of(events, wanted, times, usable)
+    planned, blocks = trials, np.arange(len(trials))
+    if is_block_design([trials], wanted):  # a block's trials share their noise
+        planned = planned_blocks(events, wanted)
+        blocks = np.flatnonzero(planned.among(wanted))[block_numbers(trials, wanted)]
 
-    if recipe.patterns == "trial-betas":
-        # The trials of one block share their noise, so the null must move them together.
-        blocks = block_numbers(trials, recipe.wanted) if in_blocks else np.arange(len(trials))
-        conditions, onsets = trials.conditions, trials.onsets
-        rest = cut_off.sum(axis=1) + responses[:, ~kept].sum(axis=1)
-    else:
-        conditions = np.unique(trials.conditions)
-        members = trials.conditions[:, None] == conditions
-        onsets = trials.onsets @ members / members.sum(axis=0)
-        order = np.argsort(onsets) if in_blocks else np.arange(len(conditions))
-        conditions, members, blocks = conditions[order], members[:, order], np.arange(len(order))
-        onsets = onsets[order] if in_blocks else np.full(len(order), np.nan)
-        responses, kept = responses @ members, kept @ members
-        others = np.column_stack([others, cut_off, responses[:, ~kept]])
+    def estimator(nuisance: Floats) -> Estimator:
+        weights = model.trial_weights(nuisance)
+        return lambda series: zscore(weights @ residuals(series, nuisance, usable))
 
-    def estimator(nuisance: Floats) -> Callable[[Floats], Floats]:
-        modelled = np.column_stack([nuisance, others])
-        if recipe.patterns == "trial-betas":
-            weights = separate_weights(responses[:, kept], rest, modelled, usable)
-            return lambda series: zscore(weights @ residuals(series, nuisance, usable))
+    run = model.recorded
+    return Estimates(
+        planned.conditions, blocks[run], trials.onsets[run], model.kept[run], estimator
+    )
+
+
+def _run_betas(events: Events, times: Floats, usable: Bools, wanted: list[str]) -> Estimates:
+    trials, model = events[events.among(wanted)], Model.of(events, wanted, times, usable)
+    names = np.unique(trials.conditions)
+    onsets = np.full(len(names), np.nan)  # interleaved trials put the conditions in no order
+    if is_block_design([trials], wanted):
+        planned = planned_blocks(events, wanted)
+        names = np.unique(planned.conditions)
+        onsets = np.array([planned.onsets[planned.conditions == name].mean() for name in names])
+        names, onsets = names[np.argsort(onsets)], np.sort(onsets)
+    blocks = np.flatnonzero(np.isin(names, trials.conditions[model.recorded]))
+    members = trials.conditions[:, None] == names[blocks]
+    kept = model.kept @ members
+
+    def estimator(nuisance: Floats) -> Estimator:
         # Two z-scored betas would be 1 and -1, so the time series sets each voxel's scale.
-        weights = joint_weights(responses[:, kept], modelled, usable)
+        weights = model.condition_weights(members[:, kept], nuisance)[:, usable]
         weights -= weights.mean(axis=0)
-        return lambda series: (
-            weights[:, usable] @ clean_volumes(series, np.flatnonzero(usable), nuisance, usable)
-        )
+        volumes = np.flatnonzero(usable)
+        return lambda series: weights @ clean_volumes(series, volumes, nuisance, usable)
 
-    return Estimates(conditions, blocks, onsets, kept, estimator)
-
-
-def _by_condition(responses: Floats, conditions: Strings) -> Floats:
-    return responses @ (conditions[:, None] == np.unique(conditions))
+    return Estimates(names, blocks, onsets[blocks], kept, estimator)

@@ -1,6 +1,6 @@
 """Patterns from a subject's time series, with one run in memory at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -13,7 +13,7 @@ from voxdecode.inputs.grids import Grid, resample
 from voxdecode.inputs.images import each_volume, open_image, read_mask
 from voxdecode.inputs.runs import Run
 from voxdecode.patterns.cleaning import drifts
-from voxdecode.patterns.estimates import Estimates, Recipe, plan_estimates
+from voxdecode.patterns.estimates import Estimates, Estimator, Recipe, plan_estimates
 from voxdecode.patterns.subject import RunPatterns, Subject
 
 CHUNK = 1024  # voxels cleaned at once, in double precision
@@ -46,7 +46,8 @@ def from_runs(
 
 def _plan(run: Run, usable: Bools, recipe: Recipe) -> Estimates:
     events = read_events(run.events, recipe.condition_column, recipe.wanted)
-    return plan_estimates(events, run.volume_times(len(usable)), usable, recipe)
+    times = run.volume_times(len(usable))
+    return plan_estimates(events[events.onsets < times[-1]], times, usable, recipe)
 
 
 def _extract(
@@ -65,14 +66,13 @@ def _extract(
     # what the confounds would take.
     audited = np.column_stack([series.mean(axis=1, dtype=float), confounds.motion])
     audited = estimates.estimator(slow)(audited)
-    _, firsts, blocks = np.unique(estimates.blocks, return_index=True, return_inverse=True)
     return RunPatterns(
         values=_in_chunks(estimates.estimator(nuisance), series),
         inside=inside,
         mean=mean,
         conditions=estimates.conditions[estimates.kept],
-        blocks=blocks[estimates.kept],
-        block_conditions=estimates.conditions[firsts],
+        blocks=estimates.blocks[estimates.kept],
+        block_conditions=estimates.block_conditions,
         times=estimates.times[estimates.kept],
         motion=audited[:, 1:],
         global_signal=audited[:, :1],
@@ -109,6 +109,6 @@ def _read_series(run: Run, grid: Grid, usable: Bools) -> tuple[Floats, Bools, Fl
     return series if varies.all() else series.compress(varies, axis=1), inside, mean
 
 
-def _in_chunks(estimate: Callable[[Floats], Floats], series: Floats) -> Floats:
+def _in_chunks(estimate: Estimator, series: Floats) -> Floats:
     chunks = (series[:, first : first + CHUNK] for first in range(0, series.shape[1], CHUNK))
     return np.hstack([estimate(chunk.astype(float)).astype(np.float32) for chunk in chunks])

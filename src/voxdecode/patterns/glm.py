@@ -1,17 +1,58 @@
 """Betas per trial or per condition, as weights on one run's volumes."""
 
 import warnings
+from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats
 from voxdecode.inputs.events import Events
-from voxdecode.patterns.cleaning import residuals
+from voxdecode.patterns.cleaning import CONSTANT, residuals
 
 RESPONSE_LENGTH = 32.0  # seconds
+SEEN = 0.5  # a beta from less than this share of a response's energy is mostly noise
 
 
-def trial_responses(events: Events, times: Floats) -> tuple[Floats, Floats]:
+@dataclass(frozen=True)
+class Model:
+    """One run's regressors. Its trials are the events of the wanted conditions."""
+
+    responses: Floats  # (volume, trial)
+    others: Floats  # (volume, condition): those that are modelled and give no patterns
+    usable: Bools  # (volume,)
+    recorded: Bools  # (trial,): the run holds its response
+    kept: Bools  # (trial,): the usable volumes do
+
+    @classmethod
+    def of(cls, events: Events, wanted: Collection[str], times: Floats, usable: Bools) -> "Model":
+        responses, energy = _trial_responses(events, times)
+        is_trial = events.among(wanted)
+        others = responses @ (events.conditions[:, None] == np.unique(events.conditions[~is_trial]))
+        own, least = responses[:, is_trial], SEEN * energy[is_trial]
+        recorded, kept = ((part**2).sum(axis=0) > least for part in (own, own[usable]))
+        return cls(own, others, usable, recorded, kept)
+
+    def trial_weights(self, nuisance: Floats) -> Floats:
+        """Return (kept trial, volume): least squares separate (Mumford et al. 2012).
+
+        Each trial's model has that trial, and one regressor for all other trials whatever their
+        condition, so the betas do not depend on the labels.
+        """
+        trials = self._without(nuisance, self.responses).T
+        own = trials[self.kept]
+        return np.linalg.pinv(np.stack([own, trials.sum(axis=0) - own], axis=2), CONSTANT)[:, 0]
+
+    def condition_weights(self, members: Bools, nuisance: Floats) -> Floats:
+        """Return (condition, volume) from one model, for `members` of (trial, condition)."""
+        nuisance = np.column_stack([nuisance, self.responses[:, ~members.any(axis=1)]])
+        return np.linalg.pinv(self._without(nuisance, self.responses @ members), CONSTANT)
+
+    def _without(self, nuisance: Floats, regressors: Floats) -> Floats:
+        return residuals(regressors, np.column_stack([nuisance, self.others]), self.usable)
+
+
+def _trial_responses(events: Events, times: Floats) -> tuple[Floats, Floats]:
     """Convolve each event with SPM's response: (volume, event).
 
     Also returns each response's sum of squares, had the run gone on at both ends.
@@ -27,21 +68,3 @@ def trial_responses(events: Events, times: Floats) -> tuple[Floats, Floats]:
             event = np.array([[onset - longer[0]], [duration], [1]])
             responses[:, i] = compute_regressor(event, "spm", longer - longer[0])[0][:, 0]
     return responses[margin:-margin], (responses**2).sum(axis=0)
-
-
-def separate_weights(responses: Floats, rest: Floats, nuisance: Floats, usable: Bools) -> Floats:
-    """Return (trial, volume): least squares separate (Mumford et al. 2012).
-
-    Each trial's model has that trial, and one regressor for all other trials whatever their
-    condition, so the betas do not depend on the labels. `rest` is the summed response, (volume,),
-    of trials that get no beta.
-    """
-    own = residuals(responses, nuisance, usable)
-    everything = own.sum(axis=1) + residuals(rest[:, None], nuisance, usable)[:, 0]
-    models = np.stack([own.T, everything - own.T], axis=2)
-    return np.linalg.pinv(models, 1e-10)[:, 0]
-
-
-def joint_weights(responses: Floats, nuisance: Floats, usable: Bools) -> Floats:
-    """Return (regressor, volume): ordinary least squares with all regressors in one model."""
-    return np.linalg.pinv(residuals(responses, nuisance, usable), 1e-10)

@@ -1,7 +1,5 @@
 """A subject's patterns in one region, and how much of the region they cover."""
 
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,11 +7,9 @@ import numpy as np
 from voxdecode.arrays import Bools, Ints
 from voxdecode.errors import InputError
 from voxdecode.inputs.grids import Grid, Sampler
-from voxdecode.inputs.images import open_volume, read_voxels
+from voxdecode.inputs.masks import mni_template
 from voxdecode.inputs.regions import Roi, describe_region, place_region
 from voxdecode.patterns.samples import Patterns
-
-GREY_MATTER = "datasets/data/mni_icbm152_gm_tal_nlin_sym_09a_converted.nii.gz"
 
 
 def grid_of(patterns: Patterns) -> Grid:
@@ -31,7 +27,7 @@ def in_region(
 ) -> tuple[Patterns, dict[str, Any]]:
     """Also returns a table row. Its coverage is the share of the region's volume that has data."""
     grid = grid_of(patterns)
-    placed, own, voxels = place_region(roi, subject, grid)
+    placed, whole = place_region(roi, subject, grid)
     region = patterns.in_voxels(np.flatnonzero(placed[tuple(patterns.voxels.T)]))
     if not len(region.voxels):
         raise InputError(
@@ -39,7 +35,7 @@ def in_region(
             "voxels are outside the brain mask, or constant or NaN in some run. Check that it is "
             "in the same space as the images."
         )
-    covered = Sampler(grid, own, voxels, nearest=True)(voxel_mask(patterns).astype(np.float32))
+    covered = Sampler(grid, whole.grid, whole.voxels, nearest=True)(voxel_mask(patterns) * 1.0)
     return region, {
         "subject": subject,
         "roi": roi["name"],
@@ -51,9 +47,6 @@ def in_region(
 
 def grey_matter_share(grid: Grid, voxels: Ints) -> float:
     """Average the MNI152 grey matter probability over voxels, (3, n)."""
-    # Importing nilearn to load its map would take longer than all the rest of the job.
-    nilearn: Any = find_spec("nilearn")
-    image = open_volume(Path(nilearn.origin).parent / GREY_MATTER)
-    tissue = read_voxels(image)
-    probability = Sampler(Grid.of(image), grid, voxels, nearest=True)(tissue)
-    return float(np.nan_to_num(probability).mean() / tissue.max())
+    own, tissue = mni_template("gm")
+    probability = Sampler(own, grid, voxels, nearest=True)(tissue)
+    return float(np.nan_to_num(probability).mean())

@@ -126,4 +126,4 @@ class Subject:
         while runs:  # each run is freed once it is copied, so that memory does not double
             run = runs.pop()
             patterns.values[numbers == len(runs)] = run.values[:, inside[run.inside]]
-        return patterns, np.nan_to_num(mean).astype(np.float32)
+        return patterns, np.where(np.isfinite(mean), mean, 0).astype(np.float32)

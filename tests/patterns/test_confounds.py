@@ -1,0 +1,92 @@
+"""Confounds, censoring and the exclusion of runs."""
+
+from pathlib import Path
+
+import nibabel
+import numpy as np
+import pandas as pd
+import pytest
+from nilearn.signal import clean
+from scipy.stats import zscore
+from support.bids import MOTION, SHAPE, save_image, save_table, write_fmriprep
+from support.extraction import Extraction, assert_same, refusal
+
+from voxdecode.errors import InputError
+
+
+@pytest.fixture
+def runs(tmp_path):
+    write_fmriprep(tmp_path)
+    return Extraction(bids=tmp_path).runs
+
+
+def change_confounds(run, change):
+    save_table(Path(run.confounds), change(pd.read_csv(run.confounds, sep="\t")))
+
+
+def test_regression_inside_the_brain_mask_equals_nilearn(tmp_path, runs):
+    patterns = Extraction(bids=tmp_path, confounds=["trans_*", "rot_?"]).patterns
+    series = nibabel.load(runs[0].bold).get_fdata()[:, :, :-1].reshape(-1, 68).T
+    table = pd.read_csv(runs[0].confounds, sep="\t").bfill()
+    regressors = table.drop(columns="framewise_displacement").to_numpy()
+    cleaned = clean(series, confounds=regressors, standardize=None)
+    volumes = (patterns.times[patterns.runs == 0] / 2).astype(int)
+    np.testing.assert_allclose(patterns.values[: len(volumes)], zscore(cleaned[volumes]), atol=1e-4)
+    motion = zscore(clean(table[MOTION].to_numpy(), standardize=None)[volumes])
+    np.testing.assert_allclose(patterns.motion[: len(volumes)], motion, atol=1e-6)
+
+
+@pytest.mark.parametrize("patterns", ["volumes", "trial-betas", "run-betas"])
+def test_censored_volumes_have_no_influence(tmp_path, runs, patterns):
+    change_confounds(runs[0], lambda t: t.assign(non_steady_state_outlier00=np.eye(68)[0]))
+    keys = {"bids": tmp_path, "censor_fd": 0.5, "patterns": patterns}
+    before = Extraction(**keys).patterns
+    values = nibabel.load(runs[0].bold).get_fdata()
+    values[..., [0, 8]] += 1e4
+    save_image(Path(runs[0].bold), values)
+    assert_same(Extraction(**keys).patterns, before)
+
+
+def test_displacement_is_computed_when_the_table_lacks_it(tmp_path, runs):
+    before = Extraction(bids=tmp_path, censor_fd=0.5).patterns
+    for run in runs:
+        change_confounds(run, lambda table: table[MOTION])
+    assert_same(Extraction(bids=tmp_path, censor_fd=0.5).patterns, before)
+    assert 16 not in before.times and len(before.times) == 3 * 35
+
+
+def test_losses_are_counted_by_condition(tmp_path):
+    write_fmriprep(tmp_path, n_runs=4)
+    runs = Extraction(bids=tmp_path).runs
+    first_block = 1.0 * np.isin(np.arange(68), range(7, 13))
+    for run, displacement in zip(runs, [first_block, 0, 1, 0], strict=True):
+        change_confounds(run, lambda t, mm=displacement: t.assign(framewise_displacement=mm))
+    found = Extraction(bids=tmp_path, censor_fd=0.5, exclude_runs=["sub-01_run-4"])
+    order = pd.read_csv(runs[0].events, sep="\t")["trial_type"].tolist()
+    assert found.counts() == {n: (18, 6, 24) if n == order[0] else (24, 0, 24) for n in order}
+    assert found.subject.excluded_runs()["reason"].tolist() == [
+        "100% of its volumes are censored",
+        "'exclude_runs' names it",
+    ]
+    patterns = found.patterns
+    assert list(patterns.block_conditions[patterns.block_runs == 0]) == order
+    assert list(patterns.block_conditions[patterns.blocks]) == list(patterns.conditions)
+
+
+def test_a_damaged_run_can_be_excluded(tmp_path, runs):
+    Path(runs[0].bold).write_bytes(b"")
+    Path(runs[0].events).unlink()
+    patterns = Extraction(bids=tmp_path, exclude_runs="run-01").patterns
+    assert patterns.values.shape == (72, np.prod(SHAPE) * 5 // 6)
+
+
+def test_too_much_censoring_is_explained(tmp_path, runs):
+    with pytest.raises(InputError, match=r"has no run.*run-01 is excluded, as 99% of its volumes"):
+        _ = Extraction(bids=tmp_path, censor_fd=0.001).patterns
+
+
+def test_unusable_confounds_are_refused(tmp_path, runs, original):
+    assert "remove the key 'censor_fd'" in refusal(bids=original, censor_fd=0.5)
+    assert "Did you mean 'trans_x'?" in refusal(bids=tmp_path, confounds=["tarns_x"])
+    change_confounds(runs[0], lambda table: table[2:])
+    assert "it has 66 rows, but" in refusal(bids=tmp_path)

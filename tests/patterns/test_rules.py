@@ -1,0 +1,40 @@
+"""patterns.smk, run as users run it."""
+
+import numpy as np
+import yaml
+from support.bids import ROIS, write_betas
+from support.workflow import ROOT, run_workflow
+
+from voxdecode.patterns.samples import Patterns
+from voxdecode.tidy import read_tidy
+
+
+def test_haxby_patterns_equal_the_reference(tmp_path, shared, reference):
+    (haxby,) = yaml.safe_load((shared / "configs/haxby-slice.yaml").read_bytes())["analyses"]
+    haxby["bids"] = str(ROOT / haxby["bids"])
+    for roi in haxby["rois"]:
+        roi["mask"] = str(ROOT / roi["mask"])
+    targets = [f"results/haxby-slice/work/regions/1/{roi['name']}.npz" for roi in haxby["rois"]]
+    run_workflow(tmp_path, [haxby], *targets)
+    for roi, target in zip(haxby["rois"], targets, strict=True):
+        patterns = Patterns.load(tmp_path / target)
+        values, conditions, runs = reference("roi").load(haxby["bids"], roi["mask"])
+        np.testing.assert_allclose(patterns.values, values, atol=1e-6)
+        np.testing.assert_array_equal(patterns.conditions, conditions)
+        np.testing.assert_array_equal(patterns.runs, runs)
+        np.testing.assert_array_equal(patterns.blocks, np.arange(672) // 7)
+
+
+def test_adding_a_subject_to_the_betas_keeps_the_others(tmp_path):
+    write_betas(tmp_path)
+    analyses = [{"name": "own", "kind": "roi", "betas": "betas.tsv", "rois": ROIS}]
+    target = "results/own/work/regions/01/target.tsv"
+    run_workflow(tmp_path, analyses, target)
+    facts = read_tidy(tmp_path / target).iloc[0]
+    assert (facts["subject"], facts["n_voxels"]) == ("01", 57) and facts["grey_matter"] > 0.5
+
+    write_betas(tmp_path / "new", subjects=["02"])
+    rows = (tmp_path / "new/betas.tsv").read_text().splitlines(keepends=True)[1:]
+    with (tmp_path / "betas.tsv").open("a") as table:
+        table.writelines(f"new/{row}" for row in rows)
+    assert "Nothing to be done" in run_workflow(tmp_path, analyses, target, "--dry-run").stdout

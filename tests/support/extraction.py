@@ -1,0 +1,75 @@
+"""Go from an analysis's keys to its patterns in one process, as patterns.smk does in many."""
+
+from functools import cached_property
+
+import numpy as np
+import pytest
+from support.bids import ROIS
+
+from voxdecode.errors import InputError
+from voxdecode.inputs.conditions import wanted_conditions
+from voxdecode.inputs.find_runs import Dataset
+from voxdecode.patterns.estimates import RECIPE_KEYS, Recipe
+from voxdecode.patterns.from_betas import from_betas
+from voxdecode.patterns.from_runs import from_runs
+from voxdecode.patterns.regions import in_region
+from voxdecode.plan import make_plan
+
+
+class Extraction:
+    """One subject of an ROI analysis: the first, unless `subject` is given."""
+
+    def __init__(self, subject=None, **keys):
+        keys |= {key: str(keys[key]) for key in ("bids", "derivatives", "betas") if key in keys}
+        plan = make_plan({"analyses": [{"name": "test", "kind": "roi", "rois": ROIS} | keys]})
+        self.analysis, self.survey = plan.analyses["test"], plan.surveys["test"]
+        self.label = subject or next(iter(self.survey.subjects))
+
+    @cached_property
+    def runs(self):
+        return Dataset(self.analysis).runs(self.label)[0]
+
+    @cached_property
+    def subject(self):
+        given, wanted = self.analysis, wanted_conditions(self.analysis)
+        if given["betas"]:
+            rows = self.survey.betas[self.label]
+            return from_betas(self.label, rows, wanted, given["exclude_runs"])
+        used, excluded = Dataset(given).runs(self.label)
+        recipe = Recipe(wanted, **{key: given[key] for key in RECIPE_KEYS})
+        return from_runs(self.label, used, recipe, excluded)
+
+    @cached_property
+    def patterns(self):
+        return self.subject.finish()[0]
+
+    def counts(self):
+        return {row[1]: tuple(row[2:]) for row in self.subject.counts().to_numpy()}
+
+    def region(self, index=0):
+        is_mni = self.subject.is_mni(self.analysis["space"])
+        return in_region(self.patterns, self.analysis["rois"][index], self.label, is_mni)
+
+
+def refusal(**keys):
+    """Return the message with which the survey, before any job, refuses an analysis."""
+    with pytest.raises(InputError) as caught:
+        Extraction(**keys)
+    return str(caught.value)
+
+
+def assert_same(patterns, expected):
+    np.testing.assert_allclose(patterns.values, expected.values, atol=1e-4)
+    for name in ("conditions", "runs", "blocks", "voxels"):
+        np.testing.assert_array_equal(getattr(patterns, name), getattr(expected, name))
+
+
+def accuracy(patterns):
+    """Leave one run out, and take the nearest mean."""
+    names, hits = np.unique(patterns.conditions), 0
+    for run in np.unique(patterns.runs):
+        test = patterns.runs == run
+        means = [patterns.values[~test & (patterns.conditions == c)].mean(axis=0) for c in names]
+        distances = np.linalg.norm(patterns.values[test, None] - means, axis=2)
+        hits += (names[distances.argmin(axis=1)] == patterns.conditions[test]).sum()
+    return hits / len(patterns.runs)
