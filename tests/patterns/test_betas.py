@@ -102,6 +102,7 @@ def test_a_spreadsheet_of_betas_gives_the_clean_result(tmp_path, table):
     expected = Extraction(betas=tmp_path / "betas.tsv").patterns
     table.loc[0, "condition"] = " FACE"
     table.loc[1, "run"] = "01"
+    table.loc[2, "run"] = "1.0"
     odd = table[::-1].rename(columns=str.title)
     odd.to_csv(tmp_path / "odd.csv", sep=";", index=False, encoding="utf-8-sig")
     assert_same(Extraction(betas=tmp_path / "odd.csv").patterns, expected)

@@ -137,6 +137,10 @@ def test_every_problem_is_listed_at_once(study, file):
         assert cause in line and f"run-{run}" in line.replace("run-0", "run-")
 
 
+def test_runs_that_cannot_be_registered_are_refused(original):
+    assert "not the size of a human head" in refusal(bids=original, preprocess=True)
+
+
 def test_one_run_is_refused(study):
     assert "subject 01 has only one run" in refusal(bids=study, exclude_runs=["run-1", "run-2"])
     assert "leaves no run" in refusal(bids=study, exclude_runs=["sub-01"])

@@ -22,7 +22,8 @@ def entities_of(name: str) -> Entities:
 
 
 def plain_value(key: str, value: str) -> str:
-    return str(int(value)) if key in NUMBERED and value.isdecimal() else value
+    number = value.removesuffix(".0")  # as a table's column of floats has it
+    return str(int(number)) if key in NUMBERED and number.isdecimal() else value
 
 
 def is_named(entities: Entities, name: str) -> bool:

@@ -18,6 +18,7 @@ from voxdecode.inputs.holdings import Holdings, chosen_subjects, unknown_exclusi
 from voxdecode.inputs.images import Image, open_image, open_volume
 from voxdecode.inputs.limits import MAX_RUN_VOLUMES
 from voxdecode.inputs.problems import noting
+from voxdecode.inputs.registrable import require_registrable
 from voxdecode.inputs.runs import Run
 from voxdecode.inputs.survey import Survey
 
@@ -76,15 +77,19 @@ def _checked(run: Run, analysis: Settings, is_first: bool) -> _Checked:
             f"{run.bold}: its shape is {image.shape}, and a run is 4D with 3 to "
             f"{MAX_RUN_VOLUMES:,} volumes. Replace it, or name it under 'exclude_runs'."
         )
-    for path in filter(None, (run.brain_mask, run.anatomy)):
-        open_volume(path)
-    if not analysis["preprocess"] and (is_first or not run.confounds):
+    if run.brain_mask:
+        open_volume(run.brain_mask)
+    if analysis["preprocess"]:
+        require_registrable(image)
+        if run.anatomy:
+            require_registrable(open_volume(run.anatomy))
+    elif is_first or not run.confounds:
         read_confounds(run, n_volumes, analysis["confounds"], analysis["censor_fd"])
     events = read_events(run.events, analysis["condition_column"], wanted_conditions(analysis))
     end = run.volume_times(n_volumes)[-1]
     if (events.onsets > 20 * end).sum() > len(events) / 2:
         raise InputError(
-            f"{run.events}: its onsets reach {events.onsets.max():g}, but the run ends at {end:g} s. "
+            f"{run.events}: its onsets reach {events.onsets.max():g}, in a run of {end:g} s. "
             "Write onsets and durations in seconds from the start of the run."
         )
     return _Checked(run, image, events[events.onsets < end])
