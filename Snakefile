@@ -34,8 +34,8 @@ rule all:
 
 include: "workflow/rules/sources.smk"
 include: "workflow/rules/maps.smk"
-include: "workflow/rules/multilabel.smk"
 include: "workflow/rules/decoders.smk"
+include: "workflow/rules/multilabel.smk"
 include: "workflow/rules/patterns.smk"
 include: "workflow/rules/preprocess.smk"
 include: "workflow/rules/roi.smk"

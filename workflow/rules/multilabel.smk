@@ -103,6 +103,7 @@ rule multilabel_report:
     input:
         "<results>/{analysis}/checksums.tsv",
         "<results>/{analysis}/coverage.tsv",
+        decoder_files,
         **MULTILABEL_TABLES,
     output:
         **report_outputs(),

@@ -1,5 +1,6 @@
 """Validate a config and fill it in: explicit keys, then the preset, then the safe defaults."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -53,6 +54,8 @@ def _kind(analysis: Settings) -> str:
 def _with_preset(analysis: Settings) -> Settings:
     schema = load_schema(*KINDS[_kind(analysis)])
     analysis = as_meant(analysis, schema)
+    if isinstance(analysis.get("name"), str):  # macOS pastes an accent as a character of its own
+        analysis["name"] = unicodedata.normalize("NFC", analysis["name"])
     if analysis.get("preset") not in schema["properties"].get("preset", {}).get("enum", []):
         return analysis
     preset = _read(WORKFLOW_ROOT / "workflow" / "presets" / f"{analysis['preset']}.yaml")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from voxdecode.report.decoders import decoder_sections
 from voxdecode.report.multilabel import figures, tables
 from voxdecode.report.multilabel.methods import methods, references
 from voxdecode.report.multilabel.results import GROUP_NAMES, Results
@@ -14,6 +15,7 @@ def multilabel_page(analysis: dict[str, Any]) -> Page:
     sections = [
         Section("Labels", [tables.label_table(results), figures.prevalence(results)]),
         *(_split_section(results, split) for split in reversed(results.ladder)),
+        *decoder_sections(analysis),
     ]
     if results.decoders:
         overview = Section("Overview", [figures.ladder(results), tables.ladder_table(results)])

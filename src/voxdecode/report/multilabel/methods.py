@@ -71,6 +71,11 @@ def references(results: Results) -> list[str]:
         "Koyejo O, Poldrack RA (2013). Decoding cognitive processes from functional MRI.",
         "Mölder F et al. (2021). Sustainable data analysis with Snakemake. F1000Research 10:33.",
     ]
+    if results.decoders and not results.settings["features"]:
+        cited.append(
+            "Haufe S et al. (2014). On the interpretation of weight vectors of linear models in "
+            "multivariate neuroimaging. NeuroImage 87:96-110."
+        )
     if results.settings["permutations"]:
         cited += [
             "Nichols TE, Holmes AP (2002). Nonparametric permutation tests for functional "

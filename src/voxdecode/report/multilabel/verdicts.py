@@ -123,6 +123,8 @@ def notices(results: Results) -> Iterator[str]:
             "The process labels are a reconstruction: they are model-labelled from the task "
             "descriptions, guided by the paper's label counts. They are not the paper's own."
         )
+        if "joint" in results.decoders:
+            yield "The joint model was designed on these studies, so its scores here are optimistic."
     coverage = results.coverage.set_index("id")["coverage"].sort_values()
     if coverage.min() < 1:
         yield (
