@@ -1,0 +1,1 @@
+"""Time each stage beside its baseline: ``python -m benchmarks [CASE ...]``."""

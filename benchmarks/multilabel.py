@@ -1,0 +1,65 @@
+"""Each multilabel model's cost per permutation, and how it grows."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from benchmarks.inputs import MULTILABEL, MapSet, openfmri, simulated
+from benchmarks.measure import Row, cpu, warm_cpu
+from voxdecode.multilabel.folds import FOLDS
+from voxdecode.multilabel.nested import Training, fit_outer_fold
+from voxdecode.runtime.blocks import BLOCK_SIZE
+
+REPEATS = 10
+
+
+@cache
+def seconds_per_permutation(model: str, data: MapSet, scaling: Literal["none", "unit"]) -> float:
+    """Time one outer fold, and scale it to all five, with its set-up shared by a block."""
+    rng, n = np.random.default_rng(0), len(data.gram)
+    truths = np.array([rng.permutation(data.truth) for _ in range(1 + REPEATS)])
+    order = rng.permutation(n)
+    inner = np.where(order < n // FOLDS, -1, order % FOLDS)
+
+    def fit(count: int) -> None:
+        fit_outer_fold(model, data.gram, truths[:count], inner, Training(scaling), [rng] * count)
+
+    fit_outer_fold(model, data.gram[:30, :30], truths[:1, :30], inner[:30], Training(), [rng])
+    first = cpu(fit, 1)
+    each = (cpu(fit, 1 + REPEATS) - first) / REPEATS
+    return FOLDS * (each + (first - each) / BLOCK_SIZE)
+
+
+def models() -> Iterator[Row]:
+    for data in simulated(n=120, voxels=5000), simulated(), openfmri():
+        baselines = data.baseline | {"hybrid": data.baseline["logistic"] + data.baseline["ridge"]}
+        for model, theirs in baselines.items():
+            ours = seconds_per_permutation(model, data, "none")
+            yield Row(f"{model}, one permutation", data.name, ours, "scikit-learn", theirs)
+        ours = seconds_per_permutation("ridge", data, "none")
+        yield Row("ridge, one permutation", data.name, ours, "himalaya", _himalaya(data))
+        yield Row(
+            "joint, one permutation", data.name, seconds_per_permutation("joint", data, "unit")
+        )
+
+
+def _himalaya(data: MapSet) -> float:
+    """Give it a block's labellings as columns of one fit, so that it shares its factors too."""
+    from himalaya.kernel_ridge import KernelRidgeCV
+
+    rng, n = np.random.default_rng(0), len(data.gram) * (FOLDS - 1) // FOLDS
+    signs = np.hstack([rng.permutation(data.truth)[:n] for _ in range(BLOCK_SIZE)]) * 2.0 - 1
+    ridge = KernelRidgeCV(0.5 / MULTILABEL.GRID, "precomputed", fit_intercept=True, cv=FOLDS)
+    return FOLDS * warm_cpu(ridge.fit, data.gram[:n, :n], signs) / BLOCK_SIZE
+
+
+def growth() -> Iterator[Row]:
+    """The default scaling, over sizes, label counts and a matrix of few features."""
+    sizes = [(240, 22), (480, 22), (960, 22), (1920, 22), (480, 6), (480, 50)]
+    sets = [simulated(n=n, labels=labels, contrasts=52, voxels=5000) for n, labels in sizes]
+    for data in *sets, simulated(n=480, voxels=50), openfmri():
+        seconds = {m: seconds_per_permutation(m, data, "unit") for m in MULTILABEL.MODELS}
+        parts = ", ".join(f"{model} {value:.2g}" for model, value in seconds.items())
+        yield Row("one permutation, `scaling: unit`", data.name, sum(seconds.values()), note=parts)

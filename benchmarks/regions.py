@@ -1,0 +1,133 @@
+"""Decoding of block runs: patterns, regions and the searchlight."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+
+import nibabel as nib
+import numpy as np
+from nilearn.decoding import SearchLight
+from sklearn.base import BaseEstimator
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
+from sklearn.neighbors import NearestCentroid
+from sklearn.svm import SVC
+
+from benchmarks.inputs import HAXBY, ROI, SHARED, haxby_analysis, haxby_mask
+from benchmarks.measure import SLICED, Row, Usage, cpu, python, snakemake, warm_cpu
+from voxdecode.patterns.samples import Patterns
+from voxdecode.roi.categories import CategorySet, category_sets
+from voxdecode.roi.decode import Method, predict
+from voxdecode.roi.relabel import relabellings
+from voxdecode.roi.scoring import null_accuracies
+from voxdecode.roi.sweep import sweep
+from voxdecode.runtime.blocks import BLOCK_SIZE
+from voxdecode.searchlight.scoring import sphere_scores
+
+REFERENCE_PATTERNS = "import runpy, sys; runpy.run_path(sys.argv[1])['load'](*sys.argv[2:])"
+REPEATS = 20
+
+
+@cache
+def haxby_run() -> Usage:
+    return snakemake(haxby_analysis(draws=1), "accuracy.tsv")
+
+
+@cache
+def subjects() -> dict[str, Patterns]:
+    """The Haxby slice, and a larger region with its design: its voxels repeated, with noise."""
+    [path] = (haxby_run().folder / "results/bench/work/patterns").glob("*.npz")
+    real, shape = Patterns.load(path), np.array([14, 12, 12])
+    voxels = np.argwhere(np.ones(shape))
+    values = real.values[:, np.arange(len(voxels)) % real.values.shape[1]]
+    values += np.random.default_rng(0).standard_normal(values.shape, np.float32)
+    grid = {"voxels": voxels, "shape": shape, "affine": np.diag([3.0, 3, 3, 1])}
+    both = {"Haxby slice": real, "simulated": replace(real, values=values, **grid)}
+    return {"{}, {:,} × {:,}".format(name, *one.values.shape): one for name, one in both.items()}
+
+
+def _sets(subject: Patterns) -> list[CategorySet]:
+    return category_sets(subject, haxby_analysis()["categories"], "1")
+
+
+def patterns() -> Iterator[Row]:
+    [path] = (haxby_run().folder / "results/bench/work/patterns").glob("*.npz")
+    ours = snakemake(haxby_analysis(), f"work/patterns/{path.name}")
+    theirs = python(
+        "-c", REFERENCE_PATTERNS, SHARED / "reference/roi.py", HAXBY, haxby_mask("slice")
+    )
+    work, note = "runs to patterns, through Snakemake", "mostly start-up"
+    yield Row(work, "Haxby slice, 12 runs", ours.cpu, "`roi.py`", theirs.cpu, note)
+
+
+def decoding() -> Iterator[Row]:
+    for name, subject in subjects().items():
+        values, sets, runs = subject.values, _sets(subject), subject.runs
+        fractions = [tenth / 10 for tenth in range(1, 10)]
+        ours = warm_cpu(sweep, values, sets, fractions, range(REPEATS), 0, "region") / REPEATS
+        theirs = ROI.seconds_per_draw(values.astype(float), subject.conditions, runs)
+        yield Row("sweep, one draw", name, ours, "libsvm", theirs)
+
+        ours = warm_cpu(null_accuracies, values, sets, 0, range(REPEATS)) / REPEATS
+        shuffled = [(relabellings(one, 0, range(1))[0, 0], range(len(one.classes))) for one in sets]
+        theirs = sum(cpu(ROI.accuracy, values.astype(float), y, runs, kept) for y, kept in shuffled)
+        yield Row("block permutation, all category sets", name, ours, "libsvm", theirs)
+        yield from _classifiers(name, sets[0])
+
+
+def _classifiers(name: str, found: CategorySet) -> Iterator[Row]:
+    values, labels, runs = found.patterns.values, found.labels, found.patterns.runs
+    first_fold = [next(LeaveOneGroupOut().split(values, groups=runs))]
+    for classifier, estimator in _estimators(values).items():
+        if classifier != "svm":
+            ours = warm_cpu(predict, values, labels[None], found.folds, Method(classifier))
+            fold = cpu(cross_val_score, estimator, values, labels, cv=first_fold)
+            theirs, baseline = fold * len(np.unique(runs)), f"`{type(estimator).__name__}`"
+            yield Row(f"{classifier}, 8-way", name, ours, baseline, theirs, SLICED)
+
+
+def _estimators(values: np.ndarray) -> dict[str, BaseEstimator]:
+    """The nearest scikit-learn classifier to each of ours, at the same scale of penalty."""
+    size = np.linalg.norm(values, axis=1).mean() ** 2
+    return {
+        "svm": SVC(kernel="linear", C=1 / size),
+        "logistic": LogisticRegression(C=1 / size),
+        "ridge": RidgeClassifier(alpha=size),
+        "lda": LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto"),
+        "correlation": NearestCentroid(),
+    }
+
+
+def searchlight() -> Iterator[Row]:
+    radius, note = 6, "both scaled up from a slice"
+    for name, subject in subjects().items():
+        found, n_voxels = _sets(subject)[0], len(subject.voxels)
+        centres = np.linspace(0, n_voxels - 1, 32, dtype=int)
+        block = relabellings(found, 0, range(BLOCK_SIZE))[0]
+        for work, classifier, labellings in (
+            ("searchlight map, svm", "svm", found.labels[None]),
+            ("searchlight map, ridge", "ridge", found.labels[None]),
+            ("one permuted searchlight map, ridge", "ridge", block),
+        ):
+            ours = warm_cpu(sphere_scores, found, labellings, centres, radius, classifier)
+            theirs = _nilearn_searchlight(subject, labellings[0], centres, radius, classifier)
+            scale = n_voxels / len(centres)
+            ours *= scale / len(labellings)
+            yield Row(work, name, ours, "nilearn's `SearchLight`", theirs * scale, note)
+
+
+def _nilearn_searchlight(
+    subject: Patterns, labels: np.ndarray, centres: np.ndarray, radius: float, classifier: str
+) -> float:
+    def image(voxels: np.ndarray, values: np.ndarray) -> nib.Nifti1Image:
+        volume = np.zeros((*subject.shape, *values.shape[1:]), np.float32)
+        volume[*voxels.T] = values
+        return nib.Nifti1Image(volume, subject.affine)
+
+    mask, searched = (image(v, np.ones(len(v))) for v in (subject.voxels, subject.voxels[centres]))
+    sphere = subject.values[:, : int(4.19 * radius**3 / abs(np.linalg.det(subject.affine)))]
+    search = SearchLight(
+        mask, searched, radius, _estimators(sphere)[classifier], cv=LeaveOneGroupOut()
+    )
+    return cpu(search.fit, image(subject.voxels, subject.values.T), labels, subject.runs)

@@ -1,0 +1,60 @@
+"""Costs through Snakemake: the difference between two fresh runs, one block apart."""
+
+from collections.abc import Iterator
+from functools import cache
+
+from benchmarks.inputs import (
+    HAXBY,
+    MULTILABEL,
+    ROI,
+    MapSet,
+    haxby_analysis,
+    haxby_mask,
+    openfmri,
+    simulated,
+)
+from benchmarks.measure import Row, Usage, snakemake
+from benchmarks.multilabel import seconds_per_permutation
+from benchmarks.regions import haxby_run
+from voxdecode.runtime.blocks import BLOCK_SIZE
+
+
+@cache
+def null_run(data: MapSet, permutations: int, cores: int) -> Usage:
+    seconds_per_permutation("svm", openfmri(), "none")  # leaves the compiled kernels on disk
+    analysis = data.analysis(models=list(MULTILABEL.MODELS), permutations=permutations)
+    return snakemake(analysis, "scores.tsv", cores)
+
+
+def one_more_permutation() -> Iterator[Row]:
+    for data in simulated(), openfmri():
+        few, many = null_run(data, 1, 1), null_run(data, 1 + BLOCK_SIZE, 1)
+        yield Row(
+            "one more permutation of svm + logistic + ridge, through Snakemake",
+            data.name,
+            (many.cpu - few.cpu) / BLOCK_SIZE,
+            "`multilabel.py time`",
+            sum(data.baseline.values()),
+            f"largest job: {many.megabytes:.0f} MB",
+        )
+
+
+def one_more_draw() -> Iterator[Row]:
+    haxby_run()  # leaves the compiled kernels on disk
+    extra = 2 * BLOCK_SIZE  # one block would be lost in the noise of the other jobs
+    few, many = (snakemake(haxby_analysis(draws=n), "accuracy.tsv") for n in (1, 1 + extra))
+    data = ROI.load(HAXBY, haxby_mask("left"))
+    yield Row(
+        "one more draw of the sweep, through Snakemake",
+        "Haxby slice, 672 × 260",
+        (many.cpu - few.cpu) / extra,
+        "`roi.py`",
+        min(ROI.seconds_per_draw(*data) for _ in range(2)),
+    )
+
+
+def cores() -> Iterator[Row]:
+    permutations = 1 + BLOCK_SIZE
+    one, two = (null_run(openfmri(), permutations, cores) for cores in (1, 2))
+    work = f"tables with {permutations} permutations, on two cores"
+    yield Row(work, openfmri().name, two.wall, "one core", one.wall, "wall-clock seconds")
