@@ -19,7 +19,7 @@ rule decoder:
         ENVIRONMENT
     resources:
         mem_mb=scaled(700, lambda data: 2 * fitting_megabytes(data) + maps_megabytes(data)),
-        runtime=scaled(5, fitting_minutes),
+        runtime=scaled(5, lambda data: fitting_minutes(data)),
     params:
         settings=settings("seed", "scaling", "tune_on", "simulated"),
         code=code("decoder"),
