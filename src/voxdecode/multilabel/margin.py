@@ -38,24 +38,15 @@ class Margin(LinearModel):
         return fold.margin.held @ weights.mT + fixed
 
     def tune(self, design: Design, truth: Bools) -> int:
-        """Refine doubtful predictions, and drop each C that loses even if all of its come right."""
+        """Refine doubtful predictions, and drop each C as soon as it cannot win."""
         searches = [Search(*self._batch(fold, truth, design.grid)) for fold in design.inner]
-        right = inner_truth(design, truth)
         alive, steps = np.arange(len(design.grid)), 0
         while len(alive) > 1:
             more = steps // 3 if steps else FIRST_STEPS
             steps += more
             for search in searches:
                 search.refine(alive, more)
-            sources = np.hstack([search.sources[alive] for search in searches])
-            alive = alive[np.append(True, (sources[1:] != sources[:-1]).any(axis=1))]
-            predicted, doubtful = np.concatenate(
-                [search.verdicts(alive) for search in searches], 3
-            ).mT
-            best = merit(design, truth, predicted & ~doubtful | right & doubtful)
-            worst = merit(design, truth, predicted & ~doubtful | ~right & doubtful)
-            earlier = np.append(-np.inf, np.maximum.accumulate(worst)[:-1])
-            alive = alive[(best >= worst.max() - TIE) & (best > earlier + TIE)]
+            alive = _contenders(design, truth, searches, alive)
         return int(alive[0])
 
     def _batch(self, fold: Fold, truth: Bools, grid: Floats) -> tuple["Batch", Floats]:
@@ -103,3 +94,18 @@ class Search:
         if batch.hinge:  # the largest C answers for every C that bounds none of its duals
             unbounded = batch.costs[batch.grid] > batch.largest_duals(batch.grid[-1])
             self.sources = np.where(unbounded, batch.grid[-1], batch.grid)
+
+
+def _contenders(design: Design, truth: Bools, searches: list[Search], alive: Ints) -> Ints:
+    """Keep the Cs that could win if all their doubts went their way, and the others' against.
+
+    Every metric rises with each prediction put right. With no doubts left, one C remains.
+    """
+    sources = np.hstack([search.sources[alive] for search in searches])
+    alive = alive[np.append(True, (sources[1:] != sources[:-1]).any(axis=1))]  # equal fits tie
+    verdicts = np.concatenate([search.verdicts(alive) for search in searches], axis=-1)
+    (predicted, doubtful), right = verdicts.mT, inner_truth(design, truth)
+    best = merit(design, truth, predicted & ~doubtful | right & doubtful)
+    worst = merit(design, truth, predicted & ~doubtful | ~right & doubtful)
+    smaller = np.append(-np.inf, np.maximum.accumulate(worst)[:-1])
+    return alive[(best >= worst.max() - TIE) & (best > smaller + TIE)]

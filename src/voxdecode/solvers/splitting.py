@@ -103,8 +103,8 @@ class Batch:
         return weights
 
     def _linear_half(self, rows: Ints, projected: Floats) -> None:
-        n = len(self.space.lengths)
-        linear_half(rows, projected, self.problems, self.weights, self.space.spectrum, n)
+        spectrum, n = self.space.spectrum, len(self.space.lengths)
+        linear_half(self.hinge, rows, projected, self.problems, self.weights, spectrum, n)
 
     def _relative_gaps(self, weights: Floats) -> Floats:
         signs, costs = self.signs[self.problems["label"]], self.costs[:, None]

@@ -46,10 +46,10 @@ def _rough_log(x: Any) -> Any:
 @inlined
 def _miss_probability(margin: Any) -> Any:
     """Return ``1 / (1 + exp(margin))`` for margins above -1, by Padé's approximant and squaring."""
-    x = min(margin, f32(48)) * f32(1 / 16)
+    x = min(margin, f32(48)) * f32(1 / 32)
     even, odd = f32(120) + f32(12) * x * x, x * (f32(60) + x * x)
-    up, down = (even + odd) * f32(1 / 256), (even - odd) * f32(1 / 256)
-    for _ in range(4):
+    up, down = (even + odd) * f32(1 / 128), (even - odd) * f32(1 / 128)
+    for _ in range(5):
         up, down = up * up, down * down
     return down / (up + down)
 
@@ -80,14 +80,26 @@ def _hinge_push(start: Any, limit: Any, blur: Any) -> Any:
 
 
 @inlined
-def _distance_left(change: Any, previous: Any, size: Any, steps: Any, n: int) -> Any:
-    """Estimate a problem's error from its last two changes, typically ten times too high.
+def _adapt(problem: Any, hinge: bool, free: Any, secant: Any) -> None:
+    """Match the ridge to the share of samples on the margin, and damp steps that overshoot."""
+    free = min(max(free, 0.005 if hinge else 1e-9), 0.98)
+    ridge = max(problem.give * (1 - free) / free, problem.floor)
+    if problem.steps > 1:
+        problem.damping = min(max(problem.damping * min(secant, 1.3), 0.2), 1.0)
+        if hinge:  # its share jumps about, so go half way
+            ridge = np.sqrt(ridge * problem.ridge)
+    problem.ridge = ridge
 
-    It is the larger of a geometric series and as many changes again as there have been steps. It
-    grows while changes are large, and for small problems, where they are noisy and steps are cheap.
+
+@inlined
+def _distance_left(change: Any, previous: Any, size: Any, steps: Any, n: int) -> Any:
+    """Estimate a problem's error from its last two changes, typically five times too high.
+
+    It is the larger of a geometric series and half as many changes again as there have been steps.
+    It grows while changes are large, and for small problems, whose changes are noisy.
     """
     rate = min(change / (previous + TINY), 0.99)
-    steps_left = max(6 * rate / (1 - rate), steps + 2)
+    steps_left = max(3 * rate / (1 - rate), (steps + 2) / 2)
     caution = (1 + (20 * change / (size + TINY)) ** 2) * max(1, 250 / n)
     return min(change * steps_left * caution, UNKNOWN) if steps > 2 else UNKNOWN
 
@@ -109,19 +121,14 @@ def loss_half(
     inverse = ONE / lengths
     for at in range(len(rows)):
         row = rows[at]
-        problem, fit, target, gap, dual = (
-            problems[row],
-            fitted[at],
-            targets[row],
-            gaps[row],
-            duals[row],
-        )
+        problem, fit = problems[row], fitted[at]
+        target, gap, dual = targets[row], gaps[row], duals[row]
         sign, ridge, give = signs[problem.label], problem.ridge, problem.give
         ratio, reach, to_dual = give / ridge, give * problem.cost, ONE / give
         blur = problem.mismatch * (ONE + ratio) + TINY
         slopes = squares = turned = changed = ZERO
         for i in range(n):
-            own = ratio * (target[i] - fit[i])
+            own = ratio * (target[i] - fit[i])  # the part of its score that is its own dual's
             start, limit = sign[i] * lengths[i] * (fit[i] - own), reach * lengths[i] * lengths[i]
             if hinge:
                 push, slope = _hinge_push(start, limit, blur * lengths[i] + f32(1e-6))
@@ -134,12 +141,7 @@ def loss_half(
             changed += (gap[i] - new) * (gap[i] - new)
             gap[i], dual[i] = new, push * inverse[i] * inverse[i] * to_dual
         problem.mismatch = np.sqrt(squares / n)
-        if problem.steps > 1:  # Barzilai-Borwein: damp when successive gaps point opposite ways
-            secant = min(turned / (changed + TINY), 1.3)
-            problem.damping = min(max(problem.damping * secant, 0.2), 1.0)
-        free = min(max(slopes / n, 0.005 if hinge else 1e-9), 0.98)
-        wanted = max(give * (1 - free) / free, problem.floor)
-        problem.ridge = np.sqrt(wanted * ridge) if hinge and problem.steps > 1 else wanted
+        _adapt(problem, hinge, slopes / n, turned / (changed + TINY))
         keep, advance = problem.ridge / ridge, problem.damping * (ONE + problem.ridge * to_dual)
         for i in range(n):
             target[i] = fit[i] + keep * (target[i] - fit[i]) + advance * gap[i]
@@ -149,7 +151,13 @@ def loss_half(
 
 @compiled
 def linear_half(
-    rows: Ints, projected: Floats, problems: Any, weights: Floats, spectrum: Floats, n: int
+    hinge: bool,
+    rows: Ints,
+    projected: Floats,
+    problems: Any,
+    weights: Floats,
+    spectrum: Floats,
+    n: int,
 ) -> None:
     """Turn ``projected`` targets, in place, into ridge weights, and judge their progress."""
     rank = len(spectrum)
@@ -172,6 +180,7 @@ def linear_half(
         change *= max(1, 30 * problem.floor / ridge)  # near the floor, steps understate the error
         problem.size, top = np.sqrt(size / n), np.sqrt(spectrum[-1] / n) * abs(new[-1])
         error = _distance_left(change, problem.change, problem.size + top / 30, problem.steps, n)
+        error *= 2 if hinge else 1  # its errors fall on a few samples, as they leave the margin
         noise = ROUNDING * min(problem.steps / 40, 1) * (problem.size + top)
         converged = error <= TOLERANCE * problem.size or change <= noise
         problem.change, problem.error = change, 0.0 if converged else error
