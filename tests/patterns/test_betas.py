@@ -83,6 +83,15 @@ def test_betas_of_a_block_design_keep_the_planned_order(study, file, patterns):
     assert list(found.blocks[found.runs == 0]) == [0] * repeats + [2] * repeats
 
 
+@pytest.mark.parametrize("onsets", [(0, 1, 2), (0, 6, 12)], ids=["brief", "slow"])
+def test_trials_in_streaks_are_relabelled_together(study, file, onsets):
+    for run in (1, 2, 3):
+        events = pd.read_csv(file(run, "events.tsv"), sep="\t").assign(trial_type=[*"ababab"])
+        streaks = [events.assign(onset=events["onset"] + start, duration=1) for start in onsets]
+        save_table(file(run, "events.tsv"), pd.concat(streaks))
+    np.testing.assert_array_equal(Extraction(bids=study).patterns.blocks, np.arange(54) // 3)
+
+
 @pytest.fixture
 def table(tmp_path):
     return pd.read_csv(write_betas(tmp_path), sep="\t", dtype=str)
@@ -116,6 +125,13 @@ def test_sessions_keep_their_runs_apart(tmp_path, table):
     assert Extraction(betas=path, exclude_runs="ses-b_run-01").counts()["face"] == (3, 0, 1)
 
 
+def test_betas_of_one_block_are_relabelled_together(tmp_path, table):
+    table = table.assign(block=1, run=np.repeat([1, 2], 6))
+    patterns = Extraction(betas=save_table(tmp_path / "betas.tsv", table)).patterns
+    np.testing.assert_array_equal(patterns.blocks, np.arange(12) // 2)
+    np.testing.assert_array_equal(patterns.block_conditions[patterns.blocks], patterns.conditions)
+
+
 def test_empty_maps_and_missing_voxels_are_left_out(tmp_path, table):
     save_image(tmp_path / table["path"][0], np.zeros(SHAPE))
     values = nibabel.load(tmp_path / table["path"][4]).get_fdata().copy()
@@ -136,6 +152,7 @@ def test_empty_maps_and_missing_voxels_are_left_out(tmp_path, table):
         (lambda t: t.assign(subject=""), "line 2: 'subject' is empty"),
         (lambda t: t.assign(subject="group"), "called 'group'"),
         (lambda t: t.assign(path=t["path"] + ".gz"), "there is no such file"),
+        (lambda t: t.replace({"run": {"2": "n/a"}}), "line 5: 'run' is n/a"),
         (lambda t: t[:0], "no rows"),
     ],
 )

@@ -49,8 +49,8 @@ def test_censored_volumes_have_no_influence(tmp_path, runs, patterns):
 
 def test_displacement_is_computed_when_the_table_lacks_it(tmp_path, runs):
     before = Extraction(bids=tmp_path, censor_fd=0.5).patterns
-    for run in runs:
-        change_confounds(run, lambda table: table[MOTION])
+    change_confounds(runs[0], lambda table: table[MOTION])
+    change_confounds(runs[1], lambda table: table.assign(framewise_displacement=np.nan))
     assert_same(Extraction(bids=tmp_path, censor_fd=0.5).patterns, before)
     assert 16 not in before.times and len(before.times) == 3 * 35
 

@@ -12,7 +12,7 @@ properties:
     type: string
     format: path
   betas:
-    description: A table of your own estimates, in place of `bids`, with `path`, `subject`, `run`, `condition`, and optionally `session` and `task`.
+    description: A table of your own estimates, in place of `bids`, with `path`, `subject`, `run`, `condition`, and optionally `session`, `task` and `block` (for trials that the null must move together).
     type: string
     format: path
   source:

@@ -7,10 +7,10 @@ from pathlib import Path
 from voxdecode.errors import InputError, refuse, suggestion
 from voxdecode.inputs.bids import Entities, plain_value
 from voxdecode.inputs.names import unify
-from voxdecode.inputs.tables import read_table
+from voxdecode.inputs.tables import MISSING_NUMBERS, read_table
 
 REQUIRED = ("path", "subject", "run", "condition")
-OPTIONAL = ("session", "task")
+OPTIONAL = ("session", "task", "block")
 Beta = dict[str, str]  # one row, with all of those columns
 
 
@@ -19,7 +19,12 @@ def read_betas(path: str, known: Sequence[str] = ()) -> list[Beta]:
     table = read_table(path, REQUIRED, OPTIONAL)
     if not len(table):
         raise InputError(f"{path}: the table has no rows. Add one for each image.")
-    refuse(table.blanks(*REQUIRED))
+    refuse(table.blanks(*REQUIRED, *OPTIONAL))
+    refuse(
+        f"{table.place(row)}: 'run' is {run}. Say which run the image was estimated from."
+        for row, run in enumerate(table["run"])
+        if run.lower() in MISSING_NUMBERS
+    )
     columns = {
         name: table.names(name) if name in table else [""] * len(table)
         for name in ("subject", "run", *OPTIONAL)
@@ -61,6 +66,6 @@ def entities_of_beta(beta: Beta) -> Entities:
 def betas_by_run(betas: Sequence[Beta]) -> dict[str, list[Beta]]:
     """Group one subject's rows. Their order in the table has no effect."""
     runs = defaultdict(list)
-    for beta in sorted(betas, key=lambda row: (row["condition"], row["path"])):
+    for beta in sorted(betas, key=lambda row: (row["condition"], row["block"], row["path"])):
         runs["_".join(map("-".join, entities_of_beta(beta).items()))].append(beta)
     return {name: runs[name] for name in sorted(runs, key=lambda name: (len(name), name))}

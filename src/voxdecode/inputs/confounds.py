@@ -50,11 +50,16 @@ def read_confounds(
     motion = _columns(table, MOTION) if has_motion else nothing
     outliers = [table.numbers(name) for name in _matching(table, "non_steady_state_outlier*")]
     censored = np.column_stack([nothing, *outliers]).sum(axis=1) > 0
-    if censor_fd and has_motion and not _matching(table, "framewise_displacement"):
-        censored |= framewise_displacement(motion) > censor_fd
-    elif censor_fd:
-        censored |= table.numbers(_required(table, "framewise_displacement")[0]) > censor_fd
+    if censor_fd:
+        censored |= _displacement(table) > censor_fd
     return Confounds(motion, _columns(table, names) if names else nothing, censored)
+
+
+def _displacement(table: Table) -> Floats:
+    for name in _matching(table, "framewise_displacement"):
+        if np.isfinite(recorded := table.numbers(name)).any():
+            return recorded
+    return framewise_displacement(_columns(table, MOTION))
 
 
 def _matching(table: Table, pattern: str) -> list[str]:

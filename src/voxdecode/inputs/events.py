@@ -13,6 +13,7 @@ from voxdecode.inputs.tables import read_table
 REST = ("rest", "baseline", "fixation")  # not conditions, unless a category set names them
 BLOCK_GAP = 4.0  # seconds; events of one condition that are closer form one block
 SHORTEST_BLOCK = 8.0  # seconds; anything shorter is a trial, whose response overlaps the next
+MOST = 0.75  # in a random order, at most half of the streaks are longer than one trial
 ROUNDING = 1e-6  # seconds
 
 
@@ -58,7 +59,7 @@ def read_events(path: str, column: str = "trial_type", known: Sequence[str] = ()
     return events[np.array([distinct[key] for key in sorted(distinct)], dtype=int)]
 
 
-def block_numbers(events: Events, wanted: Collection[str]) -> Ints:
+def block_numbers(events: Events, wanted: Collection[str], gap: float = BLOCK_GAP) -> Ints:
     """Number each event's block, in order of onset.
 
     A wanted condition ends the block of another. Other events, such as button presses, do not.
@@ -71,7 +72,7 @@ def block_numbers(events: Events, wanted: Collection[str]) -> Ints:
     ):
         stream = None if name in wanted else name
         previous, number = latest.get(stream, (None, 0))
-        if previous != name or onset - ends[number] > BLOCK_GAP - ROUNDING:
+        if previous != name or onset - ends[number] > gap - ROUNDING:
             number = len(ends)
             ends.append(onset)
         ends[number] = max(ends[number], onset + duration)
@@ -80,9 +81,9 @@ def block_numbers(events: Events, wanted: Collection[str]) -> Ints:
     return np.array(numbers, dtype=int)
 
 
-def blocks_of(events: Events, wanted: Collection[str]) -> Events:
+def blocks_of(events: Events, wanted: Collection[str], gap: float = BLOCK_GAP) -> Events:
     """Join the events of each block into one."""
-    numbers = block_numbers(events, wanted)
+    numbers = block_numbers(events, wanted, gap)
     first = events[np.unique(numbers, return_index=True)[1]]
     ends = first.onsets.copy()
     np.maximum.at(ends, numbers, events.onsets + events.durations)
@@ -90,18 +91,29 @@ def blocks_of(events: Events, wanted: Collection[str]) -> Events:
 
 
 def is_block_design(runs: Sequence[Events], wanted: Collection[str]) -> bool:
-    """Tell whether three in four of the wanted blocks are long. Chance repeats are rarer."""
+    """Tell whether most of the wanted blocks are long."""
     blocks = [blocks_of(events[events.among(wanted)], wanted) for events in runs]
     long = [length > SHORTEST_BLOCK - ROUNDING for run in blocks for length in run.durations]
-    return sum(long) >= 0.75 * len(long)
+    return sum(long) >= MOST * len(long)
 
 
-def planned_blocks(events: Events, wanted: Collection[str]) -> Events:
+def gap_within_blocks(trials: Events, wanted: Collection[str]) -> float | None:
+    """Return the gap that joins a run's trials into blocks, or None if they are interleaved.
+
+    Trials that come in streaks share their noise like a block's, however short or slow they are.
+    """
+    if is_block_design([trials], wanted):
+        return BLOCK_GAP
+    streaks = np.bincount(block_numbers(trials, wanted, np.inf))
+    return np.inf if (streaks > 1).mean() >= MOST else None
+
+
+def planned_blocks(events: Events, wanted: Collection[str], gap: float = BLOCK_GAP) -> Events:
     """Return the wanted blocks, and those of other conditions that take turns with them.
 
     Cues are too short to count, and button presses fall inside wanted blocks.
     """
-    blocks = blocks_of(events, wanted)
+    blocks = blocks_of(events, wanted, gap)
     is_wanted = blocks.among(wanted)
     if not is_wanted.any():
         return blocks[is_wanted]

@@ -1,6 +1,7 @@
 """Say, for a methods section, how an analysis's patterns were made."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from voxdecode.inputs.events import BLOCK_GAP
@@ -16,7 +17,7 @@ def methods_text(analysis: Mapping[str, Any]) -> str:
             "centred within each run and was not scaled. Empty maps were left out."
         ]
     else:
-        sentences = [*_cleaning(recipe), _estimation(recipe)]
+        sentences = [*_origin(analysis), *_cleaning(recipe), _estimation(recipe)]
     if analysis["exclude_runs"]:
         sentences.append(f"Excluded beforehand: {', '.join(analysis['exclude_runs'])}.")
     sentences.append(
@@ -24,6 +25,14 @@ def methods_text(analysis: Mapping[str, Any]) -> str:
         f"and varied in every run{'' if analysis['betas'] else ', within any brain masks'}."
     )
     return " ".join(sentences)
+
+
+def _origin(analysis: Mapping[str, Any]) -> Iterator[str]:
+    if analysis["derivatives"]:
+        space = f", in {analysis['space']} space" if analysis["space"] else ""
+        yield f"The preprocessed runs came from '{Path(analysis['derivatives']).name}'{space}."
+    elif not analysis["preprocess"]:
+        yield "The runs were used as given, with no further realignment or normalisation."
 
 
 def _cleaning(recipe: Recipe) -> Iterator[str]:

@@ -10,7 +10,7 @@ from voxdecode.inputs.events import (
     Events,
     block_numbers,
     block_volumes,
-    is_block_design,
+    gap_within_blocks,
     planned_blocks,
 )
 from voxdecode.patterns.cleaning import clean_volumes, residuals, zscore
@@ -76,9 +76,9 @@ def plan_estimates(events: Events, times: Floats, usable: Bools, recipe: Recipe)
 def _trial_betas(events: Events, times: Floats, usable: Bools, wanted: list[str]) -> Estimates:
     trials, model = events[events.among(wanted)], Model.of(events, wanted, times, usable)
     planned, blocks = trials, np.arange(len(trials))
-    if is_block_design([trials], wanted):  # a block's trials share their noise
-        planned = planned_blocks(events, wanted)
-        blocks = np.flatnonzero(planned.among(wanted))[block_numbers(trials, wanted)]
+    if gap := gap_within_blocks(trials, wanted):
+        planned = planned_blocks(events, wanted, gap)
+        blocks = np.flatnonzero(planned.among(wanted))[block_numbers(trials, wanted, gap)]
 
     def estimator(nuisance: Floats) -> Estimator:
         weights = model.trial_weights(nuisance)
@@ -94,8 +94,8 @@ def _run_betas(events: Events, times: Floats, usable: Bools, wanted: list[str]) 
     trials, model = events[events.among(wanted)], Model.of(events, wanted, times, usable)
     names = np.unique(trials.conditions)
     onsets = np.full(len(names), np.nan)  # interleaved trials put the conditions in no order
-    if is_block_design([trials], wanted):
-        planned = planned_blocks(events, wanted)
+    if gap := gap_within_blocks(trials, wanted):
+        planned = planned_blocks(events, wanted, gap)
         names = np.unique(planned.conditions)
         onsets = np.array([planned.onsets[planned.conditions == name].mean() for name in names])
         names, onsets = names[np.argsort(onsets)], np.sort(onsets)

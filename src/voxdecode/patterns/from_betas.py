@@ -1,6 +1,7 @@
 """Patterns from the user's own estimates."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -31,23 +32,23 @@ def from_betas(
 
 
 def _add_run(subject: Subject, name: str, rows: list[Beta]) -> None:
-    maps, conditions = [], []
+    maps, conditions, blocks = [], [], []
+    numbers: dict[tuple[str, str], int] = {}
     for row in rows:
         volume = _read(row["path"], subject.grid)
         if np.nan_to_num(volume).any():
             subject.refuse_copy(row["path"], volume)
             maps.append(volume)
             conditions.append(row["condition"])
+            block = row["condition"], row["block"] or row["path"]
+            blocks.append(numbers.setdefault(block, len(numbers)))
         else:  # what FSL and SPM write for a condition that a run lacks
             subject.count([row["condition"]], "excluded")
     n_maps = len(maps)
     if not subject.admit(name, np.array(conditions, dtype=str), np.ones(n_maps, bool)):
         return
-    inside = np.zeros(subject.grid.shape, bool)
-    for volume in maps:
-        inside |= volume != maps[0]
-    for volume in maps:
-        inside &= np.isfinite(volume)
+    lowest, highest = reduce(np.minimum, maps), reduce(np.maximum, maps)
+    inside = np.isfinite(lowest) & np.isfinite(highest) & (lowest < highest)
     values = np.array([volume[inside] for volume in maps])
     mean = np.zeros(subject.grid.shape)
     mean[inside] = values.mean(axis=0, dtype=float)
@@ -58,8 +59,8 @@ def _add_run(subject: Subject, name: str, rows: list[Beta]) -> None:
             inside=inside,
             mean=mean,
             conditions=np.array(conditions),
-            blocks=np.arange(n_maps),
-            block_conditions=np.array(conditions),
+            blocks=np.array(blocks),
+            block_conditions=np.array([condition for condition, _ in numbers]),
             times=np.full(n_maps, np.nan),
             motion=np.empty((n_maps, 0)),
             global_signal=values.sum(axis=1, keepdims=True, dtype=float) / max(inside.sum(), 1),
