@@ -13,7 +13,6 @@ from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.errors import InputError
 from voxdecode.roi.features import best_voxels, without_confounds
 from voxdecode.solvers import multiclass
-from voxdecode.solvers.pairwise_svm import pairwise_svm
 
 Scorer = Callable[[Floats, Floats, Floats], Floats]
 SCORERS: dict[str, Scorer] = {
@@ -79,15 +78,13 @@ def predict(
     elif confounds is None or not np.isfinite(confounds).all():
         raise InputError("Confound regression needs a finite value of each confound per sample.")
     if method.classifier == "svm" and method.select == 1 and confounds is None:
-        return pairwise_svm(values, labellings, folds.train, folds.test)
+        return _svm(values, labellings, folds)
     predicted = np.full(labellings.shape, -1)
     values = np.asarray(values, np.float64)
     for rows, train, test in _shared_folds(labellings, folds):
         clean = values if confounds is None else without_confounds(values, confounds, train)
         labels = labellings[rows][:, train]
-        predicted[rows[:, None], test] = _fit_predict(
-            clean[train], labels, clean[test], method
-        )
+        predicted[rows[:, None], test] = _fit_predict(clean[train], labels, clean[test], method)
     return predicted
 
 
@@ -102,6 +99,12 @@ def balanced_accuracy(labellings: Ints, predicted: Ints) -> Floats:
     )
     with np.errstate(invalid="ignore"):
         return (hits / np.maximum(counts, 1)).sum(axis=1) / (counts > 0).sum(axis=1)
+
+
+def _svm(values: Floats, labellings: Ints, folds: Folds) -> Ints:
+    from voxdecode.solvers.pairwise_svm import pairwise_svm  # other jobs start without numba
+
+    return pairwise_svm(values, labellings, folds.train, folds.test)
 
 
 def _shared_folds(labellings: Ints, folds: Folds) -> Iterator[tuple[Ints, Bools, Bools]]:
@@ -131,7 +134,7 @@ def _classify(train: Floats, labels: Ints, test: Floats, classifier: str) -> Int
     if classifier == "svm":
         held_out = np.arange(len(train) + len(test))[None] >= len(train)
         padded = np.pad(labels, ((0, 0), (0, len(test))))
-        return pairwise_svm(np.vstack([train, test]), padded, ~held_out, held_out)[:, len(train) :]
+        return _svm(np.vstack([train, test]), padded, Folds(~held_out, held_out))[:, len(train) :]
     members = labels[:, None] == np.arange(labels.max() + 1)[:, None]
     scores = SCORERS[classifier](train, members.astype(np.float64), test)
     scores[~members.any(axis=2)] = -np.inf

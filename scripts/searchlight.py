@@ -1,0 +1,29 @@
+"""Score one chunk of a subject's spheres, under the true labels or a block of relabellings."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from voxdecode.patterns.samples import Patterns
+from voxdecode.roi.categories import category_sets
+from voxdecode.roi.relabel import null_scores
+from voxdecode.runtime.blocks import block_range
+from voxdecode.runtime.job import start_job
+from voxdecode.searchlight.scoring import sphere_scores
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+start_job(snakemake.log[0])
+params, wildcards = snakemake.params, snakemake.wildcards
+[found] = category_sets(
+    Patterns.load(snakemake.input.patterns), [params.category], wildcards.subject
+)
+chunk, chunks = map(int, wildcards.chunk.split("of"))
+centres = np.array_split(np.load(snakemake.input.centres)["columns"], chunks)[chunk - 1]
+score = partial(sphere_scores, centres=centres, **params.method)
+if block := wildcards.get("block"):
+    np.save(snakemake.output[0], null_scores(found, params.seed, block_range(block), score))
+else:
+    np.save(snakemake.output[0], score(found, found.labels[None, None]))

@@ -1,0 +1,16 @@
+"""Join a searchlight's chunks into maps and tidy files, and make its tests."""
+
+from typing import TYPE_CHECKING
+
+from voxdecode.inference.searchlight_gather import gather
+from voxdecode.runtime.job import start_job
+from voxdecode.tidy import write_tidy
+
+if TYPE_CHECKING:
+    from snakemake.iocontainers import snakemake
+
+start_job(snakemake.log[0])
+given = snakemake.params.settings | {"chunks": snakemake.params.chunks}
+tables = gather(dict(snakemake.input.items()), snakemake.params.subjects, given)
+for name, table in tables.items():
+    write_tidy(table, snakemake.output[name], given["simulated"])

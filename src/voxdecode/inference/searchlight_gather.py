@@ -1,0 +1,146 @@
+"""Join the jobs of a searchlight into its maps and tidy files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from nibabel.affines import apply_affine
+from scipy import ndimage
+
+from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.inference.permutation import too_few
+from voxdecode.inference.roi_results import GROUP, Study
+from voxdecode.inference.roi_scores import significant
+from voxdecode.inference.roi_tables import design_table
+from voxdecode.inference.searchlight import MapTest, Reader, corrected_maps, mean_reader
+from voxdecode.inputs.grids import Grid
+from voxdecode.inputs.images import open_volume, write_volume
+from voxdecode.inputs.spaces import NATIVE_SPACES, is_oblique, space_of
+from voxdecode.locations import file_name
+from voxdecode.searchlight.stored import StoredMap
+
+PEAK_COLUMNS = ["accuracy", "z_score", "p_corrected", "x", "y", "z"]
+
+
+@dataclass(frozen=True)
+class Search:
+    """The spheres of a subject or of the group."""
+
+    subject: str
+    grid: Grid
+    is_mni: bool
+    voxels: Ints  # (centre,) flat indices into the grid
+    sizes: Ints  # voxels in each sphere, of every subject
+    sets: list[Reader]
+
+    def volume(self, values: Floats | Bools) -> Floats:
+        volume = np.zeros(self.grid.shape, np.float32)
+        volume.flat[self.voxels] = values
+        return volume
+
+
+def map_path(folder: str | Path, subject: str, categories: str, what: str) -> Path:
+    return Path(folder, "maps", file_name(subject), f"{file_name(categories)}_{what}.nii.gz")
+
+
+def gather(
+    files: dict[str, list[str]], subjects: list[str], given: dict[str, Any]
+) -> dict[str, pd.DataFrame]:
+    """Write the maps, and return the tables by the names of their files."""
+    design = design_table(Study.load(files["patterns"], subjects, given | {"rois": []}))
+    regions, scores, clusters, nulls = [], [], [], []
+    for search in _searches(files, subjects, given):
+        test = corrected_maps(search.sets, len(search.voxels), given["permutations"])
+        regions.append(_region(search))
+        null = pd.DataFrame({"subject": search.subject, "largest_z": test.largest})
+        nulls.append(null.reset_index(names="permutation"))
+        for index, row in enumerate(design[design["subject"] == search.subject].to_dict("records")):
+            passed = significant(test.p_corrected[index], row["one_order"], given["alpha"])
+            passed &= not too_few(row["relabellings"] - 1, given["alpha"])
+            maps = {"accuracy": test.accuracy[index], "searched": np.ones_like(passed)}
+            if given["permutations"] and not row["one_order"]:
+                maps |= {"logp": np.log10(1 / test.p_corrected[index]), "significant": passed}
+            _write_maps(search, row["categories"], maps, given["folder"])
+            peak = _peak(search, test, index, np.arange(len(passed)))
+            scores.append(row | peak | {"n_significant": passed.sum()})
+            clusters += [
+                row | {"n_voxels": len(members)} | _peak(search, test, index, members)
+                for members in _clusters(search, passed)
+            ]
+    return {
+        "regions": pd.DataFrame(regions),
+        "scores": pd.DataFrame(scores).drop(columns="n_samples"),
+        "clusters": pd.DataFrame(
+            clusters, columns=["subject", "categories", "n_voxels", *PEAK_COLUMNS]
+        ),
+        "null": pd.concat(nulls)[["subject", "permutation", "largest_z"]],
+    }
+
+
+def _searches(
+    files: dict[str, list[str]], subjects: list[str], given: dict[str, Any]
+) -> list[Search]:
+    """Score files are ordered by subject, set, chunk and block."""
+    shape = (len(subjects), len(given["categories"]), given["chunks"], -1)
+    paths = np.concatenate([np.reshape(files[key], shape) for key in ("observed", "nulls")], axis=3)
+    searches = []
+    for index, subject in enumerate(subjects):
+        mean, centres = open_volume(files["means"][index]), np.load(files["centres"][index])
+        sets: list[Reader] = [StoredMap(chunks).read for chunks in paths[index].tolist()]
+        grid, is_mni = Grid.of(mean), space_of(mean) == "mni"
+        searches.append(Search(subject, grid, is_mni, centres["voxels"], centres["sizes"], sets))
+    return [*searches, *_group(searches, given["space"])]
+
+
+def _group(searches: list[Search], space: str | None) -> Iterator[Search]:
+    """Yield the mean at the centres that all subjects have, if they can be in one space."""
+    grid = searches[0].grid
+    is_native = (space or "").lower() in NATIVE_SPACES or (not space and is_oblique(grid))
+    if len(searches) < 2 or is_native or not all(grid.matches(s.grid) for s in searches):
+        return
+    shared = reduce(np.intersect1d, (search.voxels for search in searches))
+    if not len(shared):
+        return
+    rows = [np.intersect1d(search.voxels, shared, return_indices=True)[1] for search in searches]
+    sizes = np.concatenate([s.sizes[own] for s, own in zip(searches, rows, strict=True)])
+    sets = [mean_reader(list(each), rows) for each in zip(*(s.sets for s in searches), strict=True)]
+    yield Search(GROUP, grid, all(search.is_mni for search in searches), shared, sizes, sets)
+
+
+def _region(search: Search) -> dict[str, Any]:
+    return {
+        "subject": search.subject,
+        "n_centres": len(search.voxels),
+        "smallest_sphere": search.sizes.min(),
+        "largest_sphere": search.sizes.max(),
+        "is_mni": search.is_mni,
+    }
+
+
+def _peak(search: Search, test: MapTest, index: int, among: Ints) -> dict[str, float]:
+    """The centre with the strongest evidence; without a null, with the highest accuracy."""
+    best = among[np.lexsort((test.accuracy[index, among], test.z[index, among]))[-1]]
+    place = apply_affine(
+        search.grid.affine, np.unravel_index(search.voxels[best], search.grid.shape)
+    )
+    values = (each[index, best] for each in (test.accuracy, test.z, test.p_corrected))
+    peak = dict(zip(PEAK_COLUMNS, [*values, *place], strict=True))
+    return {key: value if np.isfinite(value) else np.nan for key, value in peak.items()}
+
+
+def _clusters(search: Search, passed: Bools) -> list[Ints]:
+    """Group the centres that touch by a face, an edge or a corner, the largest group first."""
+    numbers = ndimage.label(search.volume(passed), np.ones((3, 3, 3)))[0].flat[search.voxels]
+    members = ndimage.value_indices(numbers, ignore_value=0).values()
+    return sorted((centres for (centres,) in members), key=len, reverse=True)
+
+
+def _write_maps(search: Search, categories: str, maps: dict[str, Floats], folder: str) -> None:
+    for what, values in maps.items():
+        path = map_path(folder, search.subject, categories, what)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_volume(search.volume(values), search.grid, path, search.is_mni)

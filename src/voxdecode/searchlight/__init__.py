@@ -1,0 +1,1 @@
+"""Decode from a sphere around every voxel."""

@@ -1,0 +1,87 @@
+from dataclasses import replace
+
+import nibabel as nib
+import numpy as np
+import pytest
+from nilearn.decoding import SearchLight
+from scipy.spatial.distance import cdist
+from sklearn.model_selection import LeaveOneGroupOut
+from support.brains import ScaledClassifier, brain, category_set
+
+from voxdecode.errors import InputError
+from voxdecode.roi.decode import Method, balanced_accuracy, predict
+from voxdecode.roi.relabel import relabellings
+from voxdecode.searchlight.scoring import sphere_scores
+from voxdecode.searchlight.spheres import Spheres
+from voxdecode.searchlight.stored import STEPS
+
+
+def test_spheres_hold_the_voxels_within_the_radius_on_a_sheared_grid():
+    affine = np.array([[0, -2, 0.5, 9], [3, 0, 0, -4], [0.4, 1, 4, 0], [0, 0, 0, 1]])
+    patterns = replace(brain(), affine=affine)
+    points, centres = nib.affines.apply_affine(affine, patterns.voxels), np.arange(160)
+    near, spheres = cdist(points, points) <= 6.5, Spheres(patterns, 6.5)
+    for members, expected in zip(spheres.around(centres), near, strict=True):
+        assert sorted(members[members >= 0]) == list(np.flatnonzero(expected))
+    assert np.array_equal(spheres.sizes(centres), near.sum(axis=1))
+
+
+def test_a_huge_sphere_is_refused():
+    with pytest.raises(InputError, match="'radius' of 40 mm"):
+        Spheres(brain(shape=(12, 12, 12)), 40)
+
+
+@pytest.mark.filterwarnings("ignore:Use a custom estimator")
+@pytest.mark.parametrize("classifier", ["ridge", "svm"])
+def test_maps_agree_with_nilearn(classifier):
+    patterns = brain(shape=(5, 4, 3))
+    found, where = category_set(patterns), tuple(patterns.voxels.T)
+    data, inside = np.zeros((5, 4, 3, len(patterns.runs))), np.zeros((5, 4, 3))
+    data[where], inside[where] = patterns.values.T, 1
+    mask, series = (nib.Nifti1Image(each, patterns.affine) for each in (inside, data))
+    theirs = SearchLight(
+        mask, radius=5, estimator=ScaledClassifier(classifier), cv=LeaveOneGroupOut()
+    ).fit(series, found.labels, groups=patterns.runs)
+    ours = sphere_scores(found, found.labels, np.arange(len(patterns.voxels)), 5, classifier)
+    differences = np.abs(ours / STEPS - theirs.scores_[where]) * len(patterns.runs)
+    assert differences.sum() < (0.01 if classifier == "ridge" else 4.01)  # in samples, of 5,184
+
+
+@pytest.mark.parametrize("design", ["plain", "subset", "crossed", "censored", "events", "offset"])
+def test_the_block_ridge_equals_the_roi_ridge_under_relabellings(design):
+    patterns = brain(length=1, runs=15) if design == "events" else brain()
+    if design == "censored":
+        kept = np.random.default_rng(0).random(len(patterns.runs)) > 0.4
+        kept &= (patterns.conditions != "b") | (patterns.runs < 2)
+        per_sample = {k: v[kept] for k, v in vars(patterns).items() if len(v) == len(kept)}
+        patterns = replace(patterns, **per_sample)
+    if design == "offset":
+        patterns = replace(patterns, values=(patterns.values + 10) * 1e6)
+    settings = {
+        "subset": {"conditions": ["d", "b"]},
+        "crossed": {"conditions": ["a", "b"], "test": {"conditions": ["d", "c"]}},
+    }
+    found, centres = category_set(patterns, **settings.get(design, {})), np.arange(0, 160, 9)
+    labellings = relabellings(found, 0, range(6))
+    rows = labellings.reshape(-1, len(patterns.runs))
+    expected = [
+        balanced_accuracy(rows, predict(values, rows, found.folds, Method("ridge")))
+        for members in Spheres(patterns, 4.5).around(centres)
+        for values in [patterns.values[:, members[members >= 0]]]
+    ]
+    ours = sphere_scores(found, labellings, centres, 4.5, "ridge")
+    np.testing.assert_allclose(ours.reshape(len(centres), -1) / STEPS, expected, atol=0.51 / STEPS)
+
+
+@pytest.mark.parametrize("classifier", ["ridge", "svm"])
+def test_chunks_and_blocks_change_nothing(classifier):
+    found, centres = category_set(brain()), np.arange(40)
+
+    def scores(permutations, centres):
+        return sphere_scores(found, relabellings(found, 0, permutations), centres, 3, classifier)
+
+    parts = [
+        np.concatenate([scores(block, chunk) for block in (range(2), range(2, 5))], axis=2)
+        for chunk in np.split(centres, [0, 1, 23])
+    ]
+    assert np.array_equal(np.concatenate(parts), scores(range(5), centres))
