@@ -1,7 +1,6 @@
-"""Print the tables of docs/decoders.md: python benchmarks/decoder_quality.py TABLE"""
+"""Print the tables of docs/decoders.md: python -m benchmarks.decoder_quality TABLE"""
 
 import argparse
-import runpy
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,13 +11,13 @@ from scipy.ndimage import gaussian_filter
 from sklearn.metrics import average_precision_score, roc_auc_score
 from threadpoolctl import threadpool_limits
 
+from benchmarks.inputs import MULTILABEL, SHARED
 from voxdecode import MultilabelDecoder, permutation_test
 from voxdecode.decoders.scorers import activation_patterns
 from voxdecode.decoders.structured import Structured
 from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.masks import Mask
 
-SHARED = Path(__file__).parents[2] / "shared"
 SEEDS = range(101, 106)  # none of these was used while the joint model was designed
 METRICS = ["f1", "one_minus_hamming", "auc"]
 # Maps, features, labels and contrasts.
@@ -26,9 +25,7 @@ SIZES = [(479, 2000, 22, 26), (240, 300, 10, 12), (100, 1000, 8, 10), (300, 2000
 
 
 def read(folder: Path) -> tuple[np.ndarray, pd.DataFrame, pd.DataFrame]:
-    samples = pd.read_csv(folder / "samples.tsv", sep="\t")
-    labels = pd.read_csv(folder / "labels.tsv", sep="\t").set_index("contrast")["labels"]
-    truth = samples["contrast"].map(labels).str.get_dummies(";")
+    samples, _, truth = MULTILABEL.load(folder)
     return np.load(folder / "features.npy"), truth, samples
 
 
@@ -37,7 +34,7 @@ def ladder() -> pd.DataFrame:
     data, rows = read(SHARED / "data" / "openfmri"), {}
     for split in ("image", "subject", "contrast", "study"):
         for model in ("joint", "hybrid", "logistic", "ridge"):
-            count = 499 if model == "joint" and split in ("contrast", "study") else 0
+            count = 199 if model == "joint" and split in ("contrast", "study") else 0
             tests = [
                 permutation_test(
                     MultilabelDecoder(model), *data, split=split, permutations=count, seed=seed
@@ -54,11 +51,11 @@ def ladder() -> pd.DataFrame:
 
 def simulated() -> pd.DataFrame:
     """The reference script's simulation, with subjects held out."""
-    make, rows = runpy.run_path(str(SHARED / "reference" / "multilabel.py"))["make"], {}
+    rows = {}
     for size in SIZES:
         for seed in SEEDS:
             with tempfile.TemporaryDirectory() as folder:
-                make(folder, seed, *size)
+                MULTILABEL.make(folder, seed, *size)
                 data = read(Path(folder))
             for model in ("joint", "logistic"):
                 test = permutation_test(
@@ -70,13 +67,15 @@ def simulated() -> pd.DataFrame:
 
 
 def localisation() -> pd.DataFrame:
-    """How well each map's sizes rank a planted cube's voxels first (average precision)."""
+    """The share of the weights in a planted cube, and each map's average precision for it."""
     rows = [row for effect in (0.6, 1.2) for seed in SEEDS for row in _localised(effect, seed)]
-    table = pd.DataFrame(rows, columns=["effect", "model", "weights", "pattern", "test auc"])
+    table = pd.DataFrame(
+        rows, columns=["effect", "model", "mass", "weights", "pattern", "test auc"]
+    )
     return table.groupby(["effect", "model"], sort=False).agg(["mean", "std"])
 
 
-def _localised(effect: float, seed: int) -> Iterator[tuple[float, str, float, float, float]]:
+def _localised(effect: float, seed: int) -> Iterator[tuple[object, ...]]:
     shape, train, test = (12, 12, 12), slice(100), slice(100, 400)
     cube, truth = np.zeros(shape), np.arange(400) % 4 == 0
     cube[3:6, 4:7, 5:8] = 1
@@ -94,13 +93,9 @@ def _localised(effect: float, seed: int) -> Iterator[tuple[float, str, float, fl
             )
         images = scorer.weights[-1], activation_patterns(scorer, maps[train])[-1]
         weights, pattern = (average_precision_score(cube.ravel(), abs(image)) for image in images)
-        yield (
-            effect,
-            model,
-            weights,
-            pattern,
-            roc_auc_score(truth[test], scorer.scores(maps[test])[:, -1]),
-        )
+        mass = abs(images[0]) @ cube.ravel() / abs(images[0]).sum()
+        auc = roc_auc_score(truth[test], scorer.scores(maps[test])[:, -1])
+        yield effect, model, mass, weights, pattern, auc
 
 
 if __name__ == "__main__":

@@ -135,3 +135,9 @@ class PatternClassifier(ClassifierMixin, BaseEstimator):
         is_new = np.arange(labels.size)[None] >= len(self.codes_)
         values, folds = np.vstack([self.patterns_, new]), decode.Folds(~is_new, is_new)
         return self.classes_[decode.predict(values, labels, folds, self.method_)[is_new]]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        # scikit-learn's yardstick has two features, between which every correlation is 1 or -1.
+        tags.classifier_tags.poor_score = self.classifier == "correlation"
+        return tags
