@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 from support.archives import map_bytes
@@ -109,7 +111,7 @@ def test_the_servers_names_choose_no_path(server, archive, images, fetch):
         (slice(4), {"contrast_definition": "facces"}, "line 2: no image .* 'facces'"),
         (slice(4), {"is_thresholded": True}, "'faces' has no usable image, as it is thresholded"),
         (slice(1), {"map_type": "T map"}, "several types of map"),
-        (slice(1), {"subject_id": None}, "'subject' is empty"),
+        (slice(1), {"subject_id": None}, "'subject' is empty.*edited copy"),
         (slice(12), {"subject_id": None}, "the split 'subject' cannot run"),
     ],
 )
@@ -129,6 +131,16 @@ def test_a_samples_table_overrides_the_collections_metadata(images, fetch, tmp_p
     table.write_text(table.read_text() + "\n99,faces,03")
     with pytest.raises(InputError, match="line 8: there is no image '99'"):
         fetch(samples=str(table))
+
+
+def test_a_copy_of_the_overview_serves_as_samples_but_the_original_does_not(
+    images, fetch, tmp_path
+):
+    expected = fetch()
+    copy = shutil.copy(tmp_path / "collection.tsv", tmp_path / "copy.tsv")
+    assert fetch(samples=str(copy)).equals(expected)
+    with pytest.raises(InputError, match="written anew"):
+        fetch(samples="results/a/collection.tsv")
 
 
 def test_the_workflow_reads_a_mirror_and_moving_it_reruns_nothing(

@@ -20,19 +20,19 @@ BLOCK_STARTS, N_VOLUMES, N_POSES = (6, 21, 35, 49, 63, 78, 92, 106), 121, 4
 
 
 def mirror_openfmri(shared, mirror, shape):
-    """Each voxel map is its first real loadings times random smooth images."""
+    """Each voxel map is its real loadings times random smooth images."""
     shutil.copytree(shared / "data" / "cogspaces", mirror / "openfmri-components")
     folder = mirror / "openfmri-maps"
     folder.mkdir()
     contrasts = pd.read_csv(shared / "data" / "openfmri" / "contrasts.tsv", sep="\t")
-    white = np.random.default_rng(0).standard_normal((*shape, 64), np.float32)
+    white = np.random.default_rng(0).standard_normal((*shape, 453), np.float32)
     basis, images = gaussian_filter(white, 1, axes=(0, 1, 2)), []
     for study, rows in contrasts.query("n_here > 0").groupby("study"):
         for loadings, fields in collection_1952(shared, study):
             number, name, content = len(images) + 1, fields["task"].split("_", 1)[1], b""
             # The other images are listed, but nothing should ask for their files.
             if name in set(rows["brainpedia_name"]) or rows["substitute"].notna().any():
-                content = map_bytes(basis @ np.float32(loadings[:64]), shape)
+                content = map_bytes(basis @ np.float32(loadings), shape)
                 (folder / f"{number}.nii.gz").write_bytes(content)
             images.append(image_entry("http://127.0.0.1", 1952, number, content) | fields)
     (folder / "images.json").write_text(json.dumps(images))

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 
 from voxdecode.config.resolve import Settings
-from voxdecode.errors import suggestion
+from voxdecode.errors import InputError, suggestion
 from voxdecode.inputs.labels import make_design, read_labels
 from voxdecode.inputs.problems import noting
 from voxdecode.inputs.sample_table import GROUPS, chosen_rows, read_samples, sample_problems
@@ -70,6 +71,10 @@ def _key_problems(analysis: Settings) -> Iterator[str]:
 def _survey_collection(analysis: Settings, labels: Table | None, survey: Survey) -> None:
     """Unless the user lists the samples, only their contrasts are sure to be known."""
     analysis["selection"], survey.splits = analysis["samples"], ["contrast"]
+    overview = Path(analysis["folder"], "collection.tsv").resolve()
+    for key in ("samples", "labels"):
+        if analysis[key] and Path(analysis[key]).resolve() == overview:
+            raise InputError(f"'{key}': {overview} is written anew by each download. Name a copy.")
     if analysis["samples"]:
         samples = read_samples(analysis["samples"])
         survey.problems += sample_problems(samples)

@@ -33,8 +33,7 @@ def fetch_collection(archive: Archive, folder: Path, analysis: Settings, overvie
     key = "contrast" if "contrast" in labels else "id"
     unlabelled = ~listed[key].map(name_key).isin(map(name_key, labels[key]))
     listed.loc[unlabelled & (listed["left_out"] == ""), "left_out"] = "it has no row in the labels"
-    # This table is for spreadsheets, which must not run a stranger's text as a formula.
-    write_tidy(listed.replace(r"^([=+@-])", r" \1", regex=True), overview)
+    _write_overview(listed, overview)
 
     if analysis["selection"]:
         samples = read_samples(analysis["selection"])
@@ -45,6 +44,10 @@ def fetch_collection(archive: Archive, folder: Path, analysis: Settings, overvie
     samples = samples.take(chosen_rows(samples, analysis["subjects"]))
     problems = sample_problems(samples)
     splits = supported_splits(samples, make_design(samples, labels, problems), analysis, problems)
+    if problems and not analysis["selection"]:
+        problems[-1] += (
+            f" To add or correct groups, name an edited copy of {overview} as 'samples'."
+        )
     refuse(problems)
     archive.tell(
         f"Using {len(samples)} of the {len(images)} images listed in {overview}. "
@@ -60,6 +63,12 @@ def _described(image: Image) -> dict[str, str]:
     }
     shown = {field: given.get(field, "") for field in ("name", "map_type")}
     return {"id": given["id"], **groups, **shown, "left_out": unusable(image) or ""}
+
+
+def _write_overview(listed: pd.DataFrame, path: Path) -> None:
+    """Users edit this in spreadsheets, which must not run a stranger's text as a formula."""
+    unknown = [column for column in GROUPS if (listed[column] == "").all()]
+    write_tidy(listed.drop(columns=unknown).replace(r"^([=+@-])", r" \1", regex=True), path)
 
 
 def _absent_images(samples: Table, images: dict[str, Image], overview: Path) -> Iterator[str]:
