@@ -1,6 +1,6 @@
 """Cross-validate a block of random voxel subsets of each size, in one subject's region."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,4 +19,5 @@ patterns = Patterns.load(snakemake.input[0])
 sets = category_sets(patterns, given.categories, job.subject)
 draws = block_range(job.block)
 scores = sweep(patterns.values, sets, given.fractions, draws, given.seed, job.roi)
-np.savez(snakemake.output[0], allow_pickle=False, **{str(size): scores[size] for size in scores})
+by_size: dict[str, Any] = {str(size): accuracies for size, accuracies in scores.items()}
+np.savez(snakemake.output[0], **by_size)

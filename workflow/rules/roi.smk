@@ -97,7 +97,7 @@ rule roi_audit:
     input:
         "<results>/{analysis}/work/patterns/{subject}.npz",
     output:
-        "<results>/{analysis}/null/audit/{subject}/{block}.npy",
+        "<results>/{analysis}/null/audit/sub-{subject}/{block}.npy",
     log:
         "<results>/{analysis}/logs/roi_audit/{subject}/{block}.log",
     wildcard_constraints:
@@ -164,6 +164,7 @@ rule roi_report:
     input:
         "<results>/{analysis}/checksums.tsv",
         roi_report_files,
+        preprocessing_files,
         **ROI_TABLES,
     output:
         **report_outputs(),

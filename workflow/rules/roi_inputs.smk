@@ -4,22 +4,22 @@ from voxdecode.runtime.blocks import BLOCK_SIZE
 
 ROI_TABLES = {
     name: f"<results>/{{analysis}}/{name}.tsv"
-    for name in "accuracy inference scores null controls prevalence audit curves slopes "
-    "predictions confusion regions counts excluded_runs".split()
+    for name in (
+        *("accuracy", "inference", "scores", "null", "controls", "prevalence", "audit", "curves"),
+        *("slopes", "predictions", "confusion", "regions", "counts", "excluded_runs"),
+    )
 }
 REGION = "<results>/{analysis}/work/regions/{subject}/{roi}.npz"
 
 
 def roi_files(wildcards, pattern, role=None, **more):
     """A file per subject and, where the pattern names them, per ROI and block: in that order."""
-    given = analysis(wildcards)
     axes = {
-        "analysis": wildcards.analysis,
         "subject": [file_name(label) for label in survey(wildcards).subjects],
-        "roi": roi_names(given, role),
+        "roi": roi_names(analysis(wildcards), role),
     }
     named = {key: values for key, values in (axes | more).items() if f"{{{key}}}" in pattern}
-    return expand("<results>/{analysis}/" + pattern, **({"analysis": wildcards.analysis} | named))
+    return expand(f"<results>/{wildcards.analysis}/{pattern}", **named)
 
 
 def roi_names(given, role):
@@ -51,7 +51,7 @@ def roi_results(wildcards):
         "excluded_runs": roi_files(wildcards, "work/patterns/{subject}_excluded.tsv"),
         "regions": roi_files(wildcards, "work/regions/{subject}/{roi}.tsv"),
         "sweeps": roi_files(wildcards, "work/sweeps/{subject}/{roi}/{block}.npz", block=draws),
-        "audits": roi_files(wildcards, "null/audit/{subject}/{block}.npy", block=permutations),
+        "audits": roi_files(wildcards, "null/audit/sub-{subject}/{block}.npy", block=permutations),
         "matched": roi_files(wildcards, matched, "target", control=roi_names(given, "control")),
     }
 
@@ -76,7 +76,7 @@ def roi_report_files(wildcards):
 
 def decoding_megabytes(data):
     """A region as large as the brain, and copies of its Gram matrix."""
-    return 3e-5 * data.n_samples * data.n_voxels + 5e-5 * data.n_samples**2
+    return 1.6e-5 * data.n_samples * data.n_voxels + 5e-5 * data.n_samples**2
 
 
 def decoding_minutes(data):

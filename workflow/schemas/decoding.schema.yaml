@@ -17,7 +17,7 @@ properties:
           uniqueItems: true
           items: {type: string}
         train:
-          description: For cross-decoding, the runs to train on. By default, all that `test` leaves.
+          description: The runs to train on. By default, all that `test` leaves. Without `test`, they are also the runs tested.
           type: object
           additionalProperties: false
           properties:

@@ -72,7 +72,9 @@ def _inference_table(
         "slope": slopes,
         "slope_bonferroni": slopes.assign(p=bonferroni(slopes["p"], n_rois)),
         "block_permutation": scores,
-        "block_permutation_corrected": scores.assign(p=scores["p_corrected"]),
+        "block_permutation_corrected": scores.assign(
+            p=scores["p_corrected"].mask(scores["one_order"])
+        ),
         "beats_controls": weakest.assign(subject=GROUP),
         "prevalence_majority": prevalence.assign(p=prevalence["p_majority"]),
     }

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from voxdecode.arrays import Floats, Ints
-from voxdecode.inference.prevalence import prevalence
+from voxdecode.inference.prevalence import fails_order_audit, prevalence
 from voxdecode.inference.roi_results import GROUP, KEYS, Study, long_table, stacked
 from voxdecode.inference.roi_scores import Scores
 from voxdecode.inference.sign_flip import sign_flip_test
@@ -55,7 +55,14 @@ def tests_table(study: Study, scores: Scores, axis: str, names: Sequence[str]) -
 
 
 def audit_table(study: Study, audit: Scores) -> pd.DataFrame:
-    return tests_table(study, audit, "confound", CONFOUNDS).dropna(subset="accuracy")
+    """Each confound is its own question, so its p is corrected over the category sets alone."""
+    tables = (
+        tests_table(
+            study, Scores(audit.observed[:, [i]], audit.null[:, :, [i]]), "confound", [name]
+        )
+        for i, name in enumerate(CONFOUNDS)
+    )
+    return pd.concat(tables).dropna(subset="accuracy")
 
 
 def sizes_table(study: Study, sizes: Ints) -> pd.DataFrame:
@@ -73,7 +80,7 @@ def null_table(study: Study, scores: Scores) -> pd.DataFrame:
 
 def prevalence_table(study: Study, scores: Scores, audit: Scores, alpha: float) -> pd.DataFrame:
     position_p = audit.mean().p()[0, CONFOUNDS.index("position")]
-    found = prevalence(scores, study.one_order, position_p, alpha)
+    found = prevalence(scores, fails_order_audit(study.one_order, position_p, alpha), alpha)
     table = long_table({"roi": study.rois, "categories": study.categories}, **vars(found))
     return table if study.has_group and len(scores.null) else table[:0]
 

@@ -6,27 +6,42 @@ subject and region, so whatever follows a block's position acts on the null as o
 """
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from math import factorial, prod
 
 import numpy as np
 
-from voxdecode.arrays import Bools, Ints
+from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.roi.categories import CategorySet
 from voxdecode.roi.confounds import is_timed
 from voxdecode.seeds import generator
 
 Order = tuple[str, ...]
+# From a set and its (labelling, sample) codes to (..., labelling) accuracies.
+Scorer = Callable[[CategorySet, Ints], Floats]
 COINCIDENCE = 1000  # random orders that agree once in this many subjects
 
 
-def relabellings(found: CategorySet, seed: int, permutations: range) -> Ints:
-    """Return (null, permutation, sample) class codes. A result must beat each of its nulls.
+def null_scores(found: CategorySet, seed: int, permutations: range, score: Scorer) -> Floats:
+    """Return (..., null, permutation) scores. A result must beat each of its nulls.
 
-    A plain set has one null. Cross-decoding has three: both sides shuffled, training alone and
-    test alone. Either side can hold a strong pattern of its own, and a null that scrambles that
-    pattern is too narrow to judge whether the other side shares it.
+    A plain set has one null. In cross-decoding, a strong pattern on one side alone gives extreme
+    accuracies, so each side must also pass as the tested side, with the other's true labels. For
+    the training side that means decoding in reverse. That null is moved by the difference between
+    the two directions' scores, so that the forward score can stand for the reverse one.
     """
+    labellings = relabellings(found, seed, permutations)
+    if not found.crossed:
+        return score(found, labellings[0])[..., None, :]
+    both, training, test = labellings
+    reverse = replace(found, trained=found.tested, tested=found.trained)
+    shift = score(found, found.labels[None]) - score(reverse, found.labels[None])
+    return np.stack([score(found, both), score(reverse, training) + shift, score(found, test)], -2)
+
+
+def relabellings(found: CategorySet, seed: int, permutations: range) -> Ints:
+    """Return (null, permutation, sample) codes; if crossed, of both sides, training and test."""
     sides = [_shuffled(found, side, seed, permutations) for side in _sides(found)]
     if found.crossed:
         sides.insert(0, np.where(found.trained, *sides))

@@ -5,7 +5,7 @@ import numpy as np
 from voxdecode.arrays import Floats, Ints
 from voxdecode.roi.categories import CategorySet
 from voxdecode.roi.decode import balanced_accuracy, predict
-from voxdecode.roi.relabel import relabellings
+from voxdecode.roi.relabel import null_scores
 from voxdecode.roi.variants import PLAIN, Variant
 
 
@@ -34,12 +34,11 @@ def null_accuracies(
     variant: Variant = PLAIN,
 ) -> Floats:
     """Return (permutation, set, null) accuracies; a plain set repeats its one null to fit."""
-    scores = []
-    for found in sets:
-        labellings = relabellings(found, seed, permutations)
-        rows = labellings.reshape(-1, labellings.shape[-1])
-        predicted = _predict(values, rows, found, variant)
-        scores.append(balanced_accuracy(rows, predicted).reshape(labellings.shape[:2]).T)
+
+    def score(found: CategorySet, labellings: Ints) -> Floats:
+        return balanced_accuracy(labellings, _predict(values, labellings, found, variant))
+
+    scores = [null_scores(found, seed, permutations, score).T for found in sets]
     return np.stack(np.broadcast_arrays(*scores), axis=1)
 
 

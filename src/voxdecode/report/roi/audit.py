@@ -21,16 +21,10 @@ def audit_warning(results: Results, categories: list[str]) -> str:
     """Name the confounds that predict any of these category sets; empty if none does."""
     rows = results.overall("audit")
     flagged = rows[rows["categories"].isin(categories) & _flagged(rows, results)]
-    found = [
-        f"{NAMES[confound]} ({', '.join(own['categories'] + ': ' + own['accuracy'].map(percent))})"
-        for confound, own in flagged.groupby("confound", sort=False)
-    ]
-    if not found:
+    if flagged.empty:
         return ""
-    return (
-        f"The conditions can also be decoded from {listing(found)}, so some of a region's "
-        "accuracy may not be neural."
-    )
+    names = listing([NAMES[confound] for confound in flagged["confound"].unique()])
+    return f"The conditions can also be decoded from {names}, so a result may not be all neural."
 
 
 def audit_section(results: Results) -> Section:
@@ -54,7 +48,7 @@ def audit_section(results: Results) -> Section:
         summary = audit_warning(results, results.categories) or "No confound raises a warning."
     caption = (
         "Decoding from each confound alone, with the regions' folds and relabellings. A warning "
-        "should rather come too often than too seldom, so it follows the uncorrected p."
+        "follows that confound's p, corrected over the category sets."
     )
     opening = "The audit asks whether the conditions can be told apart with no pattern at all."
     gaps = [_unmeasured(confound, results) for confound in UNMEASURED]
@@ -63,7 +57,7 @@ def audit_section(results: Results) -> Section:
 
 
 def _flagged(rows: pd.DataFrame, results: Results) -> pd.Series:
-    return rows["p"] <= results.alpha
+    return rows["p_corrected"] <= results.alpha
 
 
 def _unmeasured(confound: str, results: Results) -> str:

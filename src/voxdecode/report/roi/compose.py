@@ -3,6 +3,7 @@
 from typing import Any
 
 from voxdecode.report.page import Page
+from voxdecode.report.preprocessing import preprocessing_notices, preprocessing_section
 from voxdecode.report.roi import verdicts
 from voxdecode.report.roi.audit import audit_section
 from voxdecode.report.roi.confusion import confusion_section
@@ -26,6 +27,10 @@ def roi_page(analysis: dict[str, Any]) -> Page:
         confusion_section(results),
         regions_section(results),
     ]
+    notices = verdicts.notices(results)
+    if analysis["preprocess"]:
+        sections.append(preprocessing_section(results.folder, results.subjects))
+        notices += preprocessing_notices(results.folder, results.subjects)
     paragraphs, references = methods(results)
     return Page(
         verdicts.lead(results),
@@ -33,5 +38,5 @@ def roi_page(analysis: dict[str, Any]) -> Page:
         sections,
         paragraphs,
         references,
-        verdicts.notices(results),
+        notices,
     )

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from voxdecode.inference.sign_flip import fewest_subjects
 from voxdecode.report.page import Figure, Section, Table, p_text, percent
-from voxdecode.report.roi.layout import grid, legend_below, short
+from voxdecode.report.roi.layout import TITLE_WIDTH, grid, legend_below, short
 from voxdecode.report.roi.results import Results
 from voxdecode.report.roi.verdicts import Finding, finding
 from voxdecode.report.style import COLOURS, GREY
@@ -27,7 +27,7 @@ def decoding_section(results: Results) -> Section:
 
 
 def _accuracy_figure(results: Results) -> Figure:
-    height = 0.9 + 0.24 * len(results.roles)
+    height = 1.2 + 0.27 * len(results.roles)
     figure, axes = grid(len(results.categories), 3, height, sharey=True)
     for ax, categories in zip(axes, results.categories, strict=True):
         _draw_accuracies(ax, categories, results)
@@ -64,7 +64,7 @@ def _draw_accuracies(ax: Axes, categories: str, results: Results) -> None:
     ]:
         x, y = 100 * rows["accuracy"][chosen], rows["roi"][chosen].map(places)
         ax.plot(x, y, "o", color=COLOURS[0], markerfacecolor=fill, markersize=6, label=label)
-    ax.set(title=short(categories), xlabel="Accuracy (%)")
+    ax.set(title=short(categories, TITLE_WIDTH), xlabel="Accuracy (%)")
 
 
 def _tests_table(results: Results) -> Table:
@@ -128,18 +128,20 @@ def _points(difference: float) -> str:
 
 def _prevalence_table(results: Results) -> Table:
     rows = results.table("prevalence")
-    withheld = "withheld: " + rows["withheld"].astype("string")
+    bounds = rows["lower_bound"].map("{:.2f}".format, na_action="ignore").astype("string")
     table = pd.DataFrame(
         {
             "ROI": rows["roi"].map(results.labelled),
             "Categories": rows["categories"],
-            "Prevalence at least": withheld.fillna(rows["lower_bound"].map("{:.2f}".format)),
+            "Prevalence at least": bounds.fillna("withheld: the order audit failed"),
             "Majority p": rows["p_majority"].map(p_text),
         }
     )
     caption = (
         f"The share of people who have the effect: a {100 * (1 - results.alpha):g}% lower bound, "
-        f"uncorrected. Its ceiling for {len(results.subjects)} subjects is "
-        f"{rows['ceiling'].iloc[0]:.2f}. The group test alone shows only that someone has it."
+        f"whose ceiling for {len(results.subjects)} subjects is "
+        f"{rows['ceiling'].iloc[0]:.2f}. The group test alone shows only that someone has it. "
+        "The bound takes the subjects to be independent, so it is withheld when position in the "
+        "run predicts the conditions, even at an uncorrected p."
     )
     return Table("prevalence", caption, table)

@@ -1,5 +1,6 @@
 """Figures that stay legible from one region to dozens."""
 
+import textwrap
 from math import ceil
 from typing import Any
 
@@ -8,7 +9,8 @@ from matplotlib.figure import Figure
 
 from voxdecode.report.style import panels
 
-LONGEST_NAME = 32
+LONGEST_NAME = 60
+LABEL_WIDTH, TITLE_WIDTH = 34, 22  # characters in a line
 
 
 def grid(count: int, columns: int, height: float, **shared: Any) -> tuple[Figure, list[Axes]]:
@@ -29,7 +31,8 @@ def legend_below(figure: Figure, axes: list[Axes], columns: int = 4) -> None:
     figure.legend(handles.values(), handles, loc="outside lower center", ncols=columns)
 
 
-def short(name: str) -> str:
-    """Cut the middle out of a long name: atlas regions differ at either end."""
+def short(name: str, width: int = LABEL_WIDTH) -> str:
+    """Break a long name into lines, and cut out its middle if it is very long."""
     half = LONGEST_NAME // 2
-    return name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
+    kept = name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
+    return textwrap.fill(kept, width)

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from voxdecode.patterns.describe import methods_text
 from voxdecode.report.page import listing
-from voxdecode.report.patterns import patterns_methods
+from voxdecode.report.preprocessing import preprocessing_methods
 from voxdecode.report.roi.results import Results
 from voxdecode.report.roi.variants import describe
 
@@ -18,6 +19,9 @@ REFERENCES = {
     "of faces and objects in ventral temporal cortex. Science 293:2425-2430.",
     "Mölder et al., 2021": "Mölder F et al. (2021). Sustainable data analysis with Snakemake. "
     "F1000Research 10:33.",
+    "Mumford et al. 2012": "Mumford JA, Turner BO, Ashby FG, Poldrack RA (2012). Deconvolving BOLD "
+    "activation in event-related designs for multivoxel pattern classification analyses. "
+    "NeuroImage 59:2636-2643.",
     "Nichols and Holmes, 2002": "Nichols TE, Holmes AP (2002). Nonparametric permutation tests "
     "for functional neuroimaging: a primer with examples. Human Brain Mapping 15:1-25.",
     "Zhang et al. (2017)": "Zhang Z, Jiang Y, Sun Y, Zhang H (2017). Potential for false positive "
@@ -54,7 +58,8 @@ def _data(results: Results) -> list[str]:
     regions = listing([f"{roi['name']} ({roi['role']}; {_shape(roi)})" for roi in given["rois"]])
     return [
         f"We analysed {whose}{origin} with voxdecode, run by Snakemake (Mölder et al., 2021).",
-        *patterns_methods(given),
+        *([preprocessing_methods(results.folder, results.subjects)] if given["preprocess"] else []),
+        methods_text(given),
         f"The regions were: {regions}.",
     ]
 
@@ -97,8 +102,8 @@ def _tests(results: Results) -> list[str]:
         ]
         if any(category["test"] for category in given["categories"]):
             sentences.append(
-                "Cross-decoding took the largest p of three nulls, which relabelled the training "
-                "side, the test side, and both."
+                "Cross-decoding took the largest p of three nulls, which relabelled both sides, "
+                "the test side alone, and the training side alone while decoding in reverse."
             )
     if len(results.table("prevalence")):
         sentences.append("Prevalence came from the minimum statistic (Allefeld et al., 2016).")

@@ -1,6 +1,8 @@
 """The regions on each subject's mean EPI, in the images' own grid, whatever their space."""
 
 from dataclasses import dataclass
+from math import ceil
+from typing import Any
 
 import matplotlib.figure
 import nibabel as nib
@@ -34,7 +36,7 @@ def slice_figures(results: Results) -> list[Figure]:
     views = [_slices(subject, results) for subject in results.subjects]
     most = max(map(len, views))
     # Keep each subject to one row, or to an equal part of one.
-    columns = max(3, min(COLUMNS // most, len(views)) * most) if most <= COLUMNS else COLUMNS
+    columns = min(COLUMNS // most, len(views)) * most if most <= COLUMNS else COLUMNS
     cells = [cell for own in views for cell in [*own, *[None] * (-len(own) % min(most, columns))]]
     step = columns * ROWS
     caption = (
@@ -63,7 +65,7 @@ def _slices(subject: str, results: Results) -> list[Slice]:
     for index in _showing_all(np.moveaxis(masks, axis + 1, 1).sum(axis=(2, 3))):
         middle = np.where(np.arange(3) == axis, index, np.subtract(mean.shape, 1) / 2)
         position = nib.affines.apply_affine(mean.affine, middle)[axis]
-        title = f"{short(subject)}: {'xyz'[axis]} = {round(position)}"
+        title = f"subject {short(subject, 14)}\n{'xyz'[axis]} = {round(position)}"
         regions = masks.take(index, axis + 1).swapaxes(1, 2)
         slices.append(Slice(title, mean.get_fdata().take(index, axis).T, regions, height / width))
     return slices
@@ -82,22 +84,23 @@ def _showing_all(areas: Floats) -> list[int]:
 def _draw_page(
     cells: list[Slice | None], columns: int, results: Results
 ) -> matplotlib.figure.Figure:
-    rows, names = -(-len(cells) // columns), list(results.roles)
-    figure, axes = panels(rows, columns, 0.2 + 1.15 * PAGE_WIDTH / columns)
-    figure.set_figheight(figure.get_figheight() + 0.2 * -(-len(names) // 3))
+    rows, names = ceil(len(cells) / columns), list(results.roles)
+    shape = max(c.aspect * c.background.shape[0] / c.background.shape[1] for c in cells if c)
+    figure, axes = panels(rows, columns, 0.35 + np.clip(shape * PAGE_WIDTH / columns, 0.6, 2.5))
+    figure.set_figheight(figure.get_figheight() + 0.25 * ceil(len(names) / 3))
     for ax in axes.flat:
         ax.set_axis_off()
     for ax, cell in zip(axes.flat, cells, strict=False):
         if cell:
             _draw_slice(ax, cell)
     keys = [Patch(color=PALETTE[i % len(PALETTE)]) for i in range(len(names))]
-    labels = [f"{i}  {short(results.labelled(roi))}" for i, roi in enumerate(names, 1)]
+    labels = [f"{i}  {short(results.labelled(roi), 28)}" for i, roi in enumerate(names, 1)]
     figure.legend(keys, labels, loc="outside lower center", ncols=3)
     return figure
 
 
 def _draw_slice(ax: Axes, cell: Slice) -> None:
-    style = {"origin": "lower", "aspect": cell.aspect, "interpolation": "nearest"}
+    style: dict[str, Any] = {"origin": "lower", "aspect": cell.aspect, "interpolation": "nearest"}
     background = np.nan_to_num(cell.background)
     overlay = np.zeros((*background.shape, 4))
     outline = [withStroke(linewidth=1.5, foreground="black")]
@@ -107,7 +110,11 @@ def _draw_slice(ax: Axes, cell: Slice) -> None:
             inside = np.argwhere(region)
             y, x = inside[np.linalg.norm(inside - inside.mean(axis=0), axis=1).argmin()]
             label = ax.text(x, y, str(index + 1), color="white", ha="center", va="center", size=7)
-            label.set_path_effects(outline)
-    ax.imshow(background, cmap="gray", vmax=np.percentile(background, 99.5), **style)
+            label.set(path_effects=outline, in_layout=False)
+        if region.any() and len(cell.regions) > len(PALETTE):  # neighbours may share a colour
+            edge = np.pad(region, 1)
+            x, y = (np.arange(size) - 1 for size in edge.T.shape)
+            ax.contour(x, y, edge, [0.5], colors="white", linewidths=0.4)
+    ax.imshow(background, cmap="gray", vmax=float(np.percentile(background, 99.5)), **style)
     ax.imshow(overlay, **style)
     ax.set_title(cell.title, fontsize=8)

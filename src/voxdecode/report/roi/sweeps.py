@@ -56,10 +56,11 @@ def share(part: int, whole: int) -> str:
 def _sweep_figure(categories: str, results: Results) -> Figure:
     curves, rois = results.overall("curves", categories=categories), list(results.roles)
     groups = [rois[i : i + ROIS_PER_PANEL] for i in range(0, len(rois), ROIS_PER_PANEL)]
-    figure, axes = grid(len(groups), 1, 3.0 if len(groups) == 1 else 2.0, sharey=True)
+    figure, axes = grid(len(groups), 1, 3.0 if len(groups) == 1 else 2.6, sharey=True)
     critical = critical_value(curves, "none", results.alpha)
     for ax, group in zip(axes, groups, strict=True):
         _draw_curves(ax, curves[curves["roi"].isin(group)], critical, results)
+    axes[0].set_title(short(categories))
     whose = f"subject {results.subjects[0]}"
     if results.has_group:
         whose = f"mean and standard error of {len(results.subjects)} subjects"

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from voxdecode.inference.roi_scores import significant
 from voxdecode.locations import file_name
 from voxdecode.report.page import Figure, Section, Table, p_text, percent
 from voxdecode.report.roi.audit import NAMES
-from voxdecode.report.roi.layout import grid, legend_below, short
+from voxdecode.report.roi.layout import TITLE_WIDTH, grid, legend_below, short
 from voxdecode.report.roi.results import Results
 from voxdecode.report.style import COLOURS, GREY
 
@@ -25,7 +26,7 @@ def variant_sections(results: Results) -> list[Section]:
     names = list(map(describe, changed["setting"], changed["value"]))
     rows = pd.concat([plain.assign(variant="plain"), changed.assign(variant=names)])
     rows = plain[["roi", "categories", "one_order"]].merge(rows.drop(columns="one_order"))
-    rows["passed"] = (rows["p_corrected"] <= results.alpha) & ~rows["one_order"]
+    rows["passed"] = significant(rows["p_corrected"], rows["one_order"], results.alpha)
     opening = (
         "Each variant changes one choice and repeats the block test. None decides a verdict: the "
         "best of several would be a false positive of its own."
@@ -52,10 +53,11 @@ def describe(setting: str, value: str | float) -> str:
 
 def _figure(rows: pd.DataFrame, results: Results) -> Figure:
     categories, names = rows["categories"].iloc[0], list(rows["variant"].unique())
-    figure, axes = grid(len(results.roles), 3, 0.9 + 0.18 * len(names), sharex=True, sharey=True)
+    figure, axes = grid(len(results.roles), 3, 1.2 + 0.18 * len(names), sharex=True, sharey=True)
     for ax, (roi, own) in zip(axes, rows.groupby("roi", sort=False), strict=True):
         _draw(ax, own)
-        ax.set(title=short(results.labelled(roi)), xlabel="Accuracy (%)")
+        ax.set(title=short(results.labelled(roi), TITLE_WIDTH), xlabel="Accuracy (%)")
+        ax.tick_params(labelbottom=True)
     axes[0].set_yticks(range(len(names)), names)
     axes[0].set_ylim(len(names) - 0.5, -0.5)
     legend_below(figure, axes)

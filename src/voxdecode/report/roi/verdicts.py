@@ -27,7 +27,7 @@ def finding(row: Any, results: Results) -> Finding:
         return Finding.CONFOUNDED
     if too_few(min(results.given["permutations"], row.relabellings - 1), results.alpha):
         return Finding.UNTESTED
-    passed = significant(row.p_corrected, np.bool_(row.one_order), results.alpha)
+    passed = significant(row.p_corrected, np.array(row.one_order), results.alpha)
     return Finding.DECODED if passed else Finding.NOT_DECODED
 
 
@@ -73,15 +73,15 @@ def notices(results: Results) -> list[str]:
 def verdict(roi: str, results: Results) -> Verdict:
     rows = list(results.overall("scores", roi=roi).itertuples())
     findings = [finding(row, results) for row in rows]
-    sentences = list(map(_effect, rows, findings))
+    effects = _effects(rows, findings)
     decoded = [
         row.categories for row, f in zip(rows, findings, strict=True) if f is Finding.DECODED
     ]
     if not decoded:
         if Finding.NOT_DECODED in findings:
-            return Verdict(results.labelled(roi), "no", "Not decoded", " ".join(sentences))
+            return Verdict(results.labelled(roi), "no", "Not decoded", effects)
         headline = max(findings, key=lambda found: found is Finding.CONFOUNDED).capitalize()
-        return Verdict(results.labelled(roi), "caution", headline, " ".join(sentences))
+        return Verdict(results.labelled(roi), "caution", headline, effects)
 
     warning = audit_warning(results, decoded)
     outcome, qualifier, against_controls = _against_controls(roi, decoded, results)
@@ -89,17 +89,20 @@ def verdict(roi: str, results: Results) -> Verdict:
         outcome, qualifier = "caution", f"{qualifier}; the audit warns"
     which = "" if len(decoded) == len(rows) else f" for {listing(decoded)}"
     where = "" if results.has_group else " in this subject"
-    detail = [*sentences, against_controls, _prevalence(roi, decoded, results), warning]
+    detail = [effects, against_controls, _prevalence(roi, decoded, results), warning]
     headline = f"Decoded{where}{which}{qualifier}"
     return Verdict(results.labelled(roi), outcome, headline, " ".join(filter(None, detail)))
 
 
-def _effect(row: Any, found: Finding) -> str:
-    tested = found in (Finding.DECODED, Finding.NOT_DECODED)
-    test = f"{found} (corrected p = {p_text(row.p_corrected)})" if tested else found
-    return (
-        f"{row.categories}: {percent(row.accuracy)} where chance is {percent(row.chance)}, {test}."
-    )
+def _effects(rows: list[Any], findings: list[Finding]) -> str:
+    """One sentence for each finding, listing its category sets."""
+    by_finding: dict[Finding, list[str]] = {}
+    for row, found in zip(rows, findings, strict=True):
+        tested = found in (Finding.DECODED, Finding.NOT_DECODED)
+        test = f", corrected p = {p_text(row.p_corrected)}" * tested
+        effect = f"{row.categories} at {percent(row.accuracy)} (chance {percent(row.chance)}{test})"
+        by_finding.setdefault(found, []).append(effect)
+    return " ".join(f"{found.capitalize()}: {listing(own)}." for found, own in by_finding.items())
 
 
 def _against_controls(

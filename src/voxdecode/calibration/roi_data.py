@@ -1,0 +1,70 @@
+"""Small block-design studies for the calibration of the ROI tests."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.signal import lfilter
+
+from voxdecode.arrays import Floats, Ints
+from voxdecode.patterns.cleaning import clean_volumes
+from voxdecode.patterns.samples import Patterns
+
+CONDITIONS = np.array(list("abcd"))
+SUBJECTS, RUNS, BLOCK, REST, VOXELS = 6, 6, 4, 1, 20
+# Each volume's place among the run's blocks, or -1 at rest.
+PLACES = np.array([p for place in range(len(CONDITIONS)) for p in [place] * BLOCK + [-1] * REST])
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Effects are standard deviations across voxels, in units of the noise."""
+
+    autocorrelation: float = 0.6
+    pattern: Floats | float = 0.0  # of the conditions; an array gives each voxel's
+    position: float = 0.0  # a pattern for each place in the run
+    motion: float = 0.0  # how far the conditions move the head
+    censored: float = 0.0  # the share of volumes lost, and of blocks
+    voxels: int = VOXELS
+
+
+def random_orders(rng: np.random.Generator) -> Ints:
+    """Return the (run, place) indices of the conditions."""
+    return rng.random((RUNS, len(CONDITIONS))).argsort(axis=1)
+
+
+def simulate_subject(rng: np.random.Generator, orders: Ints, truth: Truth) -> Patterns:
+    """Simulate time series, and clean each run as the workflow does."""
+    size = (len(CONDITIONS), truth.voxels + 7)  # the last columns are motion and global signal
+    strength = np.r_[np.broadcast_to(truth.pattern, truth.voxels), [truth.motion] * 6, 0]
+    patterns, drift = strength * rng.standard_normal(size), rng.standard_normal(size)
+    series = rng.standard_normal((len(orders), len(PLACES), size[1]))
+    series = lfilter(
+        [np.sqrt(1 - truth.autocorrelation**2)], [1, -truth.autocorrelation], series, 1
+    )
+    series += (patterns[orders[:, PLACES]] + truth.position * drift[PLACES]) * (PLACES >= 0)[
+        :, None
+    ]
+
+    kept = (PLACES >= 0) & (rng.random(series.shape[:2]) >= truth.censored)
+    kept &= (rng.random(orders.shape) >= truth.censored)[:, PLACES]
+    kept[:2] = PLACES >= 0  # so that every condition can be trained and tested
+    kept[~kept.any(axis=1)] = PLACES >= 0
+    values = np.vstack(list(map(clean_volumes, series, map(np.flatnonzero, kept))))
+    runs, volumes = np.nonzero(kept)
+    blocks, planned = runs * orders.shape[1] + PLACES[volumes], CONDITIONS[orders.ravel()]
+    return Patterns(
+        values=values[:, :-7].astype(np.float32),
+        conditions=planned[blocks],
+        runs=runs,
+        blocks=blocks,
+        block_conditions=planned,
+        block_runs=np.repeat(np.arange(len(orders)), orders.shape[1]),
+        sessions=np.where(runs < len(orders) / 2, "1", "2"),
+        tasks=np.full(len(runs), "task"),
+        times=2.0 * volumes,
+        motion=values[:, -7:-1],
+        global_signal=values[:, -1:],
+        voxels=np.argwhere(np.ones((truth.voxels, 1, 1))),
+        affine=np.eye(4),
+        shape=np.array([truth.voxels, 1, 1]),
+    )
