@@ -1,0 +1,111 @@
+"""The CPU time and memory that an analysis will take, scaled from measured jobs.
+
+The constants are CPU seconds on one core of a cloud server, read from jobs' logs. Solvers take
+longer on some data than on other, so expect to be off by a factor of two.
+"""
+
+import math
+from dataclasses import dataclass
+
+from voxdecode.config.resolve import Settings
+from voxdecode.inputs.conditions import wanted_conditions
+from voxdecode.inputs.survey import Survey
+from voxdecode.multilabel.crossval import RECOGNISING_SPLITS, SCRAMBLES
+from voxdecode.multilabel.folds import FOLDS
+from voxdecode.runtime.blocks import block_names
+
+JOB_SECONDS, JOB_MEGABYTES = 0.7, 200
+REPORT_SECONDS = 8
+# One nested cross-validation of 480 maps with 22 labels.
+LABELLING_SECONDS = {
+    "svm": 0.16,
+    "logistic": 0.15,
+    "ridge": 0.02,
+    "joint": 0.06,
+    "hybrid": 0.23,
+    "popularity": 0.0,
+}
+HAXBY_PATTERNS = 672
+
+
+@dataclass(frozen=True)
+class Estimate:
+    stages: dict[str, float]  # CPU seconds
+    megabytes: float  # of the largest job
+
+
+def estimate(analysis: Settings, data: Survey) -> Estimate:
+    if analysis["kind"] == "multilabel":
+        return _multilabel(analysis, data)
+    n_subjects, values = len(data.subjects), data.n_samples * data.n_voxels
+    each = {"patterns": 2 * JOB_SECONDS + 1e-7 * values}
+    if analysis["preprocess"]:
+        each = {"preprocessing": 30 + 0.16 * data.n_samples} | each  # two volumes to a pattern
+    each |= (_regions if analysis["kind"] == "roi" else _searchlight)(analysis, data)
+    return Estimate(
+        {stage: n_subjects * seconds for stage, seconds in each.items()}
+        | {"report": REPORT_SECONDS},
+        max(
+            1000 if analysis["preprocess"] else 0,
+            JOB_MEGABYTES + 100 + 1e-5 * values + 3e-5 * data.n_samples**2,
+        ),
+    )
+
+
+def _multilabel(analysis: Settings, data: Survey) -> Estimate:
+    n, size, permutations = data.n_samples, data.n_samples / 480, analysis["permutations"]
+    reading = n * data.n_voxels * (1e-8 if analysis["features"] else 8e-8)
+    factorising = 0.35 * size**2.4  # once for each job's folds
+    training = null = 0.0
+    for split in analysis["splits"]:
+        for model in analysis["models"]:
+            labelling = LABELLING_SECONDS[model] * size**1.7 * (data.n_labels + 2) / 24
+            setup = factorising * bool(labelling)
+            scrambles = setup + SCRAMBLES * labelling if split in RECOGNISING_SPLITS else 0
+            training += FOLDS * JOB_SECONDS + setup + labelling + scrambles
+            null += len(block_names(permutations)) * (JOB_SECONDS + setup)
+            null += permutations * labelling
+    stages = {
+        "Gram matrix": 3 * JOB_SECONDS + reading + 2.2e-11 * n**2 * data.n_voxels,
+        "training": training,
+        "null": null,
+        "report": REPORT_SECONDS + 2 * len(analysis["models"]),
+    }
+    return Estimate(stages, JOB_MEGABYTES + 100 + 1e-4 * n**2 + 0.01 * n * data.n_labels)
+
+
+def _set_sizes(analysis: Settings, data: Survey) -> list[tuple[float, int]]:
+    """Each category set's patterns, as a share of a Haxby subject's, and its conditions."""
+    per_condition = data.n_samples / max(1, len(wanted_conditions(analysis))) / HAXBY_PATTERNS
+    counts = [len(category["conditions"]) for category in analysis["categories"]]
+    return [(count * per_condition, count) for count in counts]
+
+
+def _svm_seconds(size: float) -> float:
+    """One cross-validation over runs, given the kernel."""
+    return 1e-4 + 3e-3 * size**1.6
+
+
+def _regions(analysis: Settings, data: Survey) -> dict[str, float]:
+    validations = [_svm_seconds(size) for size, _ in _set_sizes(analysis, data)]
+    subsets = analysis["draws"] * sum(fraction < 1 for fraction in analysis["fractions"])
+    sweep = subsets * sum(seconds + 1.2e-3 for seconds in validations)
+    sweep += (3 + len(block_names(analysis["draws"]))) * JOB_SECONDS
+    blocks = len(block_names(analysis["permutations"])) * JOB_SECONDS
+    null = blocks + analysis["permutations"] * sum(validations)
+    tests = 1 + sum(len(values or ()) for values in analysis["variants"].values())
+    n_rois = len(analysis["rois"])
+    return {"sweep": n_rois * sweep, "null": n_rois * tests * null + blocks}
+
+
+def _searchlight(analysis: Settings, data: Survey) -> dict[str, float]:
+    """Counts every voxel as a centre, so a `search_mask` only makes it quicker."""
+    observed = null = 0.0
+    blocks = math.ceil(analysis["permutations"] / 1000)
+    for size, n_conditions in _set_sizes(analysis, data):
+        sphere = data.n_voxels * 1e-3 * size * (analysis["radius"] / 6) ** 3
+        ridge = analysis["classifier"] == "ridge"
+        relabelling = data.n_voxels * (5e-7 * size * n_conditions if ridge else _svm_seconds(size))
+        observed += JOB_SECONDS + sphere + relabelling
+        null += blocks * (JOB_SECONDS + sphere) + analysis["permutations"] * relabelling
+    return {"searchlight": observed, "null": null}
