@@ -11,7 +11,8 @@ from voxdecode.inputs.files import require_file
 DEFAULT_CONFIG = Path("voxdecode.yaml")
 
 
-def read_config(path: Path) -> dict[str, Any]:
+def read_config(path: str | Path) -> dict[str, Any]:
+    path = Path(path)
     require_file(path)
     try:
         text = path.read_text(encoding="utf-8")
