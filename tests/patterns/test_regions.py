@@ -124,6 +124,16 @@ def test_the_papers_spheres_on_raw_haxby_runs_are_refused(shared):
     assert "is in MNI space, but" in refusal(bids=shared / "data/haxby-slice", rois=spheres)
 
 
+def test_an_atlas_label_on_real_runs(shared):
+    haxby = shared / "data/haxby-25mm"
+    path = haxby / "derivatives/masks/hoc.nii.gz"
+    atlas = nibabel.load(path).get_fdata()
+    label = int(np.bincount(atlas[atlas > 0].astype(int)).argmax())
+    region, _ = Extraction(bids=haxby, rois=roi(mask=str(path), labels=[label])).region()
+    np.testing.assert_array_equal(voxel_mask(region), atlas == label)
+    assert len(region.values) == 12 * 8 * 9
+
+
 def test_spaces_in_file_names_must_agree(tmp_path):
     write_fmriprep(tmp_path, spaces=(MNI, "T1w"), subjects=("01", "02"), n_runs=2)
     assert "needs images in a standard space" in refusal(bids=tmp_path, space="T1w")

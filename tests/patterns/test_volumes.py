@@ -120,7 +120,8 @@ def test_conditions_take_the_spelling_of_the_config(study, file, clean):
         )
         save_table(file(run, "events.tsv"), events.rename(columns={"trial_type": "stimulus"}))
     keys = {"bids": study, "condition_column": "stimulus"}
-    assert set(Extraction(**keys).patterns.conditions) == {"NA", "null"}
+    default = {"name": "2-way", "conditions": ["NA", "null"], "train": None, "test": None}
+    assert Extraction(**keys).analysis["categories"] == [default]
     patterns = Extraction(**keys, categories=sets("NA", "Null", "REST")).patterns
     names = {"face": "NA", "house": "Null", "shoe": "REST"}
     assert list(patterns.conditions) == [names[name] for name in clean.conditions]

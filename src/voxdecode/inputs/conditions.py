@@ -20,7 +20,7 @@ def crossed(analysis: Mapping[str, Any], key: str) -> list[str]:
 
 def cross_validated(analysis: Mapping[str, Any]) -> list[str]:
     """List the conditions that are both learned and tested."""
-    sets = [each for each in analysis["categories"] if not each.get("test")]
+    sets = [each for each in analysis["categories"] if not each["test"]]
     return sorted({name for each in sets for name in each["conditions"]})
 
 
@@ -28,7 +28,8 @@ def settle_conditions(analysis: dict[str, Any], found: Iterable[str], place: str
     """Fill in `categories` if it is unset, give each condition one spelling, and yield problems."""
     present = sorted(set(unify(found, wanted_conditions(analysis))))
     if not analysis["categories"]:
-        analysis["categories"] = [{"name": f"{len(present)}-way", "conditions": present}]
+        everything = {"name": f"{len(present)}-way", "conditions": present}
+        analysis["categories"] = [everything | {"train": None, "test": None}]
         if len(present) < 2:
             yield (
                 f"{place}: decoding needs two conditions, and the runs hold "
@@ -78,4 +79,4 @@ def _condition_lists(analysis: Mapping[str, Any]) -> list[list[str]]:
 
 def _sides(analysis: Mapping[str, Any]) -> list[dict[str, Any]]:
     sets = analysis["categories"] or []
-    return [each[side] for each in sets for side in ("train", "test") if each.get(side)]
+    return [each[side] for each in sets for side in ("train", "test") if each[side]]

@@ -41,7 +41,8 @@ def _cleaning(recipe: Recipe) -> Iterator[str]:
         removed.append(f"cosine drifts with periods of {1 / recipe.cutoff:.0f} s or more")
     if recipe.confounds:
         removed.append(f"the confounds {', '.join(recipe.confounds)}")
-    yield f"Within each run, {' and '.join(removed)} {'were' if removed[1:] else 'was'} removed."
+    listed = " and ".join(filter(None, [", ".join(removed[:-1]), removed[-1]]))
+    yield f"From each run we removed {listed}."
     if recipe.censor_fd:
         yield (
             f"Volumes with a framewise displacement above {recipe.censor_fd:g} mm, and any marked "
