@@ -1,7 +1,8 @@
-"""The ROI rules, run by Snakemake on Haxby's real slice."""
+"""The ROI rules, run by Snakemake."""
 
 import pytest
 import yaml
+from support.bids import ROIS, write_betas
 from support.workflow import jobs_run, run_workflow
 
 from voxdecode.tidy import read_tidy
@@ -9,7 +10,7 @@ from voxdecode.tidy import read_tidy
 REFERENCE = {"left": [0.4985, 0.6845, 0.9583], "right": [0.5342, 0.7946, 0.9702]}
 
 
-def test_haxby_slice_and_then_a_variant(shared, tmp_path):
+def test_haxby_slice_runs_as_configured(shared, tmp_path):
     text = (shared / "configs" / "haxby-slice.yaml").read_text().replace("../shared", str(shared))
     analysis = yaml.safe_load(text)["analyses"][0] | {"draws": 2, "permutations": 100}
     run_workflow(tmp_path, [analysis])
@@ -25,9 +26,17 @@ def test_haxby_slice_and_then_a_variant(shared, tmp_path):
     figures = {path.stem for path in (folder / "figures").glob("*.pdf")}
     assert {"rois", "accuracy", "sweep_8-way", "confusion_2-way"} <= figures
 
-    done = run_workflow(tmp_path, [analysis | {"variants": {"patterns": [12]}}])
-    summaries = {"roi_variants": 1, "roi_report": 1, "index": 1, "all": 1}
-    assert jobs_run(done) == {"roi_whole": 2, "roi_null": 2, **summaries}
-    assert read_tidy(folder / "accuracy.tsv").equals(accuracy)
-    fewer = read_tidy(folder / "variants.tsv").query("categories == '8-way'")
-    assert fewer["accuracy"].between(0.15, 0.45).all()
+
+def test_betas_under_the_defaults_and_a_variant_that_reruns_nothing(tmp_path):
+    betas = write_betas(tmp_path / "betas", subjects=["ann"])
+    given = {"name": "x", "kind": "roi", "betas": betas, "rois": ROIS[:1]}
+    given |= {"draws": 1, "permutations": 50}
+    run_workflow(tmp_path, [given])
+    folder = tmp_path / "results" / "x"
+    assert "target: Decoded in this subject" in (folder / "report.html").read_text()
+
+    done = run_workflow(tmp_path, [given | {"variants": {"selection": [0.5]}}])
+    rules = ("roi_whole", "roi_null", "roi_variants", "roi_report", "index", "all")
+    assert jobs_run(done) == dict.fromkeys(rules, 1)
+    assert read_tidy(folder / "variants.tsv")["p"].item() < 0.05
+    assert "best 50% of voxels" in (folder / "report.html").read_text()

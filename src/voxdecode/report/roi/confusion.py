@@ -40,7 +40,7 @@ def _confusion_figure(category: dict, results: Results) -> Figure:
     figure.colorbar(image, ax=axes, label="% of the row", shrink=min(1, columns / len(rois)))
     pooled = ", pooled over subjects" * results.has_group
     caption = f"{category['name']}: predictions in each whole region{pooled}. Rows sum to 100%."
-    if category["test"] and category["test"]["conditions"]:
+    if category.get("test") and category["test"]["conditions"]:
         caption += " Each tested condition goes by the name of its counterpart in training."
     return Figure(f"confusion_{file_name(category['name'])}", caption, figure)
 

@@ -40,8 +40,8 @@ def methods(results: Results) -> tuple[list[str], list[str]]:
 
 def describe_set(category: dict[str, Any]) -> str:
     """A category set in words, with its two sides if it cross-decodes."""
-    trained = ", ".join(category["conditions"]) + _where(category["train"])
-    if not (test := category["test"]):
+    trained = ", ".join(category["conditions"]) + _where(category.get("train"))
+    if not (test := category.get("test")):
         return f"{category['name']} ({trained})"
     tested = ", ".join(test["conditions"] or category["conditions"]) + _where(test)
     return f"{category['name']} (trained on {trained}; tested on {tested})"
@@ -100,7 +100,7 @@ def _tests(results: Results) -> list[str]:
             "The same null tested whether a shrinkage linear discriminant could decode the "
             "conditions from each confound alone.",
         ]
-        if any(category["test"] for category in given["categories"]):
+        if any(category.get("test") for category in given["categories"]):
             sentences.append(
                 "Cross-decoding took the largest p of three nulls, which relabelled both sides, "
                 "the test side alone, and the training side alone while decoding in reverse."

@@ -51,7 +51,7 @@ def _paper_sets(results: Results) -> dict[str, str]:
         name: ours["name"]
         for name, conditions in CONDITIONS.items()
         for ours in results.given["categories"]
-        if set(ours["conditions"]) == conditions and not (ours["test"] or ours["train"])
+        if set(ours["conditions"]) == conditions and not (ours.get("test") or ours.get("train"))
     }
 
 
