@@ -92,6 +92,7 @@ EVENT_ODDITIES = {
     "rows twice": lambda events: pd.concat([events, events]),
     "n/a condition": extra(trial_type=None),
     "n/a onset": extra(onset=None, trial_type="face"),
+    "n/a duration": lambda events: events.assign(duration=[None, *events["duration"][1:]]),
     "rest": extra(trial_type="Rest", duration=8),
     "fixation throughout": extra(trial_type="fixation", duration=999),
     "past the end": extra(onset=500, trial_type="face"),

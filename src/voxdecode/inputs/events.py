@@ -48,15 +48,27 @@ def read_events(path: str, column: str = "trial_type", known: Sequence[str] = ()
     table = read_table(path, ["onset", "duration", column])
     ignored = {"", "n/a", *REST} - set(map(name_key, known))
     table = table.take(i for i, name in enumerate(table[column]) if name_key(name) not in ignored)
-    onsets, durations = table.numbers("onset"), np.nan_to_num(table.numbers("duration"))
+    onsets, durations = table.numbers("onset"), table.numbers("duration")
     if (durations < 0).any():
         place = table.place(int(np.argmax(durations < 0)))
         raise InputError(f"{place}: 'duration' is negative. Write seconds, or n/a.")
-    events = Events(onsets, durations, np.array(table[column], dtype=str)).respelled(known)
+    conditions = np.array(unify(table[column], known), dtype=str)
+    durations = _filled(durations, conditions, np.isin(conditions, known))
+    events = Events(onsets, durations, conditions)
     timed = np.flatnonzero(np.isfinite(onsets))
     # A row that was logged twice is one event.
     distinct = {(onsets[i], events.conditions[i], durations[i]): i for i in timed}
     return events[np.array([distinct[key] for key in sorted(distinct)], dtype=int)]
+
+
+def _filled(durations: Floats, conditions: Strings, is_wanted: Bools) -> Floats:
+    """An n/a takes the median of its condition, or else of the wanted ones, or else is brief."""
+    filled, given = np.nan_to_num(durations), np.isfinite(durations)
+    for row in np.flatnonzero(~given & is_wanted):
+        alike = given & (conditions == conditions[row])
+        if (peers := alike if alike.any() else given & is_wanted).any():
+            filled[row] = np.median(durations[peers])
+    return filled
 
 
 def block_numbers(events: Events, wanted: Collection[str], gap: float = BLOCK_GAP) -> Ints:
