@@ -56,7 +56,7 @@ def test_workbook_with_a_cover_sheet_a_title_and_padded_numbers(tmp_path):
         sheet.append(row)
     for row in [[1, "NA", 1.5], ["02", "null"], ["03", "Größe é", 12.25]]:
         sheet.append(row)
-    sheet["A4"].number_format = "00"
+    sheet["A4"].number_format = sheet["XFD20000"].number_format = "00"
     book.save(tmp_path / "table.xlsx")
     table = read_table(tmp_path / "table.xlsx", ["trial_type", "onset"], ["subject"])
     assert_clean(table)

@@ -18,11 +18,11 @@ JOB_SECONDS, JOB_MEGABYTES = 0.7, 200
 REPORT_SECONDS = 8
 # One nested cross-validation of 480 maps with 22 labels.
 LABELLING_SECONDS = {
-    "svm": 0.16,
-    "logistic": 0.15,
+    "svm": 0.27,
+    "logistic": 0.22,
     "ridge": 0.02,
     "joint": 0.06,
-    "hybrid": 0.23,
+    "hybrid": 0.3,
     "popularity": 0.0,
 }
 HAXBY_PATTERNS = 672
@@ -56,10 +56,11 @@ def _multilabel(analysis: Settings, data: Survey) -> Estimate:
     n, size, permutations = data.n_samples, data.n_samples / 480, analysis["permutations"]
     reading = n * data.n_voxels * (1e-8 if analysis["features"] else 8e-8)
     factorising = 0.35 * size**2.4  # once for each job's folds
+    growth = (size**1.5 + size**2.5) / 2 * (data.n_labels + 2) / 24
     training = null = 0.0
     for split in analysis["splits"]:
         for model in analysis["models"]:
-            labelling = LABELLING_SECONDS[model] * size**1.7 * (data.n_labels + 2) / 24
+            labelling = LABELLING_SECONDS[model] * growth
             setup = factorising * bool(labelling)
             scrambles = setup + SCRAMBLES * labelling if split in RECOGNISING_SPLITS else 0
             training += FOLDS * JOB_SECONDS + setup + labelling + scrambles

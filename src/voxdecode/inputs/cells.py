@@ -4,6 +4,7 @@ import csv
 import io
 import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -30,8 +31,11 @@ def read_sheets(path: Path, header_score: HeaderScore = lambda cells: 0) -> list
             f"{path}: the limit for such a table is {limit / 1e6:.0f} MB. "
             "Save a large matrix as .npy."
         )
-    sheets = _workbook_rows(path) if workbook else [_text_rows(path, header_score)]
-    return [[row for row in map(_trimmed, sheet) if row[1]] for sheet in sheets]
+    return _workbook_rows(path) if workbook else [_filled(_text_rows(path, header_score))]
+
+
+def _filled(rows: Iterator[Row]) -> list[Row]:
+    return [row for row in map(_trimmed, rows) if row[1]]
 
 
 def _trimmed(row: Row) -> Row:
@@ -76,15 +80,20 @@ def _delimiter(lines: list[str], header_score: HeaderScore) -> str:
     return " " if not any(merit(best)) and merit(" ")[1] else best
 
 
-def _workbook_rows(path: Path) -> Iterator[Iterator[Row]]:
+def _workbook_rows(path: Path) -> list[list[Row]]:
     from openpyxl import load_workbook
 
     try:
-        workbook = load_workbook(path, data_only=True)
+        with closing(load_workbook(path, read_only=True, data_only=True)) as workbook:
+            return [_filled(_sheet_rows(sheet)) for sheet in workbook.worksheets]
     except (BadZipFile, KeyError, OSError, ParseError):
         raise InputError(f"{path}: this workbook is damaged or locked. {SAVE_AS}") from None
-    for sheet in workbook.worksheets:
-        yield enumerate(([_as_shown(cell) for cell in row] for row in sheet.iter_rows()), start=1)
+
+
+def _sheet_rows(sheet: Any) -> Iterator[Row]:
+    sheet.reset_dimensions()  # one formatted cell in a far corner would pad every row
+    for line, row in enumerate(sheet.iter_rows(), start=1):
+        yield line, [_as_shown(cell) for cell in row]
 
 
 def _as_shown(cell: Any) -> str:
