@@ -135,5 +135,5 @@ def test_raw_runs_are_preprocessed(tmp_path):
 def test_the_stated_limits_are_the_real_ones():
     real = [value for name, value in vars(limits).items() if name.startswith("MAX_")]
     real.append(load_schema("analysis")["properties"]["permutations"]["maximum"])
-    stated = re.findall(r"\| ([\d,]+)[^|]*\|$", PAGE.partition("## Limits")[2], re.M)
+    stated = re.findall(r"\| ([\d,]+)(?: \(.*\))? \|$", PAGE.partition("## Limits")[2], re.M)
     assert sorted(real) == sorted(int(number.replace(",", "")) for number in stated)

@@ -25,6 +25,8 @@ LABELLING_SECONDS = {
     "hybrid": 0.3,
     "popularity": 0.0,
 }
+# One more permutation of a searchlight's sphere, as a share of the SVM's time.
+RELATIVE_COST = {"svm": 1, "ridge": 0.0016, "lda": 0.13, "correlation": 0.1, "logistic": 5}
 HAXBY_PATTERNS = 672
 
 
@@ -75,11 +77,10 @@ def _multilabel(analysis: Settings, data: Survey) -> Estimate:
     return Estimate(stages, JOB_MEGABYTES + 100 + 1e-4 * n**2 + 0.01 * n * data.n_labels)
 
 
-def _set_sizes(analysis: Settings, data: Survey) -> list[tuple[float, int]]:
-    """Each category set's patterns, as a share of a Haxby subject's, and its conditions."""
+def _set_sizes(analysis: Settings, data: Survey) -> list[float]:
+    """Each category set's patterns, as a share of a Haxby subject's."""
     per_condition = data.n_samples / max(1, len(wanted_conditions(analysis))) / HAXBY_PATTERNS
-    counts = [len(category["conditions"]) for category in analysis["categories"]]
-    return [(count * per_condition, count) for count in counts]
+    return [len(category["conditions"]) * per_condition for category in analysis["categories"]]
 
 
 def _svm_seconds(size: float) -> float:
@@ -88,7 +89,7 @@ def _svm_seconds(size: float) -> float:
 
 
 def _regions(analysis: Settings, data: Survey) -> dict[str, float]:
-    validations = [_svm_seconds(size) for size, _ in _set_sizes(analysis, data)]
+    validations = [_svm_seconds(size) for size in _set_sizes(analysis, data)]
     subsets = analysis["draws"] * sum(fraction < 1 for fraction in analysis["fractions"])
     sweep = subsets * sum(seconds + 1.2e-3 for seconds in validations)
     sweep += (3 + len(block_names(analysis["draws"]))) * JOB_SECONDS
@@ -103,10 +104,9 @@ def _searchlight(analysis: Settings, data: Survey) -> dict[str, float]:
     """Counts every voxel as a centre, so a `search_mask` only makes it quicker."""
     observed = null = 0.0
     blocks = math.ceil(analysis["permutations"] / 1000)
-    for size, n_conditions in _set_sizes(analysis, data):
+    for size in _set_sizes(analysis, data):
         sphere = data.n_voxels * 1e-3 * size * (analysis["radius"] / 6) ** 3
-        ridge = analysis["classifier"] == "ridge"
-        relabelling = data.n_voxels * (5e-7 * size * n_conditions if ridge else _svm_seconds(size))
+        relabelling = data.n_voxels * _svm_seconds(size) * RELATIVE_COST[analysis["classifier"]]
         observed += JOB_SECONDS + sphere + relabelling
         null += blocks * (JOB_SECONDS + sphere) + analysis["permutations"] * relabelling
     return {"searchlight": observed, "null": null}
