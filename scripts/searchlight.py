@@ -1,7 +1,8 @@
 """Score one chunk of a subject's spheres, under the true labels or a block of relabellings."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ params, wildcards = snakemake.params, snakemake.wildcards
 )
 chunk, chunks = map(int, wildcards.chunk.split("of"))
 centres = np.array_split(np.load(snakemake.input.centres)["columns"], chunks)[chunk - 1]
-score = partial(sphere_scores, centres=centres, **params.method)
+score: Callable[..., Any] = partial(sphere_scores, centres=centres, **params.method)
 if block := wildcards.get("block"):
     np.save(snakemake.output[0], null_scores(found, params.seed, block_range(block), score))
 else:

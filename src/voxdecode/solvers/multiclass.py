@@ -13,18 +13,21 @@ SHRINKAGE = 0.5
 LOGISTIC_TOLERANCE = 1e-5
 
 
-def default_cost(norms: Floats) -> float:
+def _default_cost(train: Floats) -> float:
     """Return PyMVPA's C, ``1 / mean(|x|)^2``, which makes a fit blind to the data's unit."""
-    return 1 / (float(norms.mean()) or 1.0) ** 2
+    return 1 / (float(np.linalg.norm(train, axis=1).mean()) or 1.0) ** 2
 
 
 def ridge(train: Floats, indicators: Floats, test: Floats) -> Floats:
     """One-vs-all least squares on +-1 targets, with an intercept and ``alpha = 1 / (2C)``."""
-    alpha = 1 / (2 * default_cost(np.linalg.norm(train, axis=1)))
-    train, test = _centred_in_span(train, test)
-    scatter = train.T @ train + alpha * np.eye(train.shape[1])
-    hat = train @ np.linalg.solve(scatter, test.T) + 1 / len(train)
-    return 2 * _times(indicators, hat) - 1
+    alpha = 1 / (2 * _default_cost(train))
+    train, test = _centred(train, test)
+    samples, voxels = train.shape
+    if voxels <= samples:
+        hat = train @ np.linalg.solve(train.T @ train + alpha * np.eye(voxels), test.T)
+    else:
+        hat = np.linalg.solve(train @ train.T + alpha * np.eye(samples), train @ test.T)
+    return 2 * _times(indicators, hat + 1 / samples) - 1
 
 
 def lda(train: Floats, indicators: Floats, test: Floats) -> Floats:
@@ -61,7 +64,7 @@ def logistic(train: Floats, indicators: Floats, test: Floats) -> Floats:
     Accelerated gradient steps with restarts, scaled by Böhning's bound on the Hessian, which is
     diagonal on the principal axes. Each labelling stops on its own.
     """
-    scale = np.sqrt(default_cost(np.linalg.norm(train, axis=1)))
+    scale = np.sqrt(_default_cost(train))
     train, test, scatter = _principal_axes(train * scale, test * scale)
     train, test = (np.column_stack([x, np.ones(len(x))]) for x in (train, test))
     penalty = np.append(np.ones(len(scatter)), 0)
@@ -82,23 +85,21 @@ def logistic(train: Floats, indicators: Floats, test: Floats) -> Floats:
     return _times(weights, test.T)
 
 
-def _centred_in_span(train: Floats, test: Floats) -> tuple[Floats, Floats]:
-    """Centre on the training mean, in no more dimensions than there are training samples."""
+def _centred(train: Floats, test: Floats) -> tuple[Floats, Floats]:
     mean = train.mean(axis=0)
-    train, test = train - mean, test - mean
-    if train.shape[1] <= len(train):
-        return train, test
-    scatter, axes = np.linalg.eigh(train @ train.T)
-    kept = scatter > 1e-12 * scatter[-1]
-    lengths, axes = np.sqrt(scatter[kept]), axes[:, kept]
-    return axes * lengths, test @ train.T @ axes / lengths
+    return train - mean, test - mean
 
 
 def _principal_axes(train: Floats, test: Floats) -> tuple[Floats, Floats, Floats]:
     """Return both sides on the training set's principal axes, and its sum of squares on each."""
-    train, test = _centred_in_span(train, test)
-    scatter, axes = np.linalg.eigh(train.T @ train)
-    return train @ axes, test @ axes, np.maximum(scatter, 0)
+    train, test = _centred(train, test)
+    if train.shape[1] <= len(train):
+        scatter, axes = np.linalg.eigh(train.T @ train)
+        return train @ axes, test @ axes, np.maximum(scatter, 0)
+    scatter, axes = np.linalg.eigh(train @ train.T)
+    kept = scatter > 1e-12 * scatter[-1]
+    lengths, axes = np.sqrt(scatter[kept]), axes[:, kept]
+    return axes * lengths, test @ train.T @ axes / lengths, scatter[kept]
 
 
 def _times(stack: Floats, matrix: Floats) -> Floats:

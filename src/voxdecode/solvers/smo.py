@@ -45,9 +45,8 @@ class Workspace(NamedTuple):
     stretches: Ints  # (sample,): where each run of neighbours starts in `samples`
     kernel: Floats  # (sample, sample)
     weights: Floats  # (fold, sample)
-    slopes: Floats  # (fold, sample): of the objective
-    no_rise: Floats  # (fold, sample): -FAR where a weight cannot rise, else 0
-    no_fall: Floats  # (fold, sample): FAR where it cannot fall, else 0
+    rising: Floats  # (fold, sample): the objective's slope, or -FAR where a weight cannot rise
+    falling: Floats  # (fold, sample): the same, or FAR where it cannot fall
     ceilings: Floats  # (1, sample): the upper bound; the lower is 1 less
     moves: Ints  # (fold, 2): the samples that rise and fall next
     extremes: Floats  # (fold, 2): their slopes
@@ -59,15 +58,14 @@ class Workspace(NamedTuple):
 def workspace(samples: int, folds: int, tiles: int) -> Workspace:
     """Allocate for pairs of up to so many samples."""
     size = -(-samples // LANES) * LANES
-    weights, slopes, no_rise, no_fall = _aligned(4 * folds, size).reshape(4, folds, size)
+    weights, rising, falling = _aligned(3 * folds, size).reshape(3, folds, size)
     return Workspace(
         samples=np.zeros(size, np.uint32),
         stretches=np.zeros(size, np.uint32),
         kernel=_aligned(size, size + LANES),
         weights=weights,
-        slopes=slopes,
-        no_rise=no_rise,
-        no_fall=no_fall,
+        rising=rising,
+        falling=falling,
         ceilings=np.zeros((1, size), np.float32),
         moves=np.zeros((folds, 2), np.uint32),
         extremes=np.zeros((folds, 2), np.float32),
@@ -145,9 +143,8 @@ def _reset(first: Bools, train: Bools, count: int, work: Workspace) -> None:
             trained[fold, i] = train[fold, work.samples[i]]
         for k in range(0, count, LANES):
             used, ceiling = load(trained, fold, k), load(work.ceilings, 0, k)
-            store(work.no_rise, fold, k, if_above(used * ceiling, full(0), full(0), full(-FAR)))
-            store(work.no_fall, fold, k, if_above(used, ceiling, full(0), full(FAR)))
-            store(work.slopes, fold, k, ceiling + ceiling - full(1))
+            store(work.rising, fold, k, if_above(used * ceiling, full(0), full(1), full(-FAR)))
+            store(work.falling, fold, k, if_above(used, ceiling, full(-1), full(FAR)))
             store(work.weights, fold, k, full(0))
         work.unsolved[fold] = fold
         work.moves[fold, 0] = work.moves[fold, 1] = 0
@@ -179,8 +176,8 @@ def _choose(fold: int, count: int, work: Workspace) -> None:
     top_at = bottom_at = here = full(0)
     for k in range(0, count, LANES):
         change = load(work.kernel, j, k) - load(work.kernel, i, k)
-        slope = store(work.slopes, fold, k, load(work.slopes, fold, k) + step * change)
-        rise, fall = slope + load(work.no_rise, fold, k), slope + load(work.no_fall, fold, k)
+        rise = store(work.rising, fold, k, load(work.rising, fold, k) + step * change)
+        fall = store(work.falling, fold, k, load(work.falling, fold, k) + step * change)
         top_at, top = if_above(rise, top, here, top_at), maximum(rise, top)
         bottom_at, bottom = if_above(bottom, fall, here, bottom_at), minimum(fall, bottom)
         here = here + full(LANES)
@@ -198,9 +195,9 @@ def _step(fold: int, gap: float, cost: float, work: Workspace) -> None:
     step = min(OVERSHOOT * gap / max(curvature, SLACK * SLACK), rise, fall)
     work.weights[fold, i] += step
     work.weights[fold, j] -= step
-    work.no_fall[fold, i] = work.no_rise[fold, j] = 0
-    work.no_rise[fold, i] = -FAR * np.float32(rise - step < SLACK)
-    work.no_fall[fold, j] = FAR * np.float32(fall - step < SLACK)
+    work.falling[fold, i], work.rising[fold, j] = work.extremes[fold, 0], work.extremes[fold, 1]
+    work.rising[fold, i] -= FAR * np.float32(rise - step < SLACK)
+    work.falling[fold, j] += FAR * np.float32(fall - step < SLACK)
     work.steps[fold, 0] = cost * step
 
 
@@ -209,9 +206,9 @@ def _intercept(fold: int, count: int, work: Workspace) -> float:
     """As libsvm: the mean slope of the free weights, or the middle of the range left open."""
     slopes = free = full(0)
     for k in range(0, count, LANES):
-        bound = load(work.no_fall, fold, k) - load(work.no_rise, fold, k)
-        inside = if_above(bound, full(0), full(0), full(1))
-        slopes, free = slopes + inside * load(work.slopes, fold, k), free + inside
+        slope = load(work.rising, fold, k)
+        inside = if_above(load(work.falling, fold, k) - slope, full(1), full(0), full(1))
+        slopes, free = slopes + inside * slope, free + inside
     if total(free):
         return total(slopes) / total(free)
     return (work.extremes[fold, 0] + work.extremes[fold, 1]) / np.float32(2)

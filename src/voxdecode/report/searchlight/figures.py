@@ -82,10 +82,11 @@ def _draw_map(
     style = {"origin": "lower", "aspect": height / width, "interpolation": "nearest"}
     peak = nib.affines.apply_affine(np.linalg.inv(image.affine), (row.x, row.y, row.z))
     indices = _slices(np.sort(volume("searched").nonzero()[axis]), round(peak[axis]), len(axes))
+    layers = np.moveaxis(np.stack([anatomy, accuracy, passed]), axis + 1, 0)
     for ax in axes:
         ax.set_axis_off()
     for ax, index in zip(axes, indices, strict=False):
-        back, values, inside = np.moveaxis([anatomy, accuracy, passed], axis + 1, 0)[index].mT
+        back, values, inside = layers[index].mT
         ax.imshow(back, cmap="gray", vmin=0, vmax=1.6, **style)
         opacity = np.clip(4 * np.asarray(colours.norm(values)), 0, 1)
         ax.imshow(values, cmap=colours.cmap, norm=colours.norm, alpha=opacity, **style)
