@@ -8,10 +8,10 @@ relabelling cost one addition per block and test sample, for LANES spheres at a 
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.roi.decode import Folds
+from voxdecode.solvers.jit import cached
 from voxdecode.solvers.simd import LANES, full, if_above, load, maximum, store
 
 TIE = 1e-6  # float32 scores this close differ by rounding alone
@@ -76,7 +76,7 @@ class BlockRidge:
             yield test, hat * blocks
 
 
-@njit(cache=True)
+@cached()
 def _count_hits(hat: Floats, order: Ints, ends: Ints, truth: Ints, hits: Floats) -> None:
     """Add to (labelling * class, lane) hits, from (test sample * block, lane) weights.
 

@@ -1,10 +1,10 @@
 """One-vs-one linear SVM with an intercept, as libsvm, for every fold of a cross-validation."""
 
 import numpy as np
-from numba import njit
 
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.solvers import smo
+from voxdecode.solvers.jit import cached
 from voxdecode.solvers.simd import LANES
 
 # glibc hands freed memory back to the system unless it has seen a larger block freed. Show it one,
@@ -51,7 +51,7 @@ def _centred_gram(values: Floats, unit: float) -> Floats:
     return gram
 
 
-@njit(cache=True)
+@cached()
 def _tiles(test: Bools) -> tuple[Ints, Ints, Ints]:
     """Cover each fold's test samples with stretches of LANES neighbours.
 

@@ -1,8 +1,7 @@
 """A numba value of 16 float32 lanes, for loops that LLVM does not vectorise on its own.
 
 LLVM maps it to whatever registers the CPU has. It takes ``+ - *``; the functions here work in
-compiled code only, on C-ordered float32 matrices, and check no bounds. numba's cache does not see
-edits to this file: delete ``__pycache__`` after one.
+compiled code only, on C-ordered float32 matrices, and check no bounds.
 """
 
 import operator

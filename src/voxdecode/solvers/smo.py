@@ -13,6 +13,7 @@ import numpy as np
 from numba import njit
 
 from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.solvers.jit import cached
 from voxdecode.solvers.simd import (
     LANES,
     argmax,
@@ -34,7 +35,7 @@ MAX_STEPS = 10_000_000  # libsvm's too; a pair takes about one step per sample
 
 # Nothing here allocates, and counting references to arrays would cost more than a step.
 _LEAN: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
-_compiled = njit(cache=True, **_LEAN)
+_compiled = cached(**_LEAN)
 _inlined = njit(forceinline=True, **_LEAN)
 
 

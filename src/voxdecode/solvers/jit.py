@@ -1,0 +1,39 @@
+"""Compile kernels into a cache that jobs on different machines can share."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from llvmlite import binding
+from platformdirs import user_cache_path
+
+
+def cached(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """As ``njit(cache=True, **options)``, in the folder of this processor and this code."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _folder()
+        try:
+            return numba.njit(cache=True, **options)(function)
+        finally:
+            numba.config.CACHE_DIR = usual
+
+    return decorate
+
+
+@cache
+def _folder() -> str:
+    """In one folder, two kinds of processor that compile at once can swap their machine code.
+
+    numba also misses edits to any file but the kernel's own, so all the solvers are in the name.
+    """
+    name = hashlib.sha256(binding.get_host_cpu_name().encode())
+    name.update(numba.core.codegen.get_host_cpu_features().encode())
+    for source in sorted(Path(__file__).parent.glob("*.py")):
+        name.update(source.read_bytes())
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("voxdecode") / "numba")
+    return str(root / name.hexdigest()[:16])
