@@ -36,11 +36,14 @@ def rows(schema: Schema, prefix: str = "") -> Iterator[str]:
 def values(rule: Schema) -> str:
     if "enum" in rule:
         return ", ".join(f"`{value}`" for value in rule["enum"])
-    if rule.get("type") == "array":
+    if "const" in rule:
+        return f"`{rule['const']}`"
+    if "type" not in rule:
+        return " or ".join(map(values, rule["anyOf"]))
+    if rule["type"] == "array":
         return f"list of {values(rule['items'])}"
     names = {"string": "text", "object": "keys", "boolean": "`true`, `false`"}
-    kinds = rule["type"] if isinstance(rule["type"], list) else [rule["type"]]
-    name = rule.get("format") or " or ".join(names.get(kind, kind) for kind in kinds)
+    name = rule.get("format") or names.get(rule["type"], rule["type"])
     return f"{name}, at most {rule['maximum']}" if "maximum" in rule else name
 
 

@@ -1,9 +1,11 @@
 """Everything that is decided before the first job: complete settings, and checked data."""
 
+import re
 from dataclasses import dataclass
 
 from voxdecode.config.resolve import Settings, resolve
 from voxdecode.errors import refuse
+from voxdecode.inputs.problems import first_few
 from voxdecode.inputs.survey import Survey
 
 
@@ -21,12 +23,29 @@ def make_plan(config: Settings) -> Plan:
     analyses = {analysis["name"]: analysis for analysis in config["analyses"]}
     surveys = {name: _survey(analysis) for name, analysis in analyses.items()}
     refuse(
-        f"analysis '{name}': {problem}" for name in analyses for problem in surveys[name].problems
+        f"analysis '{name}': {problem}"
+        for name, survey in surveys.items()
+        for problem in [*survey.problems, *_path_problems(input_files(analyses[name], survey))]
     )
     for name, analysis in analyses.items():
         if analysis["kind"] == "multilabel":
             analysis["splits"] = analysis["splits"] or surveys[name].splits
     return Plan(config["results"], config["seed"], analyses, surveys)
+
+
+def input_files(analysis: Settings, survey: Survey) -> list[str]:
+    """Every file that an analysis reads from the user or from its source."""
+    named = [analysis.get(key) for key in ("samples", "labels", "features", "mask")]
+    of_subjects = [path for files in survey.subjects.values() for path in files]
+    return [*filter(None, named), *survey.images, *survey.masks, *of_subjects]
+
+
+def _path_problems(paths: list[str]) -> list[str]:
+    return first_few(
+        f"{path}: Snakemake reads braces and angle brackets in a path as placeholders. Rename it."
+        for path in paths
+        if re.search("[{}]|<.*>", path)
+    )
 
 
 def _survey(analysis: Settings) -> Survey:

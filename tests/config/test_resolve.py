@@ -1,8 +1,13 @@
+import runpy
+
 import pytest
 import yaml
+from support.designs import random_design, write_study
 
 from voxdecode.config.resolve import resolve
 from voxdecode.errors import InputError
+from voxdecode.locations import WORKFLOW_ROOT
+from voxdecode.plan import make_plan
 
 
 def analysis(text):
@@ -47,3 +52,13 @@ def test_no_analyses_means_the_demo():
 def test_refusals_name_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         analysis(text)
+
+
+def test_paths_that_snakemake_would_misread_are_refused(tmp_path):
+    with pytest.raises(InputError, match="braces"):
+        make_plan({"analyses": [write_study(tmp_path / "my {data}", random_design(0))]})
+
+
+def test_the_reference_page_follows_the_schemas():
+    writer = runpy.run_path(str(WORKFLOW_ROOT / "docs/write_configuration.py"))
+    assert writer["PAGE"].read_text(encoding="utf-8") == writer["page"]()

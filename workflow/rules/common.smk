@@ -5,6 +5,7 @@ import sys
 
 from voxdecode.errors import InputError
 from voxdecode.locations import WORKFLOW_ROOT, file_name
+from voxdecode.plan import input_files
 from voxdecode.runtime.blocks import block_names
 from voxdecode.runtime.shared_plan import share_plan, shared_plan
 from voxdecode.runtime.triggers import code_fingerprint, file_stamp
@@ -62,7 +63,7 @@ def stamp(files):
     """Notices any change to the user's own files among those that `files(wildcards)` lists."""
 
     def of_job(wildcards):
-        made_here = (analysis(wildcards)["folder"] + "/data/", "<results>")
+        made_here = (f"{analysis(wildcards)['folder']}/data/", "<results>")
         return file_stamp(path for path in files(wildcards) if not path.startswith(made_here))
 
     return of_job
@@ -74,11 +75,7 @@ def scaled(base, per_job=lambda survey: 0):
 
 
 def data_files(wildcards):
-    """Every file that an analysis reads from outside the workflow."""
-    given, found = analysis(wildcards), survey(wildcards)
-    named = [given.get(key) for key in ("samples", "labels", "features", "mask")]
-    of_subjects = [path for files in found.subjects.values() for path in files]
-    return [*filter(None, named), *found.images, *found.masks, *of_subjects]
+    return input_files(analysis(wildcards), survey(wildcards))
 
 
 def report_outputs():
