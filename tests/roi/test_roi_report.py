@@ -59,6 +59,7 @@ def test_one_order_is_never_significant(tmp_path):
     tables, summary = analyse(tmp_path, subjects, REGIONS, categories=[TWO])
     assert set(verdicts(summary)) == {("caution", "Confounded with order")}
     assert tables["prevalence"]["lower_bound"].isna().all()
+    assert shown(tmp_path, "audit")["Warning"].iloc[-1] == "yes"
     assert "every run of subject 1." in (tmp_path / "test" / "report.html").read_text()
 
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from voxdecode.inference.permutation import too_few
 from voxdecode.report.page import Section, Table, listing, p_text, percent
 from voxdecode.report.roi.results import Results
 
@@ -19,8 +20,8 @@ UNMEASURED = {
 
 def audit_warning(results: Results, categories: list[str]) -> str:
     """Name the confounds that predict any of these category sets; empty if none does."""
-    rows = results.overall("audit")
-    flagged = rows[rows["categories"].isin(categories) & _flagged(rows, results)]
+    rows = _audit(results)
+    flagged = rows[rows["categories"].isin(categories) & rows["flagged"]]
     if flagged.empty:
         return ""
     names = listing([NAMES[confound] for confound in flagged["confound"].unique()])
@@ -28,9 +29,7 @@ def audit_warning(results: Results, categories: list[str]) -> str:
 
 
 def audit_section(results: Results) -> Section:
-    rows = results.overall("audit").merge(
-        results.overall("scores")[["categories", "chance"]].drop_duplicates()
-    )
+    rows, testable = _audit(results), not too_few(results.given["permutations"], results.alpha)
     table = pd.DataFrame(
         {
             "Decoded from": rows["confound"].map(NAMES).str.removeprefix("the "),
@@ -39,13 +38,13 @@ def audit_section(results: Results) -> Section:
             "Chance": rows["chance"].map(percent),
             "Block p": rows["p"].map(p_text),
             "Corrected p": rows["p_corrected"].map(p_text),
-            "Warning": _flagged(rows, results).map({True: "yes", False: "no"}),
+            "Warning": rows["flagged"].map(
+                {True: "yes", False: "no" if testable else "not tested"}
+            ),
         }
     )
-    if not results.given["permutations"]:
-        table["Warning"], summary = "not tested", "Without permutations, it cannot be tested."
-    else:
-        summary = audit_warning(results, results.categories) or "No confound raises a warning."
+    clear = "No confound raises a warning." if testable else "It needs more permutations."
+    summary = audit_warning(results, results.categories) or clear
     caption = (
         "Decoding from each confound alone, with the regions' folds and relabellings. A warning "
         "follows that confound's p, corrected over the category sets."
@@ -56,8 +55,12 @@ def audit_section(results: Results) -> Section:
     return Section("Confound audit", [paragraph, Table("audit", caption, table)])
 
 
-def _flagged(rows: pd.DataFrame, results: Results) -> pd.Series:
-    return rows["p_corrected"] <= results.alpha
+def _audit(results: Results) -> pd.DataFrame:
+    """With one order, position predicts the conditions under every relabelling too."""
+    design = results.overall("scores")[["categories", "chance", "one_order"]].drop_duplicates()
+    rows = results.overall("audit").merge(design)
+    fixed = rows["one_order"] & (rows["confound"] == "position")
+    return rows.assign(flagged=fixed | (rows["p_corrected"] <= results.alpha))
 
 
 def _unmeasured(confound: str, results: Results) -> str:

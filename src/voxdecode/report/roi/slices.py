@@ -40,8 +40,8 @@ def slice_figures(results: Results) -> list[Figure]:
     cells = [cell for own in views for cell in [*own, *[None] * (-len(own) % min(most, columns))]]
     step = columns * ROWS
     caption = (
-        "The regions on each subject's mean EPI. Coordinates are millimetres in the images' own "
-        "space; the subject's left is on the left."
+        f"The regions on each subject's mean {'estimate' if results.given['betas'] else 'EPI'}. "
+        "Coordinates are millimetres in the images' own space; the subject's left is on the left."
     )
     return [
         Figure(
