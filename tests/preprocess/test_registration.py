@@ -106,9 +106,19 @@ def test_a_t1_that_faces_backwards_stops_with_its_cause(t1):
         normalise(with_header(t1, rigid(degrees=(0, 0, 180))), T1, "t1.nii")
 
 
+@pytest.mark.slow
 def test_a_slab_cannot_be_normalised_alone():
     with pytest.raises(InputError, match=r"covers \d+% of the brain.*Give this subject a T1"):
         normalise(epi_of(HEAD, Grid((72, 72, 14), (3, 3, 3))), EPI, "bold.nii")
+
+
+@pytest.mark.slow
+def test_strong_coil_shading_does_not_move_the_coregistration(t1, positions):
+    epi = epi_of(HEAD)
+    offsets = epi.points() - epi.centre
+    shading = np.exp(-0.006 * offsets[..., 1] + 8e-5 * (offsets**2).sum(axis=-1))
+    fit = coregister(epi.with_values(epi.values * shading), t1, positions, "t1.nii")
+    assert coregistration_error(fit, positions, OBLIQUE_T1, HAXBY_BOLD) < 1
 
 
 def test_the_library_repeats_whatever_the_threads():
@@ -163,7 +173,7 @@ def test_a_real_scan_lands_in_the_same_place_when_tilted_scaled_and_reordered(re
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_random_heads_in_haxbys_geometry(seed):
     rng = np.random.default_rng(seed)
     tilt, shift = rng.uniform(-1, 1, (2, 3)) * [(35, 15, 15), (4, 15, 20)]

@@ -8,6 +8,7 @@ include: "preprocess_inputs.smk"
 use rule find_runs as find_scans with:
     input:
         subject_scans,
+        records=RECORDS,
     output:
         runs=SCANS,
         excluded=temp(PREPROCESSED + "/excluded.json"),

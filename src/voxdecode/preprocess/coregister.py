@@ -24,7 +24,7 @@ def coregister(epi: Volume, t1: Volume, positions: Volume, path: str) -> Fit:
     epi, t1 = levelled(epi), levelled(t1)
     coarse, fine = (_brain_target(t1, positions, mm) for mm in (4, 2))
     # A thin slab looks alike in many places, but within a session its header knows which.
-    starts = [np.eye(4), *likely_poses(coarse.brain, coarse.brain, epi)]
+    starts = [np.eye(4), *likely_poses(coarse.brain, coarse.brain, epi)[:3]]
     rough = coarse.best_fit(epi, starts)
     mirrored = coarse.best_fit(epi, [rough.matrix @ _mirror(positions)])
     fit = fine.best_fit(epi, [rough.matrix])

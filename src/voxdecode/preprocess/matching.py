@@ -10,6 +10,7 @@ from voxdecode.preprocess import greedy
 from voxdecode.preprocess.volumes import Volume, grown
 
 RIM_MM = 5  # of fluid and bone around the brain, which is dark in every contrast
+SHADING_MM = 20  # sigma; brightness that varies more slowly is not anatomy
 MIN_VOXELS = 500
 
 
@@ -66,17 +67,22 @@ class Target:
 
 
 def levelled(scan: Volume) -> Volume:
-    """Scale to 0-1, capping the few very bright voxels that would dominate any metric."""
-    above = scan.values - scan.values.min()
-    top = np.quantile(above[above > above.mean()], 0.99)
-    return scan.with_values(np.minimum(above / top, 1))
+    """The scan at about 2 mm or its own size, from 0 to 1, without the coil's shading.
+
+    Shading misleads mutual information, and a few very bright voxels would dominate any metric.
+    """
+    small = scan.thinned(2)
+    values = small.values - small.values.min()
+    flat = values
+    # Once flattened, the dim side of the head is told from the air, and the estimate improves.
+    for _ in range(2):
+        head = flat > flat.mean()
+        flat = values / small.with_values(values).local_mean(head, SHADING_MM)
+    return small.with_values(np.minimum(flat / np.quantile(flat[head], 0.99), 1))
 
 
 def _detail(volume: Volume, inside: Bools) -> Floats:
     """Structure of about 5-15 mm, from the voxels inside alone, with its extremes capped."""
-    masked, weights = volume.with_values(volume.values * inside), volume.with_values(inside)
-    fine, coarse = (
-        masked.smoothed(mm).values[inside] / weights.smoothed(mm).values[inside] for mm in (2, 6)
-    )
-    cap = np.quantile(np.abs(fine - coarse), 0.9)
-    return np.clip(fine - coarse, -cap, cap)
+    detail = (volume.local_mean(inside, 2) - volume.local_mean(inside, 6))[inside]
+    cap = np.quantile(np.abs(detail), 0.9)
+    return np.clip(detail, -cap, cap)

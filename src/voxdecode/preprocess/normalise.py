@@ -24,7 +24,7 @@ MIN_COVERAGE = 0.6
 @dataclass(frozen=True)
 class Recipe:
     name: str
-    contrasts: tuple[str, ...]  # the template maps that it may look like, the likeliest first
+    contrasts: tuple[str, ...]  # the template maps that it may look like
     min_agreement: float
     smooth_mm: float
     steps: str
@@ -32,7 +32,7 @@ class Recipe:
 
 T1 = Recipe("T1", ("t1",), 0.25, smooth_mm=6, steps="60x40x12")
 # An EPI shows less anatomy and has holes, so its warp is stiffer.
-EPI = Recipe("mean EPI", ("epi", "t1"), 0.18, smooth_mm=12, steps="20x20x15")
+EPI = Recipe("mean EPI", ("epi", "t1"), 0.2, smooth_mm=12, steps="20x20x15")
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,7 @@ class Normalisation:
 def normalise(scan: Volume, recipe: Recipe, path: str) -> Normalisation:
     """Raise an `InputError` about `path` if the scan does not fit the template."""
     scan = levelled(scan)
-    starts = likely_poses(template(recipe.contrasts[0], 4), template("brain", 4), scan, SCALES)
-    fits = {contrast: _target(contrast, 4).best_fit(scan, starts) for contrast in recipe.contrasts}
+    fits = {contrast: _affine_fit(scan, contrast) for contrast in recipe.contrasts}
     contrast, fit = max(fits.items(), key=lambda item: item[1].agreement)
     target, scan = _target(contrast, 2), scan.blurred_to(2)
     moved, covered = target.view(scan, fit.matrix)
@@ -56,6 +55,12 @@ def normalise(scan: Volume, recipe: Recipe, path: str) -> Normalisation:
     warp = greedy.nonlinear(fixed, moved, target.region & covered, recipe.smooth_mm, recipe.steps)
     positions = apply_affine(fit.matrix, target.points + warp)
     return Normalisation(fixed.with_values(positions), scan.onto(fixed, positions), fit.agreement)
+
+
+def _affine_fit(scan: Volume, contrast: str) -> Fit:
+    target = _target(contrast, 4)
+    starts = [likely_poses(target.image, target.brain, scan, scale)[0] for scale in SCALES]
+    return target.best_fit(scan, starts)
 
 
 def _target(contrast: str, mm: int) -> Target:

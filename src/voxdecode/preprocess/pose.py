@@ -5,7 +5,7 @@ little better, since it depends on how much neck was scanned. So try every shift
 of a grid of rotations.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
@@ -19,27 +19,24 @@ VOXEL_MM = 8
 PITCHES = (-45, -30, -15, 0, 15, 30, 45)
 ROLLS = YAWS = (-30, -15, 0, 15, 30)
 PADDING = 6  # voxels by which the brain may stick out of the image
-N_POSES = 3
 
 
-def likely_poses(
-    model: Volume, brain: Volume, image: Volume, scales: Sequence[float] = (1.0,)
-) -> list[Floats]:
-    """The best few matrices from `model` to `image`, by correlation in and just around `brain`.
+def likely_poses(model: Volume, brain: Volume, image: Volume, scale: float = 1) -> list[Floats]:
+    """Matrices from `model` to `image`, best first by correlation in and just around `brain`.
 
     The dark rim around the brain takes part, and the scalp and neck beyond it do not.
     """
-    window = brain.with_values(grown(brain, 6))
+    window = brain.with_values(grown(brain, 4))
     centre = window.points()[window.values > 0].mean(axis=0)
     model, window = model.blurred_to(VOXEL_MM), window.blurred_to(VOXEL_MM)
     scene = _Scene(image)
-    matches = [scene.best_shift(model, window, turn) for turn in _turns(centre, scales)]
-    return [pose for _, pose in sorted(matches, key=lambda match: -match[0])[:N_POSES]]
+    matches = [scene.best_shift(model, window, turn) for turn in _turns(centre, scale)]
+    return [pose for _, pose in sorted(matches, key=lambda match: -match[0])]
 
 
-def _turns(centre: Floats, scales: Sequence[float]) -> Iterator[Floats]:
+def _turns(centre: Floats, scale: float) -> Iterator[Floats]:
     """Matrices that take `centre` to the origin, and scale and turn about it."""
-    for scale, *degrees in product(scales, PITCHES, ROLLS, YAWS):
+    for degrees in product(PITCHES, ROLLS, YAWS):
         turn = rigid(np.radians([0, 0, 0, *degrees]), np.zeros(3))
         yield turn @ from_matvec(scale * np.eye(3), -scale * centre)
 

@@ -74,9 +74,21 @@ class Volume:
         sigma = sigma_mm / self.voxel_mm
         return self.with_values(ndimage.gaussian_filter(self.values, sigma, mode="nearest"))
 
-    def blurred_to(self, mm: float) -> "Volume":
+    def local_mean(self, among: Bools, sigma_mm: float) -> Floats:
+        """A Gaussian average of the voxels `among` alone. Far from all of them, their mean."""
+        parts = self.values * among, among
+        total, weight = (self.with_values(part).smoothed(sigma_mm).values for part in parts)
+        return (total + 1e-3 * self.values[among].mean()) / (weight + 1e-3)
+
+    def blurred_to(self, mm: float | Floats) -> "Volume":
         """Remove the detail that voxels of `mm` could not hold."""
         return self.smoothed(np.sqrt(np.maximum(mm**2 - self.voxel_mm**2, 0)) / 2.355)
+
+    def thinned(self, mm: float) -> "Volume":
+        """Every n-th voxel along each axis, so that they are about `mm` apart."""
+        steps = np.maximum(np.rint(mm / self.voxel_mm), 1).astype(int)
+        values = self.blurred_to(steps * self.voxel_mm).values
+        return Volume(values[tuple(np.s_[::n] for n in steps)], self.affine @ np.diag([*steps, 1]))
 
     def regridded(self, mm: float) -> "Volume":
         """The same field of view on cubic voxels, with right-handed axes along the world's."""

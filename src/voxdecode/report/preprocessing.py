@@ -162,9 +162,7 @@ def _overlays(rows: list[tuple[str, Volume, Volume]]) -> matplotlib.figure.Figur
 
 def _white_matter(t1: Volume, brain: Volume) -> Volume:
     """Positive where the brain is brighter than its surroundings, whatever the shading."""
-    inside = t1.with_values(t1.values * brain.values)
-    surroundings = inside.smoothed(20).values / (brain.smoothed(20).values + 1e-6)
-    return t1.with_values(inside.values - 1.1 * surroundings - 1e-6)
+    return t1.with_values(t1.values * brain.values - 1.1 * t1.local_mean(brain.values > 0.5, 20))
 
 
 def _cut(volume: Volume, axis: int, mm: float) -> np.ndarray:
