@@ -11,7 +11,7 @@ use rule find_runs as find_scans with:
         records=RECORDS,
     output:
         runs=SCANS,
-        excluded=temp(PREPROCESSED + "/excluded.json"),
+        excluded=temp("<results>/{analysis}/work/preprocessed/{subject}/excluded.json"),
     log:
         "<results>/{analysis}/logs/find_scans/{subject}.log",
     params:
@@ -26,9 +26,9 @@ rule realign:
         runs=SCANS,
         scans=subject_scans,
     output:
-        matrices=PREPROCESSED + "/motion.npz",
-        motion=PREPROCESSED + "/motion.tsv",
-        mean=PREPROCESSED + "/mean.nii.gz",
+        matrices="<results>/{analysis}/work/preprocessed/{subject}/motion.npz",
+        motion="<results>/{analysis}/work/preprocessed/{subject}/motion.tsv",
+        mean="<results>/{analysis}/work/preprocessed/{subject}/mean.nii.gz",
     log:
         "<results>/{analysis}/logs/realign/{subject}.log",
     conda:
@@ -46,11 +46,11 @@ rule realign:
 rule normalise:
     input:
         runs=SCANS,
-        mean=PREPROCESSED + "/mean.nii.gz",
+        mean="<results>/{analysis}/work/preprocessed/{subject}/mean.nii.gz",
     output:
-        positions=PREPROCESSED + "/mni_to_anatomy.nii.gz",
-        image=PREPROCESSED + "/normalised.nii.gz",
-        quality=PREPROCESSED + "/normalisation.tsv",
+        positions="<results>/{analysis}/work/preprocessed/{subject}/mni_to_anatomy.nii.gz",
+        image="<results>/{analysis}/work/preprocessed/{subject}/normalised.nii.gz",
+        quality="<results>/{analysis}/work/preprocessed/{subject}/normalisation.tsv",
     log:
         "<results>/{analysis}/logs/normalise/{subject}.log",
     conda:
@@ -67,12 +67,12 @@ rule normalise:
 rule coregister:
     input:
         runs=SCANS,
-        mean=PREPROCESSED + "/mean.nii.gz",
-        positions=PREPROCESSED + "/mni_to_anatomy.nii.gz",
+        mean="<results>/{analysis}/work/preprocessed/{subject}/mean.nii.gz",
+        positions="<results>/{analysis}/work/preprocessed/{subject}/mni_to_anatomy.nii.gz",
     output:
-        positions=PREPROCESSED + "/mni_to_mean.nii.gz",
-        image=PREPROCESSED + "/coregistered.nii.gz",
-        quality=PREPROCESSED + "/coregistration.tsv",
+        positions="<results>/{analysis}/work/preprocessed/{subject}/mni_to_mean.nii.gz",
+        image="<results>/{analysis}/work/preprocessed/{subject}/coregistered.nii.gz",
+        quality="<results>/{analysis}/work/preprocessed/{subject}/coregistration.tsv",
     log:
         "<results>/{analysis}/logs/coregister/{subject}.log",
     conda:
@@ -89,13 +89,13 @@ rule coregister:
 rule resample:
     input:
         runs=SCANS,
-        matrices=PREPROCESSED + "/motion.npz",
-        motion=PREPROCESSED + "/motion.tsv",
-        mean=PREPROCESSED + "/mean.nii.gz",
-        positions=PREPROCESSED + "/mni_to_mean.nii.gz",
+        matrices="<results>/{analysis}/work/preprocessed/{subject}/motion.npz",
+        motion="<results>/{analysis}/work/preprocessed/{subject}/motion.tsv",
+        mean="<results>/{analysis}/work/preprocessed/{subject}/mean.nii.gz",
+        positions="<results>/{analysis}/work/preprocessed/{subject}/mni_to_mean.nii.gz",
     output:
-        func=directory(PREPROCESSED + "/func"),
-        mask=PREPROCESSED + "/mask.nii.gz",
+        func=directory("<results>/{analysis}/work/preprocessed/{subject}/func"),
+        mask="<results>/{analysis}/work/preprocessed/{subject}/mask.nii.gz",
     log:
         "<results>/{analysis}/logs/resample/{subject}.log",
     conda:
@@ -112,10 +112,10 @@ rule resample:
 rule list_preprocessed:
     input:
         runs="<results>/{analysis}/work/runs/{subject}.json",
-        func=PREPROCESSED + "/func",
-        mask=PREPROCESSED + "/mask.nii.gz",
+        func="<results>/{analysis}/work/preprocessed/{subject}/func",
+        mask="<results>/{analysis}/work/preprocessed/{subject}/mask.nii.gz",
     output:
-        PREPROCESSED + "/runs.json",
+        "<results>/{analysis}/work/preprocessed/{subject}/runs.json",
     log:
         "<results>/{analysis}/logs/list_preprocessed/{subject}.log",
     localrule: True

@@ -1,7 +1,6 @@
 # Look-ups for preprocess.smk.
 
-PREPROCESSED = "<results>/{analysis}/work/preprocessed/{subject}"
-SCANS = PREPROCESSED + "/scans.json"
+SCANS = "<results>/{analysis}/work/preprocessed/{subject}/scans.json"
 
 
 def subject_scans(wildcards):
@@ -16,7 +15,7 @@ def preprocessing_files(wildcards):
     )
     subjects = survey(wildcards).subjects if analysis(wildcards)["preprocess"] else []
     return expand(
-        PREPROCESSED + "/{name}",
+        "<results>/{analysis}/work/preprocessed/{subject}/{name}",
         analysis=wildcards.analysis,
         subject=[file_name(label) for label in subjects],
         name=names.split(),
