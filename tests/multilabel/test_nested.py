@@ -12,6 +12,7 @@ from voxdecode.multilabel.linear import LinearModel
 from voxdecode.multilabel.metrics import METRICS
 from voxdecode.multilabel.models import TRAINERS
 from voxdecode.multilabel.nested import Training, fit_all, fit_outer_fold
+from voxdecode.solvers.splitting import Batch
 
 PAPER, UNIT = Training("none"), Training("unit")
 linear_models = pytest.mark.parametrize("model", ["svm", "logistic", "ridge"])
@@ -160,6 +161,16 @@ def test_a_fit_on_all_samples_scores_new_maps_as_an_outer_fold_does(model):
     np.testing.assert_allclose(
         scores, fit(model, features, truth, inner, UNIT).scores[0], atol=1e-3
     )
+
+
+def test_rounding_in_long_sums_does_not_call_the_slow_solvers(monkeypatch):
+    rng = np.random.default_rng(0)
+    features = rng.standard_normal((1500, 2000)) * np.arange(1, 2001) ** -0.5
+    truth = rng.random((1500, 8)) < np.geomspace(0.4, 0.03, 8)
+    design = make_design(features @ features.T, np.repeat([-1, 0], [10, 1490]), UNIT)
+    monkeypatch.setattr(Batch, "_solve_surely", lambda *_: pytest.fail("took the slow way"))
+    for model in "svm", "logistic":
+        assert np.isfinite(TRAINERS[model].path(design.outer, truth, design.grid)).all()
 
 
 def test_importing_the_models_does_not_import_numba():

@@ -43,13 +43,13 @@ def solve_hinge(signed: Floats, cost: float) -> Floats:
 
 
 def hinge_gap(
-    weights: Floats, margins: Floats, duals: Floats, implied: Floats, costs: Floats
+    weights: Floats, margins: Floats, duals: Floats, penalty: Floats, costs: Floats
 ) -> Floats:
-    """Return each row's duality gap over its objective. ``implied`` is the duals' own weights."""
+    """Return each row's duality gap over its objective. ``penalty`` is the dual's square term."""
     # Margins that rounding left just short of 1 would cost dearly at a large C: stretch them.
     stretch = 1 + np.array([0, 1e-5, 1e-4, 4e-4])[:, None, None]
     losses = costs * np.maximum(1 - stretch * margins, 0)
     primal = (losses.sum(axis=-1) + stretch[:, 0] ** 2 * np.vecdot(weights, weights) / 2).min(
         axis=0
     )
-    return 1 - (duals.sum(axis=-1) - np.vecdot(implied, implied) / 2) / primal
+    return 1 - (duals.sum(axis=-1) - penalty) / primal

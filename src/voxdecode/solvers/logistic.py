@@ -32,10 +32,10 @@ def solve_logistic(signed: Floats, cost: float) -> Floats:
 
 
 def logistic_gap(
-    weights: Floats, margins: Floats, duals: Floats, implied: Floats, costs: Floats
+    weights: Floats, margins: Floats, duals: Floats, penalty: Floats, costs: Floats
 ) -> Floats:
-    """Return each row's duality gap over its objective. ``implied`` is the duals' own weights."""
+    """Return each row's duality gap over its objective. ``penalty`` is the dual's square term."""
     primal = (costs * np.logaddexp(0, -margins)).sum(axis=-1) + np.vecdot(weights, weights) / 2
     miss = np.clip(duals / costs, 1e-300, 1 - 1e-16)
     entropy = -miss * np.log(miss) - (1 - miss) * np.log1p(-miss)
-    return 1 - ((costs * entropy).sum(axis=-1) - np.vecdot(implied, implied) / 2) / primal
+    return 1 - ((costs * entropy).sum(axis=-1) - penalty) / primal

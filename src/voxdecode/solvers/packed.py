@@ -5,9 +5,9 @@ it is rearranged once, into panels that are one vector wide.
 """
 
 import numpy as np
-from numba import njit
 
 from voxdecode.arrays import Floats
+from voxdecode.solvers.jit import cached
 from voxdecode.solvers.simd import LANES, full, load, spread, store
 
 ROWS = 6  # as many running sums as the registers of an AVX2 core hold
@@ -30,7 +30,7 @@ class Packed:
         return _multiply(rows, self.panels, self.width)
 
 
-@njit(cache=True, fastmath=True)
+@cached(fastmath=True)
 def _multiply(rows: Floats, panels: Floats, width: int) -> Floats:
     last = len(rows) - 1
     out = np.empty((len(rows), len(panels) * LANES), np.float32)

@@ -24,13 +24,13 @@ class Batch:
     """One problem for each C and label; ``grid[c, label]`` is its row in the other arrays.
 
     ``signs`` is (label, sample), with both classes in each row. ``intercept`` says that the
-    features include a constant one, and only affects the starting point.
+    features include a constant one, which is then their top direction.
     """
 
     def __init__(
         self, space: Workspace, signs: Floats, costs: Floats, hinge: bool, intercept: bool
     ):
-        self.space, self.hinge = space, hinge
+        self.space, self.hinge, self.intercept = space, hinge, intercept
         self.signs = np.ascontiguousarray(signs, np.float32)
         self.costs = costs.repeat(len(signs))
         count, (n, rank) = len(self.costs), space.features.shape
@@ -44,9 +44,9 @@ class Batch:
         self.weights = np.zeros((count, rank), np.float32)
         self.surely: dict[int, Floats] = {}  # the weights that came from the sure solvers
         if rank:  # without features, all weights and errors are 0 already
-            self._start(intercept)
+            self._start()
 
-    def _start(self, intercept: bool) -> None:
+    def _start(self) -> None:
         """Begin with a ridge regression on the classes, of about the strength that C implies."""
         problems, labels, space = self.problems, self.problems["label"], self.space
         scale, margin = space.lengths.mean(), 1 if self.hinge else 2
@@ -56,7 +56,7 @@ class Batch:
         problems["mismatch"] = 1 / scale
         targets = margin * self.signs / space.lengths
         self.targets[self.grid], projected = targets, (targets @ space.project)[labels]
-        if self.hinge and intercept:
+        if self.hinge and self.intercept:
             # A weak SVM scores all samples near the larger class, and its duals sum to zero.
             weak, mean = implied > 1, self.signs.mean(axis=1, keepdims=True)
             pull = 2 * space.typical * space.lengths * (self.signs - mean) / (1 + abs(mean))
@@ -111,7 +111,10 @@ class Batch:
         duals = np.clip(self.duals, 0, costs)
         margins = signs * (weights @ self.space.features.T)
         implied = (signs * duals) @ self.space.features
-        return (hinge_gap if self.hinge else logistic_gap)(weights, margins, duals, implied, costs)
+        penalty = np.vecdot(implied, implied) / 2
+        if self.intercept:  # that long feature magnifies the duals' rounding: hold its weight fixed
+            penalty -= (implied[:, -1] - weights[:, -1]) ** 2 / 2
+        return (hinge_gap if self.hinge else logistic_gap)(weights, margins, duals, penalty, costs)
 
     def _solve_surely(self, row: int) -> Floats:
         if row not in self.surely:

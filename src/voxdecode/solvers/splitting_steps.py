@@ -10,6 +10,7 @@ import numpy as np
 from numba import njit
 
 from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.solvers.jit import cached
 
 TOLERANCE = 1e-4  # on a converged problem's estimated error, relative to its size
 ROUNDING = 1e-6  # the relative change that float32 can keep up for ever at a fixed point
@@ -33,7 +34,7 @@ PROBLEM = np.dtype(
 )
 f32 = np.float32
 ZERO, HALF, ONE, TWO, TINY = f32(0), f32(0.5), f32(1), f32(2), f32(1e-36)
-compiled = njit(cache=True, fastmath=True, error_model="numpy")
+compiled = cached(fastmath=True, error_model="numpy")
 inlined = njit(inline="always", fastmath=True, error_model="numpy")
 
 
@@ -181,7 +182,9 @@ def linear_half(
         problem.size, top = np.sqrt(size / n), np.sqrt(spectrum[-1] / n) * abs(new[-1])
         error = _distance_left(change, problem.change, problem.size + top / 30, problem.steps, n)
         error *= 2 if hinge else 1  # its errors fall on a few samples, as they leave the margin
-        noise = ROUNDING * min(problem.steps / 40, 1) * (problem.size + top)
+        # Rounding grows with the length of the sums. It shows as overshoot, so damping is strong.
+        patience = min(problem.steps / 40, 1 / problem.damping) * np.sqrt(max(n / 300, 1))
+        noise = ROUNDING * patience * (problem.size + top)
         converged = error <= TOLERANCE * problem.size or change <= noise
         problem.change, problem.error = change, 0.0 if converged else error
 
