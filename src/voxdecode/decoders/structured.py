@@ -59,5 +59,5 @@ def _usable_folds(classes: Bools, inner: Ints) -> list[tuple[Ints, Ints]]:
     """A fold needs both classes on both sides. With none such, tune on the training samples."""
     sides = [(inner != fold, inner == fold) for fold in np.unique(inner)]
     usable = [pair for pair in sides if all(len(set(classes[side])) == 2 for side in pair)]
-    everything = np.ones(len(classes), bool)
-    return [(*map(np.flatnonzero, pair),) for pair in usable or [(everything, everything)]]
+    rows = np.arange(len(classes))
+    return [(rows[train], rows[held]) for train, held in usable] or [(rows, rows)]

@@ -79,13 +79,13 @@ def _for_sets(space: Space, sight: Sight, members: Bools) -> Floats:
     ones = np.ones(products.shape[1:])
     return np.stack(
         [
-            *(-50 * np.log(distances)),
-            *(-10 * distances / scatter),
-            *(10 * counts * products),
-            3 * np.log(sight.alignment @ average + TINY),
+            *(-50 * np.log(distances)),  # a heavy-tailed likelihood about the set's mean
+            *(-10 * distances / scatter),  # a Gaussian one, with the set's own scatter
+            *(10 * counts * products),  # ridge regression on the set
+            3 * np.log(sight.alignment @ average + TINY),  # lying along its members
             10 * counts * (sight.peers @ (average - 1 / len(average))),
-            np.log(counts) * ones,
-            10 / counts * ones,
+            np.log(counts) * ones,  # its prior
+            10 / counts * ones,  # the noise in its mean
         ]
     )
 

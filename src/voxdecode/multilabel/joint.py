@@ -108,7 +108,7 @@ def _worth(evidence: Evidence, codes: Ints) -> Floats:
     as one. A label with one class in training is not predicted by the pool, and counts nothing.
     """
     maps = np.where(np.isin(codes, evidence.codes), 1, 1 / np.bincount(codes)[codes])
-    return np.outer(maps, evidence.prevalence % 1 > 0)
+    return np.where(evidence.prevalence % 1 > 0, maps[:, None], 0.0)
 
 
 def _threshold(log_odds: Floats, answers: Bools, tune_on: str) -> float:
