@@ -4,6 +4,7 @@ import pytest
 import yaml
 from support.designs import random_design, write_study
 
+from voxdecode.config.file import as_written, read_config
 from voxdecode.config.resolve import resolve
 from voxdecode.errors import InputError
 from voxdecode.locations import WORKFLOW_ROOT
@@ -27,6 +28,26 @@ def test_values_are_read_as_they_were_meant():
     )
     assert (found["name"], found["permutations"], found["alpha"]) == ("2013", 1000, 0.01)
     assert (found["models"], found["mask"]) == (["svm"], None)
+
+
+def test_leading_zeros_need_no_quotes(tmp_path):
+    text = (
+        "seed: 1\nanalyses:\n- {name: 1_2, kind: roi, subjects: [01, 010, 1], permutations: 1_000,"
+        " rois: [{name: a, mask: m, labels: [010]}, {name: b, center: [+4, -010, 0], radius: 5}]}"
+    )
+    (path := tmp_path / "config.yaml").write_text(text)
+    from_snakemake = yaml.safe_load(text) | {"seed": 7}
+    config = resolve(as_written(from_snakemake, [path]))
+    (found,) = config["analyses"]
+    assert (config["seed"], found["name"], found["permutations"]) == (7, "1_2", 1000)
+    assert found["subjects"] == ["01", "010", "1"]
+    assert (found["rois"][0]["labels"], found["rois"][1]["center"]) == ([10], [4, -10, 0])
+
+
+def test_a_key_that_would_silently_replace_another_is_refused(tmp_path):
+    (path := tmp_path / "config.yaml").write_text("analyses:\n- name: a\n  kind: roi\n  name: b")
+    with pytest.raises(InputError, match="line 4: the key 'name' is also on line 2"):
+        read_config(path)
 
 
 def test_no_analyses_means_the_demo():

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from voxdecode.commands.config_file import DEFAULT_CONFIG, read_config
+from voxdecode.config.file import DEFAULT_CONFIG, read_config
 from voxdecode.inputs.survey import Survey
 
 

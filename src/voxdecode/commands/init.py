@@ -10,8 +10,8 @@ import re
 import shlex
 from pathlib import Path
 
-from voxdecode.commands.config_file import DEFAULT_CONFIG
 from voxdecode.commands.drafts import Draft
+from voxdecode.config.file import DEFAULT_CONFIG
 from voxdecode.errors import InputError, refuse
 
 

@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from voxdecode.commands.config_file import read_config
+from voxdecode.config.file import read_config
 from voxdecode.locations import WORKFLOW_ROOT
 
 
