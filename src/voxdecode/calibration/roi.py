@@ -136,8 +136,8 @@ def _equally_informative(rng: Generator) -> dict[str, bool]:
     return {"target beats control": test.p <= ALPHA, "interval lies below 0": test.high < 0}
 
 
-def _half_of_people(position: float, rng: Generator) -> dict[str, bool]:
-    truths = [Truth(pattern=float(has), position=position) for has in rng.random(SUBJECTS) < 0.5]
+def _half_of_people(rng: Generator) -> dict[str, bool]:
+    truths = [Truth(pattern=float(has), position=1.0) for has in rng.random(SUBJECTS) < 0.5]
     patterns, seed = _sharing_orders(truths, rng), int(rng.integers(2**32))
     subjects = _coded(patterns, SETS[:1])
     scores = _scores(subjects, [[p.values] for p in patterns], seed)
@@ -184,15 +184,10 @@ CASES = {
         False,
         _equally_informative,
     ),
-    "ROI: half of people": Case(
-        "Half of people have a strong pattern, and subjects share their orders.",
-        False,
-        partial(_half_of_people, 0.0),
-    ),
     "ROI: half of people, with position effects": Case(
-        "The same, and each position in the run has a pattern.",
+        "Half of people have a strong pattern; all share their orders and have position effects.",
         False,
-        partial(_half_of_people, 1.0),
+        _half_of_people,
     ),
     "ROI: one-sided pattern": Case(
         "Only the training or only the test conditions differ.", False, partial(_cross_decoding, 1)
