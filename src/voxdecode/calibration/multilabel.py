@@ -15,8 +15,10 @@ from voxdecode.multilabel.nested import Training
 from voxdecode.multilabel.scoring import SCORES
 
 CONTRASTS_PER_STUDY = (1, 1, 1, 1, 2, 2, 2, 3, 3, 4)
-LABELS, FEATURES, PERMUTATIONS = 4, 30, 39
-MODELS = ("ridge", "joint")
+LABELS, FEATURES, PERMUTATIONS = 4, 30, 19
+# A permutation test's level does not depend on the decoder, so two cheap ones form the family.
+DECODERS = (Training("unit"), Training("none"))
+FAMILIES = {"verdict": slice(len(METRICS), len(SCORES)), "any label": slice(len(SCORES), None)}
 GROUPED = ("subject", "contrast", "study")
 
 
@@ -45,19 +47,16 @@ def rejections(
     design, maps = simulate(rng, **effects)
     seed, gram = int(rng.integers(2**32)), maps @ maps.T
 
-    def validation(model: str, split: str, training: Training) -> CrossValidation:
+    def ridge(split: str, training: Training) -> CrossValidation:
         folds = make_folds(design, split, seed, stratify=True)
-        return CrossValidation(model, gram, design, split, folds, training, seed)
+        return CrossValidation("ridge", gram, design, split, folds, training, seed)
 
-    observed, null = validation("ridge", "image", Training("none")).test(PERMUTATIONS)
+    observed, null = ridge("image", Training("none")).test(PERMUTATIONS)
     found = {f"{PAPER}images held out": (p_values(observed, null)[: len(METRICS)] <= ALPHA).all()}
     for split in splits:
-        tests = [validation(model, split, Training()).test(PERMUTATIONS) for model in MODELS]
+        tests = [ridge(split, training).test(PERMUTATIONS) for training in DECODERS]
         observed, null = (np.stack(arrays, axis=-1) for arrays in zip(*tests, strict=True))
-        for name, family in {
-            "verdict": [SCORES.index("auc")],
-            "any label": slice(len(SCORES), None),
-        }.items():
+        for name, family in FAMILIES.items():
             p = corrected_p_values(observed[family], null[:, family])
             found[f"{name}, {split} split"] = (p <= ALPHA).any()
     return {test: bool(rejected) for test, rejected in found.items()}
