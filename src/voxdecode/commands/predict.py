@@ -4,6 +4,7 @@ Prints a tab-separated table with a row for each map and label.
 """
 
 import argparse
+import os
 import sys
 
 
@@ -24,4 +25,8 @@ def main(arguments: argparse.Namespace) -> None:
     from voxdecode.tidy import write_tidy
 
     decoder = load_decoder(arguments.decoder)
-    write_tidy(ranked_labels(decoder, arguments.maps), sys.stdout, decoder.simulated)
+    try:
+        write_tidy(ranked_labels(decoder, arguments.maps), sys.stdout, decoder.simulated)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as head, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
