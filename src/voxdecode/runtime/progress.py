@@ -39,4 +39,5 @@ class TimeLeft(logging.Handler):
         work = sum(n * statistics.mean(self.durations.get(r, finished)) for r, n in waiting.items())
         minutes = elapsed * work / sum(finished) / 60
         left = f"about {minutes:.0f} min" if minutes >= 1 else "under a minute"
-        return f"voxdecode: {len(finished)} of {self.planned.total()} jobs done, {left} left."
+        total = len(finished) + waiting.total()  # a checkpoint adds jobs that were not planned
+        return f"voxdecode: {len(finished)} of {total} jobs done, {left} left."
