@@ -10,7 +10,7 @@ dependencies:
   - jsonschema>=4.18
   - matplotlib-base>=3.10
   - nibabel>=5.2
-  - nilearn>=0.12
+  - nilearn>=0.12,<0.14  # 0.14 needs a newer `packaging` than Snakemake allows
   - numba>=0.61
   - numpy>=2.0
   - openpyxl>=3.1
