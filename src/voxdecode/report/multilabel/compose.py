@@ -34,6 +34,8 @@ def _split_section(results: Results, split: str) -> Section:
     meaning = f"A significant score here means that {claim(results, split)}."
     if split == "image":
         meaning = f"This is the paper's split. Where no subject repeats, a{meaning[1:]}"
+    elif obstacle := results.obstacle(split):
+        meaning = f"This split cannot test whether {claim(results, split)}. {obstacle}"
     section = Section(
         f"{GROUP_NAMES[split].capitalize()} held out", [meaning, tables.score_table(results, split)]
     )

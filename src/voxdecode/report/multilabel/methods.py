@@ -1,7 +1,7 @@
 """The methods paragraph of a multilabel report, written from what was run."""
 
 from voxdecode.report.multilabel.results import GROUP_NAMES, METRIC_NAMES, Results, select
-from voxdecode.report.multilabel.verdicts import statistic_name
+from voxdecode.report.multilabel.verdicts import counted, statistic_name
 from voxdecode.report.page import listing
 
 MODELS = {
@@ -34,7 +34,8 @@ def methods(results: Results) -> list[str]:
     models = listing([MODELS[model] for model in settings["models"]])
     one_vs_all = set(results.decoders) - {"joint"}
     decoding = (
-        f"Following Koyejo and Poldrack (2013), we predicted {len(results.codes)} labels for "
+        f"Following Koyejo and Poldrack (2013), we predicted "
+        f"{counted(len(results.codes), 'label')} for "
         f"{len(results.samples)} {'simulated ' * settings['simulated']}contrast maps from {data}, "
         f"with voxdecode, run by Snakemake (Mölder et al., 2021). We used {models}. "
         f"{SCALINGS[settings['scaling']] if one_vs_all else ''} Models were tuned for "
@@ -47,7 +48,7 @@ def methods(results: Results) -> list[str]:
             f"Each of {settings['permutations']} permutations per split repeated the whole "
             "analysis, tuning included, on the same folds (Winkler et al., 2015). P values count "
             "the observed score among the null scores (Phipson and Smyth, 2010). The declared "
-            f"statistic was the {statistic_name(results)} with {GROUP_NAMES[results.ladder[-1]]} "
+            f"statistic was the {statistic_name(results)} with {GROUP_NAMES[results.deciding]} "
             "held out. It was corrected across models, and the labels' AUCs across labels and "
             "models, by the maximum of scores standardised by their own nulls (Nichols and "
             "Holmes, 2002)."

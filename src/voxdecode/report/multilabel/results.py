@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from voxdecode.inference.multilabel import CHANCE_MODEL
+from voxdecode.inference.permutation import too_few
 from voxdecode.multilabel.folds import SPLITS
 from voxdecode.tidy import read_tidy
 
@@ -65,6 +66,34 @@ class Results:
     def ladder(self) -> list[str]:
         """The splits that were run, from the most lenient to the strictest."""
         return sorted(self.settings["splits"], key=SPLITS.index)
+
+    @cached_property
+    def deciding(self) -> str:
+        """The strictest split whose test can succeed, or else the strictest.
+
+        The choice rests on the design alone, never on a decoder's score, so α holds.
+        """
+        able = [split for split in self.ladder if not self.obstacle(split)]
+        return (able or self.ladder)[-1]
+
+    def obstacle(self, split: str) -> str:
+        """What in the design keeps a split from deciding, or an empty string."""
+        alpha, groups = self.settings["alpha"], GROUP_NAMES[split]
+        labels = select(self.label_scores, split=split)
+        by_auc = self.settings["statistic"] == "auc"
+        labellings = select(self.splits, split=split)["distinct_labellings"].item()
+        if split == "image" and self.samples["subject"].duplicated().any():
+            return (
+                "Subjects repeat, so holding out images leaves the same people in training. "
+                "For a verdict, add `subject` or `study` to `splits`."
+            )
+        if by_auc and labels["auc"].isna().all():
+            return f"No fold of held-out {groups} has a label both present and absent."
+        if too_few(labellings - 1, alpha) and not too_few(self.settings["permutations"], alpha):
+            return f"The shuffles gave only {labellings} distinct labellings, too few to reach α."
+        if by_auc and labels["untestable"].notna().all():
+            return f"No label can be tested on held-out {groups}."
+        return ""
 
     @property
     def decoders(self) -> list[str]:

@@ -74,7 +74,7 @@ def ladder_table(results: Results) -> Table:
     for split in results.ladder:
         for model in results.decoders:
             score = results.score(split, model, results.settings["statistic"])
-            deciding = p_text(score["p_corrected"]) if split == results.ladder[-1] else ""
+            deciding = p_text(score["p_corrected"]) if split == results.deciding else ""
             cells = [number(score["mean"]), _interval(score), p_text(score["p"]), deciding]
             rows.append([GROUP_NAMES[split], model_name(model), *cells])
     name = METRIC_NAMES[results.settings["statistic"]]

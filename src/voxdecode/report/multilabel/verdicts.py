@@ -28,6 +28,8 @@ ONE_STUDY_CLAIM = "processes are decoded in new contrasts of this study"
 
 
 def claim(results: Results, split: str) -> str:
+    if results.samples.groupby("contrast")["labels"].nunique(dropna=False).max() > 1:
+        return f"labels are predicted in new {'people' if split == 'subject' else 'maps'}"
     one_study = results.samples["study"].nunique() <= 1
     return ONE_STUDY_CLAIM if split == "contrast" and one_study else CLAIMS[split]
 
@@ -37,24 +39,33 @@ def statistic_name(results: Results) -> str:
     return "mean within-fold AUC" if statistic == "auc" else METRIC_NAMES[statistic]
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
 def lead(results: Results) -> str:
-    split = results.ladder[-1]
+    split = results.deciding
+    contrasts = counted(results.samples["contrast"].nunique(), "contrast")
+    data = (
+        f"{len(results.samples)} maps of {contrasts}, with {counted(len(results.codes), 'label')}."
+    )
+    if not (results.decoders and results.settings["permutations"]):
+        return f"{data} No decoder was tested against a null, so the scores are descriptive."
     return (
-        f"{len(results.samples)} maps of {results.samples['contrast'].nunique()} contrasts, with "
-        f"{len(results.codes)} labels. One test decides: the {statistic_name(results)} with "
+        f"{data} One test decides: the {statistic_name(results)} with "
         f"{GROUP_NAMES[split]} held out, against its permutation null, corrected across models, "
         f"at α = {results.settings['alpha']:g}."
     )
 
 
 def verdict(results: Results, model: str) -> Verdict:
-    split = results.ladder[-1]
+    split = results.deciding
     score = results.score(split, model, results.settings["statistic"])
     detail = f"{_effect(results, model)} {_against_baselines(results, model)}"
     detail += _on_lenient_splits(results, model)
     if earns_star(select(results.scores, split="image", model=model), results.settings):
         detail += " It passes the paper's own test, which holds out images."
-    if obstacle := _obstacle(results, score):
+    if obstacle := _obstacle(results):
         return Verdict(model_name(model), "caution", "No verdict", f"{obstacle} {detail}")
     if score["p_corrected"] > results.settings["alpha"]:
         return Verdict(model_name(model), "no", f"No evidence that {claim(results, split)}", detail)
@@ -63,28 +74,22 @@ def verdict(results: Results, model: str) -> Verdict:
     return Verdict(model_name(model), "yes", claim(results, split).capitalize(), detail)
 
 
-def _obstacle(results: Results, score: pd.Series) -> str:
+def _obstacle(results: Results) -> str:
     """Why the deciding test cannot decide, or an empty string."""
-    settings, split = results.settings, score["split"]
-    labellings = select(results.splits, split=split)["distinct_labellings"].item()
-    if split == "image" and results.samples["subject"].duplicated().any():
-        return (
-            "Subjects repeat, so holding out images leaves the same people in training. "
-            "For a verdict, add `subject` or `study` to `splits`."
-        )
-    if pd.isna(score["mean"]):
-        return f"No fold of held-out {GROUP_NAMES[split]} has a label both present and absent."
+    settings = results.settings
+    if obstacle := results.obstacle(results.deciding):
+        if results.samples["subject"].is_unique and not {"image", "subject"} & {*results.ladder}:
+            obstacle += " Give each map's `subject`, or if all differ, add `image` to `splits`."
+        return obstacle
     if not settings["permutations"]:
         return "No permutations were run."
     if too_few(settings["permutations"], settings["alpha"]):
         return f"{settings['permutations']} permutations are too few to reach α."
-    if too_few(labellings - 1, settings["alpha"]):
-        return f"The shuffles gave only {labellings} distinct labellings, too few to reach α."
     return ""
 
 
 def _effect(results: Results, model: str) -> str:
-    split, statistic = results.ladder[-1], results.settings["statistic"]
+    split, statistic = results.deciding, results.settings["statistic"]
     score = results.score(split, model, statistic)
     null = select(results.null, split=split, model=model, metric=statistic)["value"]
     test = f" (null mean {number(null.mean())}, corrected p = {p_text(score['p_corrected'])})"
@@ -93,7 +98,7 @@ def _effect(results: Results, model: str) -> str:
 
 def _against_baselines(results: Results, model: str) -> str:
     """Compare by the descriptive interval, so that a hair's breadth is not called a win."""
-    split, parts = results.ladder[-1], []
+    split, parts = results.deciding, []
     for metric in ("f1", "one_minus_hamming"):
         ours, baselines = results.score(split, model, metric), results.baseline_means(split, metric)
         best, name = baselines.max(), BASELINE_NAMES[baselines.idxmax()].split(",")[0].lower()
@@ -112,7 +117,7 @@ def _on_lenient_splits(results: Results, model: str) -> str:
     statistic = results.settings["statistic"]
     scores = [
         f"{number(results.score(split, model, statistic)['mean'])} with {GROUP_NAMES[split]}"
-        for split in results.ladder[:-1]
+        for split in results.ladder[: results.ladder.index(results.deciding)]
     ]
     return f" {METRIC_NAMES[statistic]} is {listing(scores)} held out." if scores else ""
 
@@ -124,7 +129,7 @@ def notices(results: Results) -> Iterator[str]:
             "descriptions, guided by the paper's label counts. They are not the paper's own."
         )
         if "joint" in results.decoders:
-            yield "The joint model was designed on these studies, so its scores here are optimistic."
+            yield "The joint model was designed on these studies, so its scores are optimistic."
     coverage = results.coverage.set_index("id")["coverage"].sort_values()
     if coverage.min() < 1:
         yield (
@@ -134,7 +139,13 @@ def notices(results: Results) -> Iterator[str]:
         )
     if not results.decoders:
         yield "Popularity is a baseline and gets no verdict. Add a decoder to `models`."
-    for split in results.splits.itertuples():
+    stricter = results.ladder[results.ladder.index(results.deciding) + 1 :]
+    for name in stricter:
+        yield (
+            f"This design cannot test whether {claim(results, name)}, so a more lenient split "
+            f"decides. {results.obstacle(name)}"
+        )
+    for split in results.splits[~results.splits["split"].isin(stricter)].itertuples():
         held_out = f"With {GROUP_NAMES[split.split]} held out"
         if min(split.outer_folds, split.inner_folds) < FOLDS:
             tuning = "" if split.inner_folds > 1 else ", so nothing could be tuned"
