@@ -36,6 +36,7 @@ WRITERS = {
     "ids, no header": lambda frame, path: frame[::-1].to_csv(path, header=False),
     "unnamed ids": lambda frame, path: frame[::-1].to_csv(path),
     "european": lambda frame, path: frame.add_prefix("x").to_csv(path, sep=";", decimal=","),
+    "with answers": lambda frame, path: frame.assign(Label=1, participant_id=2, run=3).to_csv(path),
     "with subjects": lambda frame, path: frame.assign(Subject=7, note="ok").to_csv(
         path, index_label="ID"
     ),

@@ -11,8 +11,6 @@ from scipy.stats import zscore
 from support.bids import MOTION, SHAPE, save_image, save_table, write_fmriprep
 from support.extraction import Extraction, assert_same, refusal
 
-from voxdecode.errors import InputError
-
 
 @pytest.fixture
 def runs(tmp_path):
@@ -81,8 +79,8 @@ def test_a_damaged_run_can_be_excluded(tmp_path, runs):
 
 
 def test_too_much_censoring_is_explained(tmp_path, runs):
-    with pytest.raises(InputError, match=r"has no run.*run-01 is excluded, as 99% of its volumes"):
-        _ = Extraction(bids=tmp_path, censor_fd=0.001).patterns
+    message = refusal(bids=tmp_path, censor_fd=0.001)
+    assert "has no run" in message and "exclude sub-01_task-objects_run-01" in message
 
 
 def test_unusable_confounds_are_refused(tmp_path, runs, original):
@@ -90,3 +88,22 @@ def test_unusable_confounds_are_refused(tmp_path, runs, original):
     assert "Did you mean 'trans_x'?" in refusal(bids=tmp_path, confounds=["tarns_x"])
     change_confounds(runs[0], lambda table: table[2:])
     assert "it has 66 rows, but" in refusal(bids=tmp_path)
+
+
+def test_every_run_is_checked_before_any_job(tmp_path, runs):
+    for run in runs[1:]:
+        change_confounds(run, lambda table: table.assign(framewise_displacement=1))
+    assert "only one run" in refusal(bids=tmp_path, censor_fd=0.5)
+    change_confounds(runs[2], lambda table: table.drop(columns="rot_z"))
+    assert "run-03_desc-confounds_timeseries.tsv: there is no column 'rot_z'" in refusal(
+        bids=tmp_path, confounds=MOTION
+    )
+
+
+def test_a_run_may_have_no_motion_outlier(tmp_path, runs):
+    before = Extraction(bids=tmp_path).patterns
+    change_confounds(runs[0], lambda table: table.assign(motion_outlier00=np.eye(68)[8]))
+    after = Extraction(bids=tmp_path, confounds=["motion_outlier*"]).patterns
+    first = before.runs == 0
+    np.testing.assert_array_equal(after.values[~first], before.values[~first])
+    assert np.abs(after.values[first & (after.times == 16)]).mean() < 0.3

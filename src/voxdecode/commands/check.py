@@ -48,11 +48,14 @@ def _contents(analysis: dict[str, Any], data: Survey) -> Iterator[str]:
     """Say how the data were understood, so that the user can see a misreading."""
     if analysis["kind"] == "multilabel":
         columns = "features" if analysis["features"] else "voxels"
-        yield f"{data.n_samples:,} samples, {data.n_voxels:,} {columns}, {data.n_labels:,} labels"
+        labels = f"{data.n_labels:,} label{'s' * (data.n_labels != 1)}"
+        yield f"{data.n_samples:,} samples, {data.n_voxels:,} {columns}, {labels}"
         yield f"Splits: {', '.join(analysis['splits'])}. Models: {', '.join(analysis['models'])}"
     else:
-        yield f"Subjects: {', '.join(data.subjects)}"
-        yield f"Up to {data.n_samples:,} patterns of {data.n_voxels:,} voxels each"
+        with_runs = [f"{label} ({count} runs)" for label, count in data.n_runs.items()]
+        yield f"Subjects: {', '.join(with_runs or data.subjects)}"
+        patterns = analysis["patterns"] or "patterns"
+        yield f"Up to {data.n_samples:,} {patterns} of about {data.n_voxels:,} voxels each"
         for category in analysis["categories"]:
             yield f"{category['name']}: {', '.join(category['conditions'])}"
     if analysis["source"] not in (None, "simulated"):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from voxdecode.errors import InputError
-from voxdecode.inputs.files import require_file
+from voxdecode.inputs.files import read_text, require_file
 
 Entities = dict[str, str]
 IMAGES = (".nii", ".nii.gz")
@@ -101,7 +101,7 @@ class Layout:
 def read_json(path: Path) -> dict[str, Any]:
     require_file(path)
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(read_text(path))
     except ValueError as error:
         raise InputError(f"{path}: this is not valid JSON ({error}). Correct it.") from None
     if not isinstance(content, dict):

@@ -10,10 +10,8 @@ from typing import Any
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
-from bs4 import UnicodeDammit
-
 from voxdecode.errors import InputError
-from voxdecode.inputs.files import require_file
+from voxdecode.inputs.files import read_text, require_file
 from voxdecode.inputs.limits import MAX_TABLE_BYTES
 
 Row = tuple[int, list[str]]  # the line number, and the cells up to the last one that is filled
@@ -39,14 +37,14 @@ def _filled(rows: Iterator[Row]) -> list[Row]:
 
 
 def _trimmed(row: Row) -> Row:
-    cells = [unicodedata.normalize("NFC", cell).strip() for cell in row[1]]
+    cells = list(map(str.strip, row[1]))
     while cells and not cells[-1]:
         cells.pop()
     return row[0], cells
 
 
 def _text_rows(path: Path, header_score: HeaderScore) -> Iterator[Row]:
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    text = unicodedata.normalize("NFC", read_text(path))
     if "\0" in text:
         raise InputError(f"{path}: this is not a text table. {SAVE_AS}")
     lines = io.StringIO(text, newline=None).readlines()
@@ -100,4 +98,4 @@ def _as_shown(cell: Any) -> str:
     """A spreadsheet may store subject 01 as the number 1 with the format 00."""
     if type(cell.value) is int and set(cell.number_format) == {"0"}:
         return str(cell.value).zfill(len(cell.number_format))
-    return "" if cell.value is None else str(cell.value)
+    return "" if cell.value is None else unicodedata.normalize("NFC", str(cell.value))

@@ -36,6 +36,13 @@ def settle_conditions(analysis: dict[str, Any], found: Iterable[str], place: str
                 f"{', '.join(map(repr, present)) or 'none'}. Rest, baseline and fixation count "
                 "only if 'categories' names them."
             )
+    for each in analysis["categories"]:
+        counterparts = (each["test"] or {}).get("conditions") or each["conditions"]
+        if len(counterparts) != len(each["conditions"]):
+            yield (
+                f"'categories': '{each['name']}' has {len(each['conditions'])} conditions but "
+                f"{len(counterparts)} under 'test'. List one counterpart for each, in order."
+            )
     spellings = wanted_conditions(analysis)
     for names in _condition_lists(analysis):
         names[:] = unify(names, spellings)

@@ -12,6 +12,8 @@ from voxdecode.inputs.runs import Run
 from voxdecode.inputs.tables import Table, read_table
 
 MOTION = ("trans_x", "trans_y", "trans_z", "rot_x", "rot_y", "rot_z")  # mm, then radians
+# fMRIPrep writes as many of these columns as a run calls for, which may be none.
+OPTIONAL = ("motion_outlier", "non_steady_state_outlier", "cosine", "aroma_motion")
 HEAD_RADIUS = 50.0  # mm
 
 
@@ -63,14 +65,17 @@ def _displacement(table: Table) -> Floats:
 
 
 def _matching(table: Table, pattern: str) -> list[str]:
-    def plain(name: str) -> str:
-        return name.casefold().replace(" ", "").replace("_", "")
+    wanted = _plain(pattern)
+    return [name for name in table.columns if fnmatchcase(_plain(name), wanted)]
 
-    return [name for name in table.columns if fnmatchcase(plain(name), plain(pattern))]
+
+def _plain(name: str) -> str:
+    return name.casefold().replace(" ", "").replace("_", "")
 
 
 def _required(table: Table, pattern: str) -> list[str]:
-    if found := _matching(table, pattern):
+    found = _matching(table, pattern)
+    if found or _plain(pattern) in (_plain(f"{family}*") for family in OPTIONAL):
         return found
     raise InputError(
         f"{table.path}: there is no column '{pattern}'. {suggestion(pattern, table.columns)}"
@@ -79,7 +84,7 @@ def _required(table: Table, pattern: str) -> list[str]:
 
 def _columns(table: Table, patterns: Sequence[str]) -> Floats:
     """A gap, as in a derivative's first row, takes the next value, or else the last one."""
-    columns = []
+    columns = [np.empty((len(table), 0))]
     for name in (name for pattern in patterns for name in _required(table, pattern)):
         values = table.numbers(name)
         known = np.flatnonzero(np.isfinite(values))

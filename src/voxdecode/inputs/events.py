@@ -7,7 +7,7 @@ import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints, Strings
 from voxdecode.errors import InputError
-from voxdecode.inputs.names import name_key, unify
+from voxdecode.inputs.names import MISSING, name_key, unify
 from voxdecode.inputs.tables import read_table
 
 REST = ("rest", "baseline", "fixation")  # not conditions, unless a category set names them
@@ -46,7 +46,7 @@ class Events:
 def read_events(path: str, column: str = "trial_type", known: Sequence[str] = ()) -> Events:
     """Read the rows that have an onset and a condition, spelled as in `known` if it is there."""
     table = read_table(path, ["onset", "duration", column])
-    ignored = {"", "n/a", *REST} - set(map(name_key, known))
+    ignored = {*MISSING, *REST} - set(map(name_key, known))
     table = table.take(i for i, name in enumerate(table[column]) if name_key(name) not in ignored)
     onsets, durations = table.numbers("onset"), table.numbers("duration")
     if (durations < 0).any():

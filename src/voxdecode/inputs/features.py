@@ -15,10 +15,27 @@ from voxdecode.inputs.matrices import MatrixFile, spans
 from voxdecode.inputs.names import name_key
 from voxdecode.inputs.problems import first_few
 from voxdecode.inputs.sample_table import GROUPS
-from voxdecode.inputs.tables import MISSING_NUMBERS, Table, as_number, from_header, make_table
+from voxdecode.inputs.tables import (
+    MISSING_NUMBERS,
+    OTHER_HEADERS,
+    Table,
+    as_number,
+    from_header,
+    header_key,
+    make_table,
+)
 
 BLOCK_VALUES = 2**25
-NOT_FEATURES = ("", "id", "path", "labels", *GROUPS)
+# A row number, a group or a class code among the features would give the answer away.
+NOT_FEATURES = {
+    header_key(name)
+    for names in (
+        ("", "id", "path", "labels", "index", "Unnamed: 0", *GROUPS),
+        ("run", "session", "condition", "class", "target", "group"),
+        *OTHER_HEADERS.values(),
+    )
+    for name in names
+}
 
 
 @dataclass(frozen=True)
@@ -71,7 +88,7 @@ def _from_table(path: Path, samples: Table) -> Floats:
     table = make_table(
         path, header if named else [f"column {i + 1}" for i in range(len(header))], rows
     )
-    roles = dict(zip(table.columns, map(name_key, header), strict=True))
+    roles = dict(zip(table.columns, map(header_key, header), strict=True))
 
     ids = list(map(name_key, samples["id"]))
     first = next(iter(roles))

@@ -1,7 +1,9 @@
-"""Find the files that users name."""
+"""Find and read the files that users name."""
 
 import os
 from pathlib import Path
+
+from bs4 import UnicodeDammit
 
 from voxdecode.errors import InputError, suggestion
 
@@ -14,6 +16,10 @@ def require_file(path: Path) -> None:
         cause = f"{error.strerror}. Correct the path."
     if cause:
         raise InputError(f"{path}: {cause}")
+
+
+def read_text(path: Path) -> str:
+    return UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
 def _why_not(path: Path) -> str:

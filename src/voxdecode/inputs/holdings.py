@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+import numpy as np
+from nibabel.affines import from_matvec
+
 from voxdecode.config.resolve import Settings
 from voxdecode.errors import refuse, suggestion
 from voxdecode.inputs import limits
@@ -15,27 +18,33 @@ from voxdecode.inputs.conditions import (
 )
 from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.images import Image
-from voxdecode.inputs.names import name_key
+from voxdecode.inputs.names import subject_key
 
 BRAIN_VOLUME = 2.2e6  # cubic millimetres in a generous brain mask
 NORMALISED_VOXELS = 80_000  # the brain at 3 mm
+NORMALISED_GRID = Grid((61, 73, 61), from_matvec(3.0 * np.eye(3), [-90, -126, -72]))
 
 
 @dataclass
 class Holdings:
     image: Image | None = None  # gives the grid; None if the workflow will normalise the runs
+    brain_mask: str | None = None  # that of the first run
     is_masked: bool = True
     n_samples: int = 0
     runs: list[set[str]] = field(default_factory=list)  # the conditions in each
+    censored: list[str] = field(default_factory=list)  # the runs that censoring excludes
     held: dict[str, set[str]] = field(default_factory=lambda: {"task": set(), "session": set()})
+
+    @property
+    def grid(self) -> Grid:
+        return Grid.of(self.image) if self.image else NORMALISED_GRID
 
     @property
     def n_voxels(self) -> int:
         if not self.image:
             return NORMALISED_VOXELS
-        grid = Grid.of(self.image)
-        in_brain = int(BRAIN_VOLUME / grid.voxel_volume) + 1
-        return min(grid.size, in_brain) if self.is_masked else grid.size
+        in_brain = int(BRAIN_VOLUME / self.grid.voxel_volume) + 1
+        return min(self.grid.size, in_brain) if self.is_masked else self.grid.size
 
     def add_run(self, conditions: Iterable[str], task: str, session: str) -> None:
         """Take the condition of each of the run's samples."""
@@ -47,15 +56,12 @@ class Holdings:
 
 
 def chosen_subjects(analysis: Settings, present: list[str], place: str) -> list[str]:
-    def key(label: str) -> str:
-        return name_key(label).removeprefix("sub-")
-
-    asked = {key(label): label for label in analysis["subjects"] or present}
+    asked = {subject_key(label): label for label in analysis["subjects"] or present}
     refuse(
         f"{place}: there is no subject '{asked[label]}'. {suggestion(label, present)}"
-        for label in sorted(asked.keys() - set(map(key, present)))
+        for label in sorted(asked.keys() - set(map(subject_key, present)))
     )
-    return [label for label in present if key(label) in asked]
+    return [label for label in present if subject_key(label) in asked]
 
 
 def unknown_exclusions(analysis: Settings, labels: list[str], runs: list[Entities]) -> list[str]:
@@ -71,7 +77,9 @@ def unknown_exclusions(analysis: Settings, labels: list[str], runs: list[Entitie
 
 def subject_problems(label: str, subject: Holdings, analysis: Settings) -> Iterator[str]:
     wanted = wanted_conditions(analysis)
-    yield from scarce_conditions(label, subject.runs, wanted, cross_validated(analysis))
+    lost = f" 'censor_fd' and 'max_censored' exclude {', '.join(subject.censored)}."
+    for problem in scarce_conditions(label, subject.runs, wanted, cross_validated(analysis)):
+        yield problem + lost * bool(subject.censored)
     yield from _past_limits(label, subject)
     if label == "group":
         yield "a subject is called 'group', as the results of all subjects are. Rename it."

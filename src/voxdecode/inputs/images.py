@@ -55,6 +55,17 @@ def open_volume(path: str | Path) -> Image:
     return image
 
 
+def require_position(image: Image, target: Grid) -> None:
+    """Refuse to lay an image on another grid if nibabel had to make up its affine."""
+    header: Any = image.header
+    is_adrift = "sform_code" in header and not (header["sform_code"] or header["qform_code"])
+    if is_adrift and not Grid.of(image).matches(target):
+        raise InputError(
+            f"{image.get_filename()}: its header does not say where it is in space (sform_code "
+            "and qform_code are 0). Save it again with its affine."
+        )
+
+
 def image_files(image: Image) -> list[str]:
     """List the files of an image: an Analyze one has .hdr, .img and perhaps SPM's .mat."""
     names = (str(holder.filename) for holder in image.file_map.values())

@@ -1,5 +1,6 @@
 """Join the labels table to the samples, and find the splits that the result supports."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from typing import TypeVar
@@ -9,7 +10,7 @@ import numpy as np
 from voxdecode.errors import InputError, refuse, suggestion
 from voxdecode.inputs.design import Design
 from voxdecode.inputs.limits import MAX_LABELS
-from voxdecode.inputs.names import name_key, unify
+from voxdecode.inputs.names import MISSING, name_key, unify
 from voxdecode.inputs.problems import SHOWN, first_few, noting
 from voxdecode.inputs.sample_table import GROUPS
 from voxdecode.inputs.tables import Table, read_table
@@ -31,7 +32,7 @@ def make_design(samples: Table, labels: Table, problems: list[str]) -> Design | 
     """Return the design, or else add to `problems` what keeps it from being made."""
     found: list[str] = []
     sets = _sample_labels(samples, labels, found)
-    if not found:
+    if not found and all(samples["contrast"]) and all(samples["id"]):  # blanks are noted already
         with noting(found):
             return _design(samples, sets, str(labels.path))
     problems += first_few(found)
@@ -58,7 +59,7 @@ def _design(samples: Table, sets: list[LabelSet], place: str) -> Design:
 
 def _sample_labels(samples: Table, labels: Table, problems: list[str]) -> list[LabelSet]:
     sets = _label_sets(labels)
-    problems += _joined_by_commas(labels, sets)
+    problems += _joined_otherwise(labels, sets)
     first = "contrast" if "contrast" in labels else "id"
     # One name may stand on rows with different labels; the study, then the id, tell them apart.
     columns = [first, *(c for c in ("study", "id") if c in labels and c in samples and c != first)]
@@ -106,20 +107,26 @@ def _agree(sets: list[LabelSet], rows: Iterable[int]) -> bool:
 def _label_sets(labels: Table) -> list[LabelSet]:
     cells = [[" ".join(part.split()) for part in cell.split(";")] for cell in labels["labels"]]
     spelled = iter(unify(label for cell in cells for label in cell))
-    return [frozenset(next(spelled) for _ in cell) - {"", "n/a"} for cell in cells]
+    sets = [[next(spelled) for _ in cell] for cell in cells]
+    return [frozenset(name for name in names if name_key(name) not in MISSING) for names in sets]
 
 
-def _joined_by_commas(labels: Table, sets: list[LabelSet]) -> list[str]:
-    """A label may hold a comma, but parts that recur, with no `;` anywhere, look like lists."""
+def _joined_otherwise(labels: Table, sets: list[LabelSet]) -> list[str]:
+    """A label may hold `,` or `|`, but parts that recur, with no `;` anywhere, look like lists."""
     if any(";" in cell for cell in labels["labels"]):
         return []
-    parts = Counter(name_key(part) for label in set().union(*sets) for part in label.split(","))
+    counts = Counter(part for label in set().union(*sets) for part in _parts(label))
     return [
         f"{labels.place(row)}: '{cell}' may be one label or several. Join labels with ';'. "
         "If it is one, end the cell with ';'."
         for row, cell in enumerate(labels["labels"])
-        if "," in cell and any(parts[name_key(part)] > 1 for part in cell.split(","))
+        if len(parts := _parts(cell)) > 1 and any(counts[part] > 1 for part in parts)
     ][:1]
+
+
+def _parts(cell: str) -> list[str]:
+    """Also undo the brackets and quotes with which pandas saves a list."""
+    return [name_key(part).strip("[]()'\"") for part in re.split("[,|]", cell)]
 
 
 def _distinct_contrasts(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from voxdecode.inputs.grids import Grid
-from voxdecode.inputs.images import Image, image_files, open_volume
+from voxdecode.inputs.images import Image, image_files, open_volume, require_position
 from voxdecode.inputs.masks import Mask, analysis_mask, reference_mask
 from voxdecode.inputs.problems import first_few, noting
 from voxdecode.inputs.sample_table import repeats
@@ -35,7 +35,8 @@ def open_maps(samples: Table, mask_path: str | None, problems: list[str]) -> Map
     found = samples.blanks("path") + first_few(unreadable) + _listed_twice(samples, images)
     grids = {row: Grid.of(image) for row, image in images.items()}
     with noting(found):
-        found += _in_other_spaces(samples, grids, reference_mask(mask_path))
+        reference = reference_mask(mask_path)
+        found += _in_other_spaces(samples, grids, reference) or _unplaced(images, reference)
         if not found:
             return Maps(list(images.values()), analysis_mask(mask_path, list(grids.values())))
     problems += found
@@ -52,6 +53,14 @@ def _listed_twice(samples: Table, images: dict[int, Image]) -> list[str]:
         f"{samples.lines[first]}. Remove one row, or correct its path."
         for row, first in repeats(stored)
     )
+
+
+def _unplaced(images: dict[int, Image], mask: Mask) -> list[str]:
+    problems: list[str] = []
+    for image in images.values():
+        with noting(problems):
+            require_position(image, mask.grid)
+    return first_few(problems)
 
 
 def _in_other_spaces(samples: Table, grids: dict[int, Grid], mask: Mask) -> list[str]:

@@ -9,7 +9,7 @@ from nibabel.affines import apply_affine
 from voxdecode.arrays import Bools
 from voxdecode.errors import InputError
 from voxdecode.inputs.grids import Grid, resample
-from voxdecode.inputs.images import open_volume, read_voxels
+from voxdecode.inputs.images import open_volume, read_voxels, require_position
 from voxdecode.inputs.masks import Mask
 
 Roi = Mapping[str, Any]  # an item of the config's `rois`
@@ -25,7 +25,7 @@ def place_region(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Mask]:
 
     A voxel belongs to the region if its centre does.
     """
-    inside, own = _mask(roi, subject) if roi["mask"] else _sphere(roi, grid)
+    inside, own = _mask(roi, subject, grid) if roi["mask"] else _sphere(roi, grid)
     placed = resample(inside.astype(np.float32), own, grid, nearest=True) > 0
     whole = Mask(roi["name"], own, inside)
     if not placed.any():
@@ -51,8 +51,9 @@ def describe_region(roi: Roi, subject: str) -> str:
     return f"ROI '{roi['name']}' ({shape})"
 
 
-def _mask(roi: Roi, subject: str) -> tuple[Bools, Grid]:
+def _mask(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Grid]:
     image = open_volume(mask_path(roi, subject))
+    require_position(image, grid)
     values = np.nan_to_num(read_voxels(image))
     inside = values != 0
     if not inside.any():

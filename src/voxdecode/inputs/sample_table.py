@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from voxdecode.errors import refuse, suggestion
 from voxdecode.inputs.limits import MAX_SAMPLES, MIN_SAMPLES
-from voxdecode.inputs.names import name_key
+from voxdecode.inputs.names import MISSING, name_key, subject_key
 from voxdecode.inputs.problems import first_few
 from voxdecode.inputs.tables import Table, read_table
 
@@ -16,7 +16,7 @@ def read_samples(path: str) -> Table:
     """Read the table, with one spelling for each subject, contrast and study."""
     table = read_table(path, ["id", "contrast"], ["subject", "study", "path"])
     groups = {
-        column: ["" if name == "n/a" else name for name in table.names(column)]
+        column: ["" if name_key(name) in MISSING else name for name in table.names(column)]
         for column in GROUPS
         if column in table
     }
@@ -45,14 +45,14 @@ def chosen_rows(samples: Table, subjects: Sequence[str] | None) -> list[int]:
 def _rows_of(samples: Table, subjects: Sequence[str]) -> list[int]:
     if "subject" not in samples:
         refuse([f"{samples.path}: 'subjects' needs a column 'subject'. Add it, or drop the key."])
-    keys = [name_key(subject) for subject in samples["subject"]]
+    keys = [subject_key(subject) for subject in samples["subject"]]
     refuse(
         f"'subjects': {samples.path} has no subject '{subject}'. "
         + suggestion(subject, samples["subject"])
         for subject in subjects
-        if name_key(subject) not in keys
+        if subject_key(subject) not in keys
     )
-    wanted = set(map(name_key, subjects))
+    wanted = set(map(subject_key, subjects))
     return [row for row, key in enumerate(keys) if key in wanted]
 
 

@@ -19,5 +19,6 @@ class Survey:
 
     # ROI and searchlight analyses: subject label -> every file that their runs depend on
     subjects: dict[str, list[str]] = field(default_factory=dict)
+    n_runs: dict[str, int] = field(default_factory=dict)  # by subject; unknown for a source
     masks: list[str] = field(default_factory=list)  # every file that defines a region
     betas: dict[str, list[dict[str, str]]] = field(default_factory=dict)  # each subject's rows

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from voxdecode.config.resolve import Settings
 from voxdecode.errors import InputError
 from voxdecode.inputs.conditions import settle_conditions, wanted_conditions
@@ -27,6 +29,7 @@ class _Checked(NamedTuple):
     run: Run
     image: Image
     events: Events
+    is_censored: bool  # so much of it that it is excluded
 
 
 def survey_bids(analysis: Settings, survey: Survey) -> dict[str, Holdings]:
@@ -63,13 +66,11 @@ def _checked_runs(analysis: Settings, survey: Survey) -> dict[str, list[_Checked
             label = scan.path.relative_to(dataset.images.root).parts[0].removeprefix("sub-")
             if scan.entities.get("sub") != label:
                 raise InputError(f"{scan.path}: its name and its folder name different subjects.")
-            own = runs.setdefault(label, [])
-            own.append(_checked(dataset.run(scan), analysis, is_first=not own))
+            runs.setdefault(label, []).append(_checked(dataset.run(scan), analysis))
     return runs
 
 
-def _checked(run: Run, analysis: Settings, is_first: bool) -> _Checked:
-    """Confounds tables are wide, so only each subject's first is read here."""
+def _checked(run: Run, analysis: Settings) -> _Checked:
     image = open_image(run.bold)
     n_volumes = image.shape[3] if len(image.shape) == 4 else 1
     if not 3 <= n_volumes <= MAX_RUN_VOLUMES:
@@ -79,33 +80,58 @@ def _checked(run: Run, analysis: Settings, is_first: bool) -> _Checked:
         )
     if run.brain_mask:
         open_volume(run.brain_mask)
+    censored = 0.0
     if analysis["preprocess"]:
         require_registrable(image)
         if run.anatomy:
             require_registrable(open_volume(run.anatomy))
-    elif is_first or not run.confounds:
-        read_confounds(run, n_volumes, analysis["confounds"], analysis["censor_fd"])
+    else:
+        confounds = read_confounds(run, n_volumes, analysis["confounds"], analysis["censor_fd"])
+        censored = confounds.censored.mean()
     events = read_events(run.events, analysis["condition_column"], wanted_conditions(analysis))
     end = run.volume_times(n_volumes)[-1]
-    if (events.onsets > 20 * end).sum() > len(events) / 2:
-        raise InputError(
-            f"{run.events}: its onsets reach {events.onsets.max():g}, in a run of {end:g} s. "
-            "Write onsets and durations in seconds from the start of the run."
-        )
-    return _Checked(run, image, events[events.onsets < end])
+    _require_run_clock(events, end, run.events)
+    return _Checked(run, image, events[events.onsets < end], censored > analysis["max_censored"])
+
+
+def _require_run_clock(events: Events, end: float, path: str) -> None:
+    """Events may pass the end of a run that was cut short, but not by another unit or zero."""
+    if not len(events):
+        return
+    is_late = events.onsets.min() >= end > np.ptp(events.onsets) > 0
+    if is_late or (events.onsets > 20 * end).mean() > 1 / 2:
+        cause = f"its onsets reach {events.onsets.max():g}"
+    elif np.median(events.durations) > 2 * end > np.ptp(events.onsets):
+        cause = f"its durations reach {events.durations.max():g}"
+    else:
+        return
+    raise InputError(
+        f"{path}: {cause}, in a run of {end:g} s. Write onsets and durations in seconds from the "
+        "start of the run, or name it under 'exclude_runs'."
+    )
 
 
 def _holdings(runs: list[_Checked], analysis: Settings, survey: Survey) -> Holdings:
     subject, wanted = Holdings(), wanted_conditions(analysis)
     if runs and not analysis["preprocess"]:
-        subject = Holdings(runs[0].image, is_masked=bool(runs[0].run.brain_mask))
+        subject = Holdings(
+            runs[0].image, runs[0].run.brain_mask, is_masked=bool(runs[0].run.brain_mask)
+        )
     given: set[str] = set()
-    for run, image, events in runs:
+    for run, image, events, is_censored in runs:
+        if is_censored:
+            subject.censored.append(run.name)
+            continue
         events = events.respelled(wanted)
         conditions = events.conditions[events.among(wanted)].tolist()
         given.update(conditions)
         if analysis["patterns"] == "volumes":
             blocks = planned_blocks(events, wanted)
+            if len(blocks) and not blocks.durations.any():
+                survey.problems.append(
+                    f"{run.events}: every 'duration' is 0 or n/a, so no block holds a volume. "
+                    "Fill them in, or set `patterns: trial-betas`."
+                )
             timing = run.volume_times(image.shape[3]), analysis["delay"], analysis["drop_volumes"]
             conditions = blocks.conditions[block_volumes(blocks, *timing)[1]].tolist()
         elif analysis["patterns"] == "run-betas":

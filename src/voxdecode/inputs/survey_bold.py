@@ -24,10 +24,10 @@ def survey_bold(analysis: Settings) -> Survey:
         is_whole = not survey.problems  # a run that could not be read would also seem missing
         for label, subject in subjects.items():
             survey.problems += subject_problems(label, subject, analysis) if is_whole else ()
+            survey.n_runs[label] = len(subject.runs)
             survey.n_samples = max(survey.n_samples, subject.n_samples)
             survey.n_voxels = max(survey.n_voxels, subject.n_voxels)
-        images = {label: subject.image for label, subject in subjects.items() if subject.runs}
-        survey_regions(analysis, images, survey)
+        survey_regions(analysis, {s: held for s, held in subjects.items() if held.runs}, survey)
     survey.problems = first_few(survey.problems)
     return survey
 

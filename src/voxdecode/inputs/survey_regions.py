@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
+from voxdecode.arrays import Ints
 from voxdecode.errors import InputError
 from voxdecode.inputs.grids import Grid
-from voxdecode.inputs.images import Image, image_files, open_volume
+from voxdecode.inputs.holdings import Holdings
+from voxdecode.inputs.images import Image, image_files, open_volume, read_mask
 from voxdecode.inputs.regions import Roi, describe_region, mask_path, place_region
 from voxdecode.inputs.search_mask import search_regions
 from voxdecode.inputs.spaces import is_oblique, space_of
@@ -13,30 +17,51 @@ from voxdecode.inputs.survey import Survey
 
 
 def survey_regions(
-    analysis: Mapping[str, Any], images: Mapping[str, Image | None], survey: Survey
+    analysis: Mapping[str, Any], holdings: Mapping[str, Holdings | None], survey: Survey
 ) -> None:
     """Add the masks' files and the ROIs' problems to `survey`.
 
-    `images` has one image of each subject, or None for one that the workflow will normalise.
+    A subject's holdings are None if its runs have yet to be downloaded and normalised.
     """
-    grids = [Grid.of(image) for image in images.values() if image]
-    as_scanned = any(not grid.matches(grids[0]) for grid in grids) or any(
-        _is_plainly_native(image) for image in images.values() if image
+    subjects = {label: held or Holdings() for label, held in holdings.items()}
+    images = [subject.image for subject in subjects.values() if subject.image]
+    as_scanned = any(not Grid.of(image).matches(Grid.of(images[0])) for image in images) or any(
+        map(_is_plainly_native, images)
     )
-    for roi in analysis.get("rois") or search_regions(analysis):
-        for index, (subject, image) in enumerate(images.items()):
+    rois = analysis.get("rois") or search_regions(analysis)
+    placed: dict[object, Ints] = {}  # subjects on one grid share a region's voxels
+    failed: set[tuple[str, str]] = set()  # one message is enough for a region that all share
+    for label, subject in subjects.items():
+        own = []
+        for roi in rois:
+            if (region := (roi["name"], mask_path(roi, label))) in failed:
+                continue
             try:
-                mask = open_volume(mask_path(roi, subject)) if roi["mask"] else None
+                mask = open_volume(mask_path(roi, label)) if roi["mask"] else None
                 survey.masks += image_files(mask) if mask else []
-                causes = _other_space(roi, mask, image, analysis["space"], as_scanned, len(images))
-                if cause := next(causes, None):
-                    survey.problems.append(f"{describe_region(roi, subject)} {cause}")
-                    break
-                if image and index == 0:  # the others' voxels are left to their own jobs
-                    place_region(roi, subject, Grid.of(image))
+                space = analysis["space"], as_scanned, len(subjects)
+                if cause := next(_other_space(roi, mask, subject.image, *space), None):
+                    raise InputError(f"{describe_region(roi, label)} {cause}")
+                if (key := (region, subject.grid.key)) not in placed:
+                    placed[key] = np.flatnonzero(place_region(roi, label, subject.grid)[0])
+                own.append((roi, placed[key]))
             except InputError as error:
                 survey.problems.append(str(error))
+                failed.add(region)
+        survey.problems += _outside_brain(own, label, subject)
     survey.masks = list(dict.fromkeys(survey.masks))
+
+
+def _outside_brain(regions: list[tuple[Roi, Ints]], label: str, subject: Holdings) -> list[str]:
+    if not (subject.brain_mask and regions):
+        return []
+    brain = read_mask(subject.brain_mask, subject.grid)
+    return [
+        f"{describe_region(roi, label)} is empty in subject {label}: it lies outside the brain "
+        f"mask {subject.brain_mask}. Move or enlarge it, or leave the subject out with 'subjects'."
+        for roi, voxels in regions
+        if not brain.flat[voxels].any()
+    ]
 
 
 def _other_space(

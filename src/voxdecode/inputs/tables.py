@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,26 @@ import numpy as np
 from voxdecode.arrays import Floats
 from voxdecode.errors import InputError, suggestion
 from voxdecode.inputs.cells import Row, read_sheets
-from voxdecode.inputs.names import name_key, unify
+from voxdecode.inputs.names import name_key, subject_key, unify
 
 MISSING_NUMBERS = ("", "n/a", "na", "nan", "null", "none", "#n/a")
 # Overlooking a subject column would put one person on both sides of a split.
 OTHER_HEADERS = {
-    "subject": ("subject_id", "participant_id", "participant", "sub", "subj", "sub_id", "subj_id"),
+    "subject": (
+        "subject_id",
+        "participant_id",
+        "participant",
+        "sub",
+        "subj",
+        "sub_id",
+        "subj_id",
+        "subject_number",
+        "subject_no",
+        "subject_nr",
+        "subject_code",
+        "participant_label",
+    ),
+    "session": ("ses", "session_id"),
     "study": ("study_id", "dataset"),
     "labels": ("label",),
 }
@@ -66,7 +81,7 @@ class Table:
 
     def names(self, column: str) -> list[str]:
         """Return a column with each name in its first spelling."""
-        return unify(self[column])
+        return unify(self[column], key=subject_key if column == "subject" else name_key)
 
     def paths(self, column: str) -> list[str]:
         """Return a column of paths, which start at the table's folder."""
@@ -147,11 +162,8 @@ def make_table(path: Path, header: list[str], rows: list[Row]) -> Table:
                 f"{path}, line {line}: {len(cells)} cells under {len(header)} headers. "
                 "Name every column, and put quotes around a cell that holds the separator."
             )
-    columns = {
-        name: [cells[i] if i < len(cells) else "" for _, cells in rows]
-        for i, name in enumerate(header)
-        if name
-    }
+    by_column = zip_longest(header, *(cells for _, cells in rows), fillvalue="")
+    columns = {column[0]: list(column[1:]) for column in by_column if column[0]}
     return Table(path, [line for line, _ in rows], columns)
 
 
@@ -164,16 +176,16 @@ def from_header(rows: list[Row], wanted: Sequence[str] = ()) -> list[Row]:
     return rows[held.index(max(held)) if any(held) else [w >= usual for w in widths].index(True) :]
 
 
-def _header_key(header: str) -> str:
+def header_key(header: str) -> str:
     return re.sub(r"[_.#-]", "", name_key(header))
 
 
 def _as_wanted(cells: list[str], wanted: Sequence[str]) -> list[str]:
-    keys = [_header_key(cell) for cell in cells]
+    keys = [header_key(cell) for cell in cells]
     names = {}
     for name in wanted:
-        spellings = map(_header_key, (name, *OTHER_HEADERS.get(name, ())))
-        names[next((key for key in spellings if key in keys), _header_key(name))] = name
+        spellings = map(header_key, (name, *OTHER_HEADERS.get(name, ())))
+        names[next((key for key in spellings if key in keys), header_key(name))] = name
     return [names.get(key, cell) for key, cell in zip(keys, cells, strict=True)]
 
 
@@ -194,11 +206,16 @@ def _check_header(
         if header.count(name) > 1:
             raise InputError(f"{place}: there are two columns '{name}'. Remove one.")
         for other in others if name not in header else ():
-            if difflib.get_close_matches(_header_key(other), [_header_key(name)], cutoff=0.8):
+            if _seems_meant_as(header_key(other), header_key(name)):
                 raise InputError(
                     f"{place}: the column '{other}' is not known. Did you mean '{name}'? "
                     "If not, give it a name that is less alike."
                 )
+
+
+def _seems_meant_as(other: str, name: str) -> bool:
+    is_person = name == "subject" and other.startswith(("subj", "participant"))
+    return is_person or bool(difflib.get_close_matches(other, [name], cutoff=0.8))
 
 
 def _located(cell: str, folder: Path) -> str:
