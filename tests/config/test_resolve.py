@@ -1,7 +1,11 @@
+import re
 import runpy
+import subprocess
+import sys
 
 import pytest
 import yaml
+from support.bids import write_betas
 from support.designs import random_design, write_study
 
 from voxdecode.config.file import as_written, read_config
@@ -83,3 +87,12 @@ def test_paths_that_snakemake_would_misread_are_refused(tmp_path):
 def test_the_reference_page_follows_the_schemas():
     writer = runpy.run_path(str(WORKFLOW_ROOT / "docs/write_configuration.py"))
     assert writer["PAGE"].read_text(encoding="utf-8") == writer["page"]()
+
+
+def test_the_workflow_reads_unquoted_subjects_as_written(tmp_path):
+    write_betas(tmp_path, subjects=("010", "8"), n_runs=2)
+    keys = "name: a, kind: searchlight, betas: betas.tsv, subjects: [010]"
+    (tmp_path / "c.yaml").write_text(f"analyses: [{{{keys}}}]")
+    command = [sys.executable, "-m", "snakemake", "-n", "-s", WORKFLOW_ROOT / "Snakefile"]
+    printed = subprocess.check_output([*command, "--configfile", "c.yaml"], cwd=tmp_path, text=True)
+    assert set(re.findall(r"subject=(\d+)", printed)) == {"010"}

@@ -3,6 +3,7 @@
 import re
 import sys
 
+from voxdecode.config.file import as_written
 from voxdecode.errors import InputError
 from voxdecode.locations import WORKFLOW_ROOT, file_name
 from voxdecode.plan import input_files
@@ -11,6 +12,7 @@ from voxdecode.runtime.shared_plan import share_plan, shared_plan
 from voxdecode.runtime.triggers import code_fingerprint, file_stamp
 
 try:
+    config.update(as_written(config, workflow.configfiles))
     PLAN = share_plan(config) if workflow.is_main_process else shared_plan(config)
 except InputError as error:
     sys.exit(f"voxdecode: {error}")

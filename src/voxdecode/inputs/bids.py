@@ -1,4 +1,8 @@
-"""File names in a BIDS folder, and which files apply to which by the inheritance principle."""
+"""File names in a BIDS folder, and which files apply to which by the inheritance principle.
+
+nilearn's `get_bids_files` has no inheritance, takes brackets in a path for a pattern, overlooks
+subjects without sessions once any has them, and adds over a second to every start.
+"""
 
 import json
 import os
