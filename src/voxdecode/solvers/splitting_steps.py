@@ -183,7 +183,8 @@ def linear_half(
         error = _distance_left(change, problem.change, problem.size + top / 30, problem.steps, n)
         error *= 2 if hinge else 1  # its errors fall on a few samples, as they leave the margin
         # Rounding grows with the length of the sums. It shows as overshoot, so damping is strong.
-        patience = min(problem.steps / 40, 1 / problem.damping) * np.sqrt(max(n / 300, 1))
+        length = max(n / 300, 1)
+        patience = min(problem.steps / 40, 1 / problem.damping, length) * np.sqrt(length)
         noise = ROUNDING * patience * (problem.size + top)
         converged = error <= TOLERANCE * problem.size or change <= noise
         problem.change, problem.error = change, 0.0 if converged else error
