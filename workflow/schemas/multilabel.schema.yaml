@@ -57,7 +57,7 @@ properties:
     enum: [accuracy, precision, recall, f1, one_minus_hamming]
     default: one_minus_hamming
   statistic:
-    description: The one score that decides the verdict, on the strictest split. `auc` is the mean within-fold AUC.
+    description: The one score that decides the verdict, on the strictest split that the design can test. `auc` is the mean within-fold AUC.
     enum: [auc, accuracy, precision, recall, f1, one_minus_hamming]
     default: auc
   structured:
