@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from voxdecode.errors import InputError
-from voxdecode.inputs.files import require_file
+from voxdecode.files import require_file
 
 DEFAULT_CONFIG = Path("voxdecode.yaml")
 

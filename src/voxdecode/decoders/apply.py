@@ -11,7 +11,7 @@ from voxdecode.arrays import Floats
 from voxdecode.decoders.saved import Decoder
 from voxdecode.decoders.scorers import JointScorer
 from voxdecode.errors import InputError, refuse
-from voxdecode.inputs.files import require_file
+from voxdecode.files import require_file
 from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.images import Image, open_volume
 from voxdecode.inputs.map_files import Maps

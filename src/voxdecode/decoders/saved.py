@@ -12,7 +12,7 @@ import numpy as np
 from voxdecode.arrays import Floats, Strings
 from voxdecode.decoders.scorers import JointScorer, LinearScorer, Scorer
 from voxdecode.errors import InputError
-from voxdecode.inputs.files import require_file
+from voxdecode.files import require_file
 from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.masks import Mask
 

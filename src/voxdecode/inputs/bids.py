@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from voxdecode.errors import InputError
-from voxdecode.inputs.files import read_text, require_file
+from voxdecode.files import read_text, require_file
 
 Entities = dict[str, str]
 IMAGES = (".nii", ".nii.gz")

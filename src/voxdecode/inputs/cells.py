@@ -11,7 +11,7 @@ from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
 from voxdecode.errors import InputError
-from voxdecode.inputs.files import read_text, require_file
+from voxdecode.files import read_text, require_file
 from voxdecode.inputs.limits import MAX_TABLE_BYTES
 
 Row = tuple[int, list[str]]  # the line number, and the cells up to the last one that is filled

@@ -8,8 +8,8 @@ import numpy as np
 
 from voxdecode.arrays import Floats
 from voxdecode.errors import InputError, refuse
+from voxdecode.files import require_file
 from voxdecode.inputs.cells import read_sheets
-from voxdecode.inputs.files import require_file
 from voxdecode.inputs.limits import MAX_VOXELS
 from voxdecode.inputs.matrices import MatrixFile, spans
 from voxdecode.inputs.names import name_key

@@ -16,7 +16,7 @@ from nibabel.spatialimages import HeaderDataError
 
 from voxdecode.arrays import Bools, Floats
 from voxdecode.errors import InputError
-from voxdecode.inputs.files import require_file
+from voxdecode.files import require_file
 from voxdecode.inputs.grids import Grid, resample
 from voxdecode.inputs.limits import MAX_GRID_VOXELS
 
