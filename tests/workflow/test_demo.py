@@ -1,0 +1,59 @@
+"""The offline demo finds what was planted, and nothing else."""
+
+import json
+
+import pytest
+import yaml
+from support.workflow import ROOT, run_workflow
+
+from voxdecode.tidy import read_tidy
+
+DEMO = yaml.safe_load((ROOT / "config/config.yaml").read_text())["analyses"]
+QUICK = {"multilabel": {"permutations": 39}, "roi": {"permutations": 100, "draws": 3}}
+pytestmark = pytest.mark.xdist_group("demo")
+
+
+@pytest.fixture(scope="module", params=["quick", pytest.param("full", marks=pytest.mark.slow)])
+def results(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    quick = [analysis | QUICK[analysis["kind"]] for analysis in DEMO]
+    run_workflow(folder, quick if request.param == "quick" else DEMO, cores=2)
+    return folder / "results"
+
+
+def verdicts(folder):
+    found = json.loads((folder / "summary.json").read_text())["verdicts"]
+    return {verdict["subject"]: verdict for verdict in found}
+
+
+def test_planted_processes_are_decoded_in_new_studies(results):
+    headlines = {verdict["headline"] for verdict in verdicts(results / "demo-maps").values()}
+    assert headlines == {"Processes are decoded in new experiments"}
+    labels = read_tidy(results / "demo-maps/label_scores.tsv").query("split == 'study'")
+    assert labels["auc"].min() > 0.75
+    null = read_tidy(results / "demo-maps/null.tsv").query("split == 'study' and metric == 'auc'")
+    assert null["value"].mean() == pytest.approx(0.5, abs=0.04)
+
+
+def test_the_papers_models_beat_their_nulls_but_get_no_verdict(results):
+    scores = read_tidy(results / "demo-koyejo2013/scores.tsv").query("metric == 'auc'")
+    assert set(scores.loc[scores["p"] <= 0.025, "model"]) == {"svm", "logistic", "ridge"}
+    assert {v["headline"] for v in verdicts(results / "demo-koyejo2013").values()} == {"No verdict"}
+
+
+def test_the_target_is_decoded_and_the_controls_stay_at_chance(results):
+    outcomes = {roi: verdict["outcome"] for roi, verdict in verdicts(results / "demo-roi").items()}
+    assert sorted(outcomes.values()) == ["no", "no", "yes"]
+    accuracy = read_tidy(results / "demo-roi/accuracy.tsv").query("categories == '4-way'")
+    curves = accuracy.groupby(["roi", "n_voxels"])["accuracy"].mean()
+    assert curves["fusiform"].iloc[-1] > max(0.5, curves["fusiform"].iloc[0] + 0.1)
+    assert curves.drop("fusiform").groupby("roi").mean().to_numpy() == pytest.approx(0.25, abs=0.03)
+
+
+def test_every_table_and_page_says_that_it_is_simulated(results):
+    files = [*results.glob("*/tables/*"), *results.glob("*/*.tsv"), *results.rglob("*.html")]
+    unmarked = [path for path in files if "simulated" not in path.read_text().lower()]
+    assert all(p.name == "checksums.tsv" or p.read_text().count("\n") == 1 for p in unmarked), (
+        unmarked
+    )
+    assert len(files) > 100
