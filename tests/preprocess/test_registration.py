@@ -146,7 +146,7 @@ def real(shared):
 
 def test_a_real_t1_lands_with_its_scalp_outside_the_templates_brain(real):
     image, brain = real[2].image, template("brain", 2).values > 0.5
-    assert np.corrcoef(image.values[brain], template("t1", 2).values[brain])[0, 1] > 0.7
+    assert np.corrcoef(image.values[brain], template("t1", 2).values[brain])[0, 1] > 0.65
     # Just outside the brain there must be dark fluid and bone, rather than more brain.
     rim = ndimage.binary_dilation(brain, iterations=2) & ~ndimage.binary_dilation(brain)
     assert np.median(image.values[rim]) < 0.5 * np.median(image.values[brain])

@@ -30,7 +30,8 @@ class Recipe:
     steps: str
 
 
-T1 = Recipe("T1", ("t1",), 0.25, smooth_mm=6, steps="60x40x12")
+# A softer warp is no more accurate, and on a real head it settles differently from each start.
+T1 = Recipe("T1", ("t1",), 0.25, smooth_mm=9, steps="30x30x12")
 # An EPI shows less anatomy and has holes, so its warp is stiffer.
 EPI = Recipe("mean EPI", ("epi", "t1"), 0.2, smooth_mm=12, steps="20x20x15")
 
