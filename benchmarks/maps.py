@@ -84,10 +84,14 @@ def _grid_search(data: MapSet) -> float:
 
 
 def _decoder(data: MapSet) -> float:
-    """One label and split, three values of C, and its default 20% of voxels. Masking is free."""
-    folder, n, grid = as_images(data), len(data.gram) * 4 // FOLDS, MULTILABEL.GRID[::5]
+    """One label and split, on its default 20% of voxels. Only the extra values of C count."""
+    folder, n, grid = as_images(data), len(data.gram) * 4 // FOLDS, MULTILABEL.GRID[::2]
     images = nib.concat_images(sorted(folder.glob("map*.nii.gz"))[:n])
     masker = NiftiMasker(folder / "mask.nii.gz").fit()
-    decoder = Decoder("svc", masker, ONE_SPLIT, {"C": list(grid)})
-    masking = cpu(masker.transform, images)
-    return (cpu(decoder.fit, images, _one_label(data)[:n]) - masking) / len(grid)
+
+    def seconds(costs: np.ndarray) -> float:
+        decoder = Decoder("svc", masker, ONE_SPLIT, {"C": list(costs)})
+        return cpu(decoder.fit, images, _one_label(data)[:n])
+
+    overhead = min(seconds(grid[:1]) for _ in range(2))
+    return (seconds(grid) - overhead) / (len(grid) - 1)

@@ -85,7 +85,7 @@ class Ridge(LinearModel):
 
     def path(self, fold: Fold, truth: Bools, grid: Floats) -> Floats:
         weights, means = self._solve(fold, truth, grid)
-        return fold.centred.held @ weights.mT + means
+        return np.tensordot(weights, fold.centred.held, (2, 1)).mT + means
 
     def _solve(self, fold: Fold, truth: Bools, grid: Floats) -> tuple[Floats, Floats]:
         signs = training_signs(fold, truth)

@@ -10,4 +10,4 @@ def ridge_weights(basis: Basis, targets: Floats, costs: Floats) -> Floats:
     Targets are (label, sample), costs (C,) and the result (C, label, feature).
     """
     projected = (targets / basis.metric) @ basis.features
-    return projected / (basis.spectrum + 0.5 / costs[:, None, None])
+    return projected * (1 / (basis.spectrum + 0.5 / costs[:, None, None]))
