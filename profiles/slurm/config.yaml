@@ -17,6 +17,7 @@ groups:
   roi_match: roi_match
   roi_null: roi_null
   roi_audit: roi_audit
+  searchlight: searchlight
 group-components:
   train: 24
   multilabel_null: 4
@@ -26,3 +27,4 @@ group-components:
   roi_match: 4
   roi_null: 8
   roi_audit: 8
+  searchlight: 4

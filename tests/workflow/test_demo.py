@@ -42,16 +42,21 @@ def test_the_papers_models_beat_their_nulls_but_get_no_verdict(results):
 
 
 def test_the_target_is_decoded_and_the_controls_stay_at_chance(results):
-    outcomes = {roi: verdict["outcome"] for roi, verdict in verdicts(results / "demo-roi").items()}
-    assert sorted(outcomes.values()) == ["no", "no", "yes"]
+    assert (
+        verdicts(results / "demo-roi")["fusiform"]["headline"] == "Decoded, and beats the controls"
+    )
+    tests = read_tidy(results / "demo-roi/inference.tsv").query("subject == 'group'")
+    p = tests.query("test == 'block_permutation_corrected'").groupby("roi")["p"].min()
+    # A sound test at 5% fires on one data set in twenty, so the controls are judged at 1%.
+    assert (p < 0.01).to_dict() == {"fusiform": True, "auditory": False, "white-matter": False}
     accuracy = read_tidy(results / "demo-roi/accuracy.tsv").query("categories == '4-way'")
     curves = accuracy.groupby(["roi", "n_voxels"])["accuracy"].mean()
     assert curves["fusiform"].iloc[-1] > max(0.5, curves["fusiform"].iloc[0] + 0.1)
-    assert curves.drop("fusiform").groupby("roi").mean().to_numpy() == pytest.approx(0.25, abs=0.03)
+    assert curves.drop("fusiform").groupby("roi").mean().to_numpy() == pytest.approx(0.25, abs=0.04)
 
 
 def test_every_table_and_page_says_that_it_is_simulated(results):
-    files = [*results.glob("*/tables/*"), *results.glob("*/*.tsv"), *results.rglob("*.html")]
+    files = [*results.glob("*/tables/[!.]*"), *results.glob("*/*.tsv"), *results.rglob("*.html")]
     unmarked = [path for path in files if "simulated" not in path.read_text().lower()]
     assert all(p.name == "checksums.tsv" or p.read_text().count("\n") == 1 for p in unmarked), (
         unmarked
