@@ -1,8 +1,10 @@
-"""Read and write the tab-separated files that voxdecode itself produces."""
+"""Lay out, read and write the tab-separated files that voxdecode itself produces."""
 
+from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
+import numpy as np
 import pandas as pd
 
 # Columns of users' names. Subject 01 is not the number 1, and a label called NA is not missing.
@@ -28,3 +30,11 @@ def read_tidy(path: str | Path) -> pd.DataFrame:
         na_values=[""],
     )
     return frame.drop(columns="data", errors="ignore")
+
+
+def long_table(axes: Mapping[str, Collection[Any]], **columns: Any) -> pd.DataFrame:
+    """One row per combination of the axes' names; the columns broadcast to their shape."""
+    index = pd.MultiIndex.from_product(list(axes.values()), names=list(axes))
+    shape = [len(names) for names in axes.values()]
+    cells = {name: np.broadcast_to(values, shape).ravel() for name, values in columns.items()}
+    return pd.DataFrame(cells, index).reset_index()

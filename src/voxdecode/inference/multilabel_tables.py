@@ -11,7 +11,8 @@ from voxdecode.inference.permutation import p_values
 from voxdecode.inputs.design import Design
 from voxdecode.multilabel.baselines import baseline_scores
 from voxdecode.multilabel.folds import TEST, groups_of
-from voxdecode.multilabel.scoring import SCORES
+from voxdecode.multilabel.scoring import SCORES, defined_mean
+from voxdecode.tidy import long_table
 
 
 def tidy_tables(result: SplitResult) -> dict[str, pd.DataFrame]:
@@ -23,23 +24,19 @@ def tidy_tables(result: SplitResult) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def _rows(keys: dict[str, object], **values: np.ndarray) -> pd.DataFrame:
-    """One row for each combination of the keys, which are the axes of the values."""
-    index = pd.MultiIndex.from_product(list(keys.values()), names=list(keys))
-    return pd.DataFrame({name: np.ravel(v) for name, v in values.items()}, index).reset_index()
-
-
 def folds(result: SplitResult) -> pd.DataFrame:
-    return _rows({"outer": range(len(result.folds)), "id": result.design.ids}, inner=result.folds)
+    return long_table(
+        {"outer": range(len(result.folds)), "id": result.design.ids}, inner=result.folds
+    )
 
 
 def predictions(result: SplitResult) -> pd.DataFrame:
     design, models = result.design, result.models
     score = np.stack([model.scores for model in models.values()])
     outer = (result.folds == TEST).argmax(axis=0)
-    table = _rows(
+    table = long_table(
         {"model": list(models), "id": design.ids, "label": design.labels},
-        truth=np.broadcast_to(design.truth, score.shape).astype(int),
+        truth=design.truth.astype(int),
         score=score,
         predicted=(score > 0).astype(int),
         C=np.stack([model.C for model in models.values()]),
@@ -51,10 +48,10 @@ def predictions(result: SplitResult) -> pd.DataFrame:
 def scores(result: SplitResult) -> pd.DataFrame:
     count, columns = len(SCORES), np.arange(result.observed.shape[1])
     ends = np.array([[interval(s) for s in model.T] for model in result.resampled.values()])
-    return _rows(
+    return long_table(
         {"model": list(result.models), "metric": SCORES},
         mean=result.observed[:, :count],
-        sd=pd.DataFrame(result.by_fold[..., :count].reshape(len(result.folds), -1)).std(ddof=0),
+        sd=np.sqrt(defined_mean((result.by_fold - result.observed) ** 2, axis=0))[:, :count],
         p=p_values(result.observed, result.null)[:, :count],
         p_corrected=np.column_stack([result.corrected(columns == i)[:, i] for i in range(count)]),
         low=ends[..., 0],
@@ -65,7 +62,7 @@ def scores(result: SplitResult) -> pd.DataFrame:
 
 def null(result: SplitResult) -> pd.DataFrame:
     keys = {"model": list(result.models), "permutation": range(len(result.null)), "metric": SCORES}
-    return _rows(keys, value=result.null[..., : len(SCORES)].swapaxes(0, 1))
+    return long_table(keys, value=result.null[..., : len(SCORES)].swapaxes(0, 1))
 
 
 def label_scores(result: SplitResult) -> pd.DataFrame:
@@ -73,20 +70,20 @@ def label_scores(result: SplitResult) -> pd.DataFrame:
     testable = np.array([False] * count + [not reason for reason in result.obstacles])
     trained = [design.truth[fold != TEST] for fold in result.folds]
     one_class = np.sum([truth.all(axis=0) | ~truth.any(axis=0) for truth in trained], axis=0)
-    return _rows(
+    return long_table(
         {"model": list(result.models), "label": design.labels},
         auc=result.observed[:, count:],
         p=np.where(testable, p_values(result.observed, result.null), np.nan)[:, count:],
         p_corrected=result.corrected(testable)[:, count:],
-        untestable=np.tile(result.obstacles, len(result.models)),
-        one_class_folds=np.tile(one_class, len(result.models)),
+        untestable=result.obstacles,
+        one_class_folds=one_class,
     )
 
 
 def baselines(result: SplitResult) -> pd.DataFrame:
     found = baseline_scores(result.design.truth, result.folds, result.seed)
     means = np.stack(list(found.values()))[:, : len(SCORES)]
-    return _rows({"baseline": list(found), "metric": SCORES}, mean=means)
+    return long_table({"baseline": list(found), "metric": SCORES}, mean=means)
 
 
 def comparisons(result: SplitResult) -> pd.DataFrame:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from voxdecode.inference import zhang
-from voxdecode.inference.roi_results import GROUP, KEYS, Study, long_table
+from voxdecode.inference.roi_results import GROUP, KEYS, Study
 from voxdecode.roi.sweep import subset_size
+from voxdecode.tidy import long_table
 
 
 def accuracy_table(study: Study, sweeps: Sequence[str]) -> pd.DataFrame:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from voxdecode.arrays import Bools, Floats
 from voxdecode.inference.roi_scores import Scores
@@ -62,14 +61,6 @@ class Study:
 def stacked(paths: Sequence[str], name: str) -> Floats:
     """One array from each .npz file."""
     return np.array([np.load(path)[name] for path in paths])
-
-
-def long_table(axes: dict[str, Sequence[Any]], **columns: Any) -> pd.DataFrame:
-    """One row per combination of the axes' names; the columns broadcast to their shape."""
-    index = pd.MultiIndex.from_product(list(axes.values()), names=list(axes))
-    shape = [len(names) for names in axes.values()]
-    cells = {name: np.broadcast_to(values, shape).ravel() for name, values in columns.items()}
-    return pd.DataFrame(cells, index).reset_index()
 
 
 def _joined(paths: Sequence[str], outer: tuple[int, ...], inner: tuple[int, ...]) -> Floats:

@@ -5,6 +5,7 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 PAGE_WIDTH = 7.0  # inches
 # Okabe and Ito's palette. Markers repeat the distinction for readers in greyscale.
@@ -15,7 +16,7 @@ GREY = "#6b6b6b"
 matplotlib.use("agg")
 matplotlib.rcParams.update(
     {
-        "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(color=COLOURS),
         "axes.spines.right": False,
         "axes.spines.top": False,
         "axes.titlesize": 9,
