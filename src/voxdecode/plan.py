@@ -35,7 +35,8 @@ def make_plan(config: Settings) -> Plan:
 
 def input_files(analysis: Settings, survey: Survey) -> list[str]:
     """Every file that an analysis reads from the user or from its source."""
-    named = [analysis.get(key) for key in ("samples", "labels", "features", "mask")]
+    keys = ("samples", "selection", "labels", "features", "mask", "manifest")
+    named = [analysis.get(key) for key in keys]
     of_subjects = [path for files in survey.subjects.values() for path in files]
     return [*filter(None, named), *survey.images, *survey.masks, *of_subjects]
 

@@ -16,13 +16,13 @@ from voxdecode.report.multilabel.verdicts import notices, verdict
 from voxdecode.tidy import write_tidy
 
 
-def results_of(folder, truth, n_contrasts, splits, subjects=10):
+def results_of(folder, truth, n_contrasts, splits, subjects=10, prefix="L"):
     """The results of a decoder that is right with subjects held out, and else guesses."""
     rows = pd.DataFrame({"id": range(len(truth)), "study": "all"})
     rows = rows.assign(
         contrast=rows["id"] % n_contrasts, subject=rows["id"] * subjects // len(rows)
     )
-    design, tables = design_of(rows, pd.DataFrame(truth).add_prefix("L")), []
+    design, tables = design_of(rows, pd.DataFrame(truth).add_prefix(prefix)), []
     for split in splits:
         folds, shuffles = make_folds(design, split, 0), permutations(design, split, 0, range(39))
         scores = (design.truth - 0.5) * (split == "subject")
@@ -67,3 +67,9 @@ def test_maps_without_subjects_are_told_how_to_get_a_verdict(tmp_path):
     results = results_of(tmp_path, np.tile(np.eye(2), (6, 1)), 2, ["contrast"], subjects=12)
     found = verdict(results, "ridge")
     assert found.headline == "No verdict" and "Give each map's `subject`" in found.detail
+
+
+def test_labels_that_are_numbers_stay_names(tmp_path):
+    results = results_of(tmp_path, np.tile(np.eye(2), (10, 1)), 2, ["subject"], prefix="0")
+    assert not list(notices(results))
+    assert set(results.samples["labels"]) == {"00", "01"}

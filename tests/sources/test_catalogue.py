@@ -1,7 +1,7 @@
 import pytest
 
 from voxdecode.errors import InputError
-from voxdecode.plan import make_plan
+from voxdecode.plan import input_files, make_plan
 
 COMPONENTS = {"kind": "multilabel", "source": "openfmri-components"}
 HAXBY = {"kind": "roi", "source": "haxby2001", "preset": "zhang2017"}
@@ -51,3 +51,17 @@ def test_a_manifests_rows_are_checked(tmp_path):
     (tmp_path / "sums.csv").write_text("path,md5\nsub-1/anat/sub-1_T1.nii.gz,none\n")
     with pytest.raises(InputError, match=r"(?s)line 2: .*sub-1_T1w.*'none' is not an MD5"):
         plan(HAXBY | {"manifest": str(tmp_path / "sums.csv")})
+
+
+def test_tables_that_steer_a_download_are_among_the_inputs(tmp_path):
+    texts = {
+        "samples": "id\tcontrast\n" + "".join(f"{i}\t{'ab'[i % 2]}\n" for i in range(6)),
+        "labels": "contrast\tlabels\na\tA\nb\tB\n",
+        "manifest": f"path\tmd5\nsub-1/anat/sub-1_T1w.nii.gz\t{'0' * 32}\n",
+    }
+    for name, text in texts.items():
+        (tmp_path / f"{name}.tsv").write_text(text)
+    samples, labels, manifest = (str(tmp_path / f"{name}.tsv") for name in texts)
+    collection = {"source": "neurovault", "collection": 1, "samples": samples, "labels": labels}
+    assert samples in input_files(*plan(COMPONENTS | collection))
+    assert manifest in input_files(*plan(HAXBY | {"manifest": manifest}))

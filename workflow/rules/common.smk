@@ -10,6 +10,7 @@ from voxdecode.plan import input_files
 from voxdecode.runtime.blocks import block_names
 from voxdecode.runtime.shared_plan import share_plan, shared_plan
 from voxdecode.runtime.triggers import code_fingerprint, file_stamp
+from voxdecode.sources import facts
 
 try:
     config.update(as_written(config, workflow.configfiles))
@@ -59,6 +60,11 @@ def only(*kinds, **wanted):
 
 def code(script):
     return code_fingerprint(WORKFLOW_ROOT / "scripts" / f"{script}.py")
+
+
+def fingerprints(*tables):
+    """Tables in config/ count by their content, so that reinstalling reruns nothing."""
+    return [code_fingerprint(table) for table in tables]
 
 
 def stamp(files):

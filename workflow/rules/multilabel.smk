@@ -118,6 +118,7 @@ rule multilabel_report:
         runtime=scaled(10),
     params:
         analysis=analysis,
+        facts=fingerprints(facts.OPENFMRI_LABELS, facts.OPENFMRI_PROCESSES),
         code=code("multilabel_report"),
     script:
         "../../scripts/multilabel_report.py"

@@ -1,6 +1,6 @@
 # Simulate or download data into `data/`, where later rules read it as they read a user's.
 
-from voxdecode.sources import facts, planted
+from voxdecode.sources import planted
 from voxdecode.sources.place import Place
 
 

@@ -4,11 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from voxdecode.locations import WORKFLOW_ROOT
 from voxdecode.multilabel.metrics import METRICS
+from voxdecode.sources.facts import OPENFMRI_LABELS, OPENFMRI_PROCESSES
 from voxdecode.tidy import read_tidy
 
-FACTS = WORKFLOW_ROOT / "config" / "openfmri"
 # Their Table 2, in the order of the five metrics. The paper calls the bracketed value "var".
 TABLE_2 = {
     "svm": ("*", "0.43 (0.03)", "0.53 (0.03)", "0.68 (0.03)", "0.51 (0.03)", "0.79 (0.01)"),
@@ -27,7 +26,7 @@ def reconstructed_contrasts(samples: pd.DataFrame) -> int:
         names = table["labels"].fillna("").str.casefold().str.split(";").map(frozenset)
         return set(zip(table["contrast"].str.casefold(), names, strict=True))
 
-    return len(label_sets(samples) & label_sets(read_tidy(FACTS / "labels.tsv")))
+    return len(label_sets(samples) & label_sets(read_tidy(OPENFMRI_LABELS)))
 
 
 def is_paper_data(samples: pd.DataFrame) -> bool:
@@ -42,5 +41,5 @@ def earns_star(scores: pd.DataFrame, settings: dict[str, Any]) -> bool:
 
 def table_1() -> pd.DataFrame:
     """The paper's `code` and `n_published` for each label, indexed by its name in lower case."""
-    processes = read_tidy(FACTS / "processes.tsv")
+    processes = read_tidy(OPENFMRI_PROCESSES)
     return processes.set_index(processes["label"].str.casefold())
