@@ -3,11 +3,11 @@
 from support.bids import write_betas, write_bids
 from support.extraction import Extraction
 
-from voxdecode.patterns.describe import methods_text
+from voxdecode.report.patterns import patterns_methods
 
 
 def text(**keys):
-    return methods_text(Extraction(**keys).analysis)
+    return patterns_methods(Extraction(**keys).analysis)
 
 
 def test_volumes(original):

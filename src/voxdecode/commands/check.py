@@ -11,6 +11,7 @@ from typing import Any
 
 from voxdecode.config.file import DEFAULT_CONFIG, read_config
 from voxdecode.inputs.survey import Survey
+from voxdecode.words import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +49,7 @@ def _contents(analysis: dict[str, Any], data: Survey) -> Iterator[str]:
     """Say how the data were understood, so that the user can see a misreading."""
     if analysis["kind"] == "multilabel":
         columns = "features" if analysis["features"] else "voxels"
-        labels = f"{data.n_labels:,} label{'s' * (data.n_labels != 1)}"
+        labels = counted(data.n_labels, "label")
         yield f"{data.n_samples:,} samples, {data.n_voxels:,} {columns}, {labels}"
         yield f"Splits: {', '.join(analysis['splits'])}. Models: {', '.join(analysis['models'])}"
     else:

@@ -11,8 +11,9 @@ from voxdecode.inputs.design import Design
 from voxdecode.inputs.masks import reference_mask
 from voxdecode.report.decoders_glass import GlassBrain
 from voxdecode.report.multilabel.results import GROUP_NAMES, METRIC_NAMES, model_name
-from voxdecode.report.page import Figure, Section, Table, listing, number
+from voxdecode.report.page import Figure, Section, Table, number
 from voxdecode.tidy import read_tidy
+from voxdecode.words import listing
 
 LABELS_PER_FIGURE = 24
 KIND_NAMES = {"pattern": "activation patterns", "weights": "weights"}

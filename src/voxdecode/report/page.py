@@ -56,8 +56,3 @@ def percent(share: float, digits: int = 1) -> str:
 def p_text(p: float) -> str:
     """Three significant digits, so that 0.000999 is not rounded up to a threshold."""
     return "n/a" if pd.isna(p) else f"{p:.3g}"
-
-
-def listing(names: list[str]) -> str:
-    """Join names as prose: "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

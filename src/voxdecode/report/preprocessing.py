@@ -13,9 +13,10 @@ from voxdecode.inputs.confounds import MOTION
 from voxdecode.locations import file_name
 from voxdecode.preprocess.template import template
 from voxdecode.preprocess.volumes import Volume
-from voxdecode.report.page import Figure, Section, Table, listing, number, percent
+from voxdecode.report.page import Figure, Section, Table, number, percent
 from voxdecode.report.style import COLOURS, GREY, panels
 from voxdecode.tidy import read_tidy
+from voxdecode.words import listing
 
 LARGE_DISPLACEMENT = 0.5  # mm
 WEAK_AGREEMENT = 0.3

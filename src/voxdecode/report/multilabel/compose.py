@@ -4,10 +4,11 @@ from typing import Any
 
 from voxdecode.report.decoders import decoder_sections
 from voxdecode.report.multilabel import figures, tables
-from voxdecode.report.multilabel.methods import methods, references
+from voxdecode.report.multilabel.methods import methods
 from voxdecode.report.multilabel.results import GROUP_NAMES, Results
 from voxdecode.report.multilabel.verdicts import claim, lead, notices, verdict
 from voxdecode.report.page import Page, Section
+from voxdecode.report.references import cited_in
 
 
 def multilabel_page(analysis: dict[str, Any]) -> Page:
@@ -20,13 +21,15 @@ def multilabel_page(analysis: dict[str, Any]) -> Page:
     if results.decoders:
         overview = Section("Overview", [figures.ladder(results), tables.ladder_table(results)])
         sections.insert(0, overview)
+    paragraphs = methods(results)
+    prose = [item for section in sections for item in section.items if isinstance(item, str)]
     return Page(
         lead=lead(results),
         verdicts=[verdict(results, model) for model in results.decoders],
         notices=list(notices(results)),
         sections=sections,
-        methods=methods(results),
-        references=references(results),
+        methods=paragraphs,
+        references=cited_in([*paragraphs, *prose]),
     )
 
 

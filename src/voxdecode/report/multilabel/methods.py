@@ -1,8 +1,9 @@
 """The methods paragraph of a multilabel report, written from what was run."""
 
 from voxdecode.report.multilabel.results import GROUP_NAMES, METRIC_NAMES, Results, select
-from voxdecode.report.multilabel.verdicts import counted, statistic_name
-from voxdecode.report.page import listing
+from voxdecode.report.multilabel.verdicts import statistic_name
+from voxdecode.report.references import SOFTWARE
+from voxdecode.words import counted, listing
 
 MODELS = {
     "svm": "one-vs-all linear SVMs (hinge loss)",
@@ -37,7 +38,7 @@ def methods(results: Results) -> list[str]:
         f"Following Koyejo and Poldrack (2013), we predicted "
         f"{counted(len(results.codes), 'label')} for "
         f"{len(results.samples)} {'simulated ' * settings['simulated']}contrast maps from {data}, "
-        f"with voxdecode, run by Snakemake (Mölder et al., 2021). We used {models}. "
+        f"with {SOFTWARE}. We used {models}. "
         f"{SCALINGS[settings['scaling']] if one_vs_all else ''} Models were tuned for "
         f"{METRIC_NAMES[settings['tune_on']]} in the inner loop of a nested cross-validation "
         f"(seed {settings['seed']})."
@@ -65,25 +66,3 @@ def _split(results: Results, split: str) -> str:
     )
     shuffle = f"; the null shuffled label sets {SHUFFLES[split]}"
     return f"{text}{shuffle if results.settings['permutations'] else ''}."
-
-
-def references(results: Results) -> list[str]:
-    cited = [
-        "Koyejo O, Poldrack RA (2013). Decoding cognitive processes from functional MRI.",
-        "Mölder F et al. (2021). Sustainable data analysis with Snakemake. F1000Research 10:33.",
-    ]
-    if results.decoders and not results.settings["features"]:
-        cited.append(
-            "Haufe S et al. (2014). On the interpretation of weight vectors of linear models in "
-            "multivariate neuroimaging. NeuroImage 87:96-110."
-        )
-    if results.settings["permutations"]:
-        cited += [
-            "Nichols TE, Holmes AP (2002). Nonparametric permutation tests for functional "
-            "neuroimaging: a primer with examples. Human Brain Mapping 15:1-25.",
-            "Phipson B, Smyth GK (2010). Permutation p-values should never be zero. Statistical "
-            "Applications in Genetics and Molecular Biology 9:39.",
-            "Winkler AM, Webster MA, Vidaurre D, Nichols TE, Smith SM (2015). Multi-level block "
-            "permutation. NeuroImage 123:253-268.",
-        ]
-    return cited

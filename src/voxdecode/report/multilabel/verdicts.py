@@ -15,7 +15,8 @@ from voxdecode.report.multilabel.results import (
     model_name,
     select,
 )
-from voxdecode.report.page import Verdict, listing, number, p_text, percent
+from voxdecode.report.page import Verdict, number, p_text, percent
+from voxdecode.words import counted, listing
 
 # What a significant result means, and so what a result that is not significant fails to show.
 CLAIMS = {
@@ -37,10 +38,6 @@ def claim(results: Results, split: str) -> str:
 def statistic_name(results: Results) -> str:
     statistic = results.settings["statistic"]
     return "mean within-fold AUC" if statistic == "auc" else METRIC_NAMES[statistic]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def lead(results: Results) -> str:

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from voxdecode.inference.permutation import too_few
-from voxdecode.report.page import Section, Table, listing, p_text, percent
+from voxdecode.report.page import Section, Table, p_text, percent
 from voxdecode.report.roi.results import Results
+from voxdecode.words import listing
 
 NAMES = {
     "motion": "head motion",

@@ -2,40 +2,19 @@
 
 from typing import Any
 
-from voxdecode.patterns.describe import methods_text
-from voxdecode.report.page import listing
+from voxdecode.report.patterns import patterns_methods
 from voxdecode.report.preprocessing import preprocessing_methods
+from voxdecode.report.references import SOFTWARE, cited_in
 from voxdecode.report.roi.results import Results
 from voxdecode.report.roi.variants import describe
-
-# A reference is listed when its citation appears in the text.
-REFERENCES = {
-    "Allefeld et al., 2016": "Allefeld C, Görgen K, Haynes JD (2016). Valid population inference "
-    "for information-based imaging: from the second-level t-test to prevalence inference. "
-    "NeuroImage 141:378-392.",
-    "Hanke et al., 2009": "Hanke M et al. (2009). PyMVPA: a Python toolbox for multivariate "
-    "pattern analysis of fMRI data. Neuroinformatics 7:37-53.",
-    "Haxby et al. (2001)": "Haxby JV et al. (2001). Distributed and overlapping representations "
-    "of faces and objects in ventral temporal cortex. Science 293:2425-2430.",
-    "Mölder et al., 2021": "Mölder F et al. (2021). Sustainable data analysis with Snakemake. "
-    "F1000Research 10:33.",
-    "Mumford et al. 2012": "Mumford JA, Turner BO, Ashby FG, Poldrack RA (2012). Deconvolving BOLD "
-    "activation in event-related designs for multivoxel pattern classification analyses. "
-    "NeuroImage 59:2636-2643.",
-    "Nichols and Holmes, 2002": "Nichols TE, Holmes AP (2002). Nonparametric permutation tests "
-    "for functional neuroimaging: a primer with examples. Human Brain Mapping 15:1-25.",
-    "Zhang et al. (2017)": "Zhang Z, Jiang Y, Sun Y, Zhang H (2017). Potential for false positive "
-    "results from multi-voxel pattern analysis on functional imaging data. Technology and Health "
-    "Care 25:287-294.",
-}
+from voxdecode.words import counted, listing
 
 
 def methods(results: Results) -> tuple[list[str], list[str]]:
     """Return the paragraphs, and the references that they cite."""
-    parts = [_data(results), _decoding(results), _tests(results)]
+    parts = [[*describe_data(results), _regions(results)], _decoding(results), _tests(results)]
     paragraphs = [" ".join(sentences) for sentences in parts if sentences]
-    text = " ".join(paragraphs)
-    return paragraphs, [entry for citation, entry in REFERENCES.items() if citation in text]
+    return paragraphs, cited_in(paragraphs)
 
 
 def describe_set(category: dict[str, Any]) -> str:
@@ -51,17 +30,21 @@ def _where(side: dict[str, Any] | None) -> str:
     return "".join(f" in {key} {side[key]}" for key in ("task", "session") if side and side[key])
 
 
-def _data(results: Results) -> list[str]:
-    given, count = results.given, len(results.subjects)
-    whose = f"{count} {'simulated ' * given['simulated']}subject{'s' * (count > 1)}"
+def describe_data(results: Results) -> list[str]:
+    """The sentences on the subjects, their preprocessing and their patterns."""
+    given = results.given
+    whose = counted(len(results.subjects), "simulated subject" if given["simulated"] else "subject")
     origin = " of Haxby et al. (2001)" * (given["source"] == "haxby2001")
-    regions = listing([f"{roi['name']} ({roi['role']}; {_shape(roi)})" for roi in given["rois"]])
     return [
-        f"We analysed {whose}{origin} with voxdecode, run by Snakemake (Mölder et al., 2021).",
+        f"We analysed {whose}{origin} with {SOFTWARE}.",
         *([preprocessing_methods(results.folder, results.subjects)] if given["preprocess"] else []),
-        methods_text(given),
-        f"The regions were: {regions}.",
+        patterns_methods(given),
     ]
+
+
+def _regions(results: Results) -> str:
+    rois = [f"{roi['name']} ({roi['role']}; {_shape(roi)})" for roi in results.given["rois"]]
+    return f"The regions were: {listing(rois)}."
 
 
 def _shape(roi: dict[str, Any]) -> str:

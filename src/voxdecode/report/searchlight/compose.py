@@ -10,6 +10,7 @@ from voxdecode.report.roi.verdicts import Finding, finding, notices
 from voxdecode.report.searchlight.figures import map_figure, null_figure
 from voxdecode.report.searchlight.methods import methods
 from voxdecode.report.searchlight.results import SearchResults, place, whose
+from voxdecode.words import counted
 
 MOST_CLUSTERS = 10  # per map
 
@@ -77,7 +78,7 @@ def _verdict(row: Any, results: SearchResults) -> Verdict:
     if found is Finding.NOT_DECODED:
         return Verdict(name, "no", "Not decoded", f"None of {total:,} spheres passes. {peak}")
     count = len(results.table("clusters", subject=row.subject, categories=row.categories))
-    headline = f"Decoded in {count} cluster{'s' * (count > 1)}"
+    headline = f"Decoded in {counted(count, 'cluster')}"
     return Verdict(
         name, "yes", headline, f"{row.n_significant:,} of {total:,} spheres pass. {peak}"
     )

@@ -1,10 +1,9 @@
 """The methods paragraphs of a searchlight's report, written from what was run."""
 
-from voxdecode.patterns.describe import methods_text
-from voxdecode.report.page import listing
-from voxdecode.report.preprocessing import preprocessing_methods
-from voxdecode.report.roi.methods import REFERENCES, describe_set
+from voxdecode.report.references import cited_in
+from voxdecode.report.roi.methods import describe_data, describe_set
 from voxdecode.report.searchlight.results import SearchResults
+from voxdecode.words import listing
 
 COST = "the inverse square of the training patterns' mean length"
 CLASSIFIERS = {
@@ -18,21 +17,9 @@ CLASSIFIERS = {
 
 def methods(results: SearchResults) -> tuple[list[str], list[str]]:
     """Return the paragraphs, and the references that they cite."""
-    parts = [_data(results), _decoding(results), _tests(results)]
+    parts = [describe_data(results), _decoding(results), _tests(results)]
     paragraphs = [" ".join(sentences) for sentences in parts if sentences]
-    text = " ".join(paragraphs)
-    return paragraphs, [entry for citation, entry in REFERENCES.items() if citation in text]
-
-
-def _data(results: SearchResults) -> list[str]:
-    given, count = results.given, len(results.subjects)
-    whose = f"{count} {'simulated ' * given['simulated']}subject{'s' * (count > 1)}"
-    origin = " of Haxby et al. (2001)" * (given["source"] == "haxby2001")
-    return [
-        f"We analysed {whose}{origin} with voxdecode, run by Snakemake (Mölder et al., 2021).",
-        *([preprocessing_methods(results.folder, results.subjects)] if given["preprocess"] else []),
-        methods_text(given),
-    ]
+    return paragraphs, cited_in(paragraphs)
 
 
 def _decoding(results: SearchResults) -> list[str]:

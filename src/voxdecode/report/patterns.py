@@ -6,9 +6,10 @@ from typing import Any
 
 from voxdecode.inputs.events import BLOCK_GAP
 from voxdecode.patterns.estimates import RECIPE_KEYS, Recipe
+from voxdecode.words import listing
 
 
-def methods_text(analysis: Mapping[str, Any]) -> str:
+def patterns_methods(analysis: Mapping[str, Any]) -> str:
     """Cover the steps from the images, after any preprocessing, to the patterns."""
     recipe = Recipe(**{key: analysis[key] for key in RECIPE_KEYS})
     if analysis["betas"]:
@@ -41,8 +42,7 @@ def _cleaning(recipe: Recipe) -> Iterator[str]:
         removed.append(f"cosine drifts with periods of {1 / recipe.cutoff:.0f} s or more")
     if recipe.confounds:
         removed.append(f"the confounds {', '.join(recipe.confounds)}")
-    listed = " and ".join(filter(None, [", ".join(removed[:-1]), removed[-1]]))
-    yield f"From each run we removed {listed}."
+    yield f"From each run we removed {listing(removed)}."
     if recipe.censor_fd:
         yield (
             f"Volumes with a framewise displacement above {recipe.censor_fd:g} mm, and any marked "
@@ -61,7 +61,7 @@ def _estimation(recipe: Recipe) -> str:
     if recipe.patterns == "trial-betas":
         return (
             f"One beta per trial was estimated {model}. Each trial had its own model, in which "
-            "all other trials shared one regressor (least squares separate; Mumford et al. 2012). "
+            "all other trials shared one regressor (least squares separate; Mumford et al., 2012). "
             "Trials that lost half of their response to censoring or to the end of the run were "
             "dropped. Each voxel's betas were z-scored within each run."
         )

@@ -1,0 +1,36 @@
+"""The works that reports cite."""
+
+SOFTWARE = "voxdecode, run by Snakemake (Mölder et al., 2021)"
+# A reference is listed when its citation appears in the text.
+REFERENCES = {
+    "Allefeld et al., 2016": "Allefeld C, Görgen K, Haynes JD (2016). Valid population inference "
+    "for information-based imaging: from the second-level t-test to prevalence inference. "
+    "NeuroImage 141:378-392.",
+    "Hanke et al., 2009": "Hanke M et al. (2009). PyMVPA: a Python toolbox for multivariate "
+    "pattern analysis of fMRI data. Neuroinformatics 7:37-53.",
+    "Haufe et al., 2014": "Haufe S et al. (2014). On the interpretation of weight vectors of "
+    "linear models in multivariate neuroimaging. NeuroImage 87:96-110.",
+    "Haxby et al. (2001)": "Haxby JV et al. (2001). Distributed and overlapping representations "
+    "of faces and objects in ventral temporal cortex. Science 293:2425-2430.",
+    "Koyejo and Poldrack (2013)": "Koyejo O, Poldrack RA (2013). Decoding cognitive processes "
+    "from functional MRI.",
+    "Mölder et al., 2021": "Mölder F et al. (2021). Sustainable data analysis with Snakemake. "
+    "F1000Research 10:33.",
+    "Mumford et al., 2012": "Mumford JA, Turner BO, Ashby FG, Poldrack RA (2012). Deconvolving BOLD "
+    "activation in event-related designs for multivoxel pattern classification analyses. "
+    "NeuroImage 59:2636-2643.",
+    "Nichols and Holmes, 2002": "Nichols TE, Holmes AP (2002). Nonparametric permutation tests "
+    "for functional neuroimaging: a primer with examples. Human Brain Mapping 15:1-25.",
+    "Phipson and Smyth, 2010": "Phipson B, Smyth GK (2010). Permutation p-values should never be "
+    "zero. Statistical Applications in Genetics and Molecular Biology 9:39.",
+    "Winkler et al., 2015": "Winkler AM, Webster MA, Vidaurre D, Nichols TE, Smith SM (2015). "
+    "Multi-level block permutation. NeuroImage 123:253-268.",
+    "Zhang et al. (2017)": "Zhang Z, Jiang Y, Sun Y, Zhang H (2017). Potential for false positive "
+    "results from multi-voxel pattern analysis on functional imaging data. Technology and Health "
+    "Care 25:287-294.",
+}
+
+
+def cited_in(paragraphs: list[str]) -> list[str]:
+    text = " ".join(paragraphs)
+    return [entry for citation, entry in REFERENCES.items() if citation in text]
