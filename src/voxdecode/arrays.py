@@ -1,6 +1,7 @@
-"""Names for the array types in signatures. Docstrings give the shapes."""
+"""Names for the array types in signatures, and records of arrays. Docstrings give the shapes."""
 
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,3 +10,15 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Strings = NDArray[np.str_]
+
+
+class ArrayRecord:
+    """A base for dataclasses of arrays, which pass between jobs as .npz files."""
+
+    def save(self, path: str | Path) -> None:
+        np.savez(path, **vars(self))
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        with np.load(path) as arrays:
+            return cls(**arrays)

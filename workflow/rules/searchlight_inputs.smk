@@ -1,7 +1,6 @@
 # Look-ups for searchlight.smk.
 
-from voxdecode.inputs.regions import mask_path
-from voxdecode.inputs.search_mask import search_regions
+from voxdecode.inputs.regions import mask_path, search_regions
 
 SEARCHLIGHT_TABLES = {
     name: f"<results>/{{analysis}}/{name}.tsv" for name in ("regions", "scores", "clusters", "null")

@@ -41,7 +41,7 @@ def draft_bold(folder: Path) -> Iterator[Draft]:
         image = open_image(read_betas(str(betas))[0]["path"])
     elif scan := _set_bids(draft, folder):
         image = open_image(scan.path)
-        if not scan.entities.keys() & {"space", "desc"}:
+        if not scan.is_derived:
             needed = _needs_preprocessing(scan, image, masks)
             draft.set("preprocess", needed, "true realigns raw runs and moves them to MNI space")
     else:

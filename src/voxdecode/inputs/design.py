@@ -1,15 +1,14 @@
 """Which samples there are, how they group, and their labels."""
 
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from dataclasses import dataclass
 
 import numpy as np
 
-from voxdecode.arrays import Bools, Strings
+from voxdecode.arrays import ArrayRecord, Bools, Strings
 
 
 @dataclass(frozen=True)
-class Design:
+class Design(ArrayRecord):
     """One entry per sample, in the order of the samples table.
 
     A subject or contrast that several studies name is one group, so no fold can separate it.
@@ -33,11 +32,3 @@ class Design:
             for contrast in set(self.contrasts)
         }
         return np.array([held_by[contrast] for contrast in self.contrasts])
-
-    def save(self, path: str | Path) -> None:
-        np.savez(path, **asdict(self))
-
-    @classmethod
-    def load(cls, path: str | Path) -> "Design":
-        with np.load(path) as arrays:
-            return cls(**arrays)

@@ -3,9 +3,6 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-import numpy as np
-from nibabel.affines import from_matvec
-
 from voxdecode.config.resolve import Settings
 from voxdecode.errors import refuse, suggestion
 from voxdecode.inputs import limits
@@ -18,11 +15,12 @@ from voxdecode.inputs.conditions import (
 )
 from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.images import Image
+from voxdecode.inputs.mni import NORMALISED_MM, mni_grid
 from voxdecode.inputs.names import subject_key
 
 BRAIN_VOLUME = 2.2e6  # cubic millimetres in a generous brain mask
 NORMALISED_VOXELS = 80_000  # the brain at 3 mm
-NORMALISED_GRID = Grid((61, 73, 61), from_matvec(3.0 * np.eye(3), [-90, -126, -72]))
+NORMALISED_GRID = mni_grid(NORMALISED_MM)
 
 
 @dataclass

@@ -78,9 +78,7 @@ def read_voxels(image: Image) -> Floats:
         with np.errstate(over="ignore"):
             values: Any = image.get_fdata(dtype=np.float32, caching="unchanged")
     except DAMAGE:
-        raise InputError(
-            f"{image.get_filename()}: the image is truncated or damaged. Copy it again."
-        ) from None
+        raise _damaged(image) from None
     shape = Grid.of(image).shape
     return values.reshape(shape if values.size == math.prod(shape) else (*shape, -1), order="F")
 
@@ -92,9 +90,7 @@ def each_volume(image: Image) -> Iterator[Floats]:
         for index in range(image.shape[3]):
             yield opened.dataobj[..., index].astype(np.float32, copy=False)
     except DAMAGE:
-        raise InputError(
-            f"{image.get_filename()}: the image is truncated or damaged. Copy it again."
-        ) from None
+        raise _damaged(image) from None
 
 
 def read_mask(path: str | Path, grid: Grid | None = None) -> Bools:
@@ -112,6 +108,10 @@ def write_volume(values: Any, grid: Grid, path: str | Path, is_mni: bool = False
     image.header.set_xyzt_units("mm")
     image.set_sform(grid.affine, "mni" if is_mni else "aligned")
     image.to_filename(path)
+
+
+def _damaged(image: Image) -> InputError:
+    return InputError(f"{image.get_filename()}: the image is truncated or damaged. Copy it again.")
 
 
 def _unusable(image: Image) -> str | None:

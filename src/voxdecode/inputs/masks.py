@@ -3,19 +3,17 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 from nibabel.affines import apply_affine, voxel_sizes
 
-from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.arrays import Bools, Ints
 from voxdecode.errors import InputError
 from voxdecode.inputs.grids import Grid, resample
-from voxdecode.inputs.images import open_volume, read_mask, read_voxels
+from voxdecode.inputs.images import open_volume, read_mask
 from voxdecode.inputs.limits import MAX_VOXELS
+from voxdecode.inputs.mni import mni_template
 
-MNI_TEMPLATE = "datasets/data/mni_icbm152_{}_tal_nlin_sym_09a_converted.nii.gz"
 PROBES = 5000  # voxels that stand for all, when overlaps are estimated
 
 
@@ -76,15 +74,6 @@ def analysis_mask(path: str | None, grids: list[Grid]) -> Mask:
         raise InputError(f"the maps' grid, {grid.shape}, is too fine. Give a coarser 'mask'.")
     inside = resample(reference.inside.astype(np.float32), reference.grid, grid, nearest=True) == 1
     return _checked(Mask(reference.name, grid, inside))
-
-
-def mni_template(name: str) -> tuple[Grid, Floats]:
-    """Read nilearn's "t1" or "gm" map, from 0 to 1, without the seconds that its import takes."""
-    nilearn = find_spec("nilearn")
-    assert nilearn and nilearn.origin
-    template = open_volume(Path(nilearn.origin).parent / MNI_TEMPLATE.format(name))
-    values = read_voxels(template)
-    return Grid.of(template), values / values.max()
 
 
 @cache

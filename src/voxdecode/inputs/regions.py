@@ -20,6 +20,17 @@ def mask_path(roi: Roi, subject: str) -> str:
     return str(roi["mask"]).replace("{subject}", subject)
 
 
+def search_regions(analysis: Mapping[str, Any]) -> list[Roi]:
+    """Return a searchlight's `search_mask` as a region, or none if there is no mask."""
+    blank = dict.fromkeys([*SHAPE_KEYS, "space"])
+    path = analysis.get("search_mask")
+    return [blank | {"name": "search_mask", "mask": path}] if path else []
+
+
+def regions_of(analysis: Mapping[str, Any]) -> list[Roi]:
+    return analysis.get("rois") or search_regions(analysis)
+
+
 def place_region(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Mask]:
     """Return the region on `grid`, and the whole of it on its own grid.
 

@@ -38,13 +38,7 @@ def _key_problems(analysis: Settings) -> Iterator[str]:
 
 def _survey_samples(analysis: Settings, labels: Table | None, survey: Survey) -> None:
     listed = read_samples(analysis["samples"])
-    survey.problems += sample_problems(listed)
-    samples = listed.take(chosen_rows(listed, analysis["subjects"]))
-    survey.n_samples = len(samples)
-
-    design = make_design(samples, labels, survey.problems) if labels is not None else None
-    survey.n_labels = len(design.labels) if design else 0
-    survey.splits = supported_splits(samples, design, analysis, survey.problems)
+    samples = survey_design(listed, labels, analysis, survey)
     if analysis["features"]:
         survey.n_voxels = open_features(analysis["features"], listed).width
         return
@@ -53,6 +47,16 @@ def _survey_samples(analysis: Settings, labels: Table | None, survey: Survey) ->
 
     if maps := open_maps(samples, analysis["mask"], survey.problems):
         survey.n_voxels, survey.images = maps.mask.size, maps.files
+
+
+def survey_design(listed: Table, labels: Table | None, analysis: Settings, survey: Survey) -> Table:
+    """Count the samples and labels, find their splits, and return the rows that are used."""
+    survey.problems += sample_problems(listed)
+    samples = listed.take(chosen_rows(listed, analysis["subjects"]))
+    design = make_design(samples, labels, survey.problems) if labels is not None else None
+    survey.n_samples, survey.n_labels = len(samples), len(design.labels) if design else 0
+    survey.splits = supported_splits(samples, design, analysis, survey.problems)
+    return samples
 
 
 def supported_splits(

@@ -10,8 +10,7 @@ from voxdecode.errors import InputError
 from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.holdings import Holdings
 from voxdecode.inputs.images import Image, image_files, open_volume, read_mask
-from voxdecode.inputs.regions import Roi, describe_region, mask_path, place_region
-from voxdecode.inputs.search_mask import search_regions
+from voxdecode.inputs.regions import Roi, describe_region, mask_path, place_region, regions_of
 from voxdecode.inputs.spaces import is_oblique, space_of
 from voxdecode.inputs.survey import Survey
 
@@ -28,7 +27,7 @@ def survey_regions(
     as_scanned = any(not Grid.of(image).matches(Grid.of(images[0])) for image in images) or any(
         map(_is_plainly_native, images)
     )
-    rois = analysis.get("rois") or search_regions(analysis)
+    rois = regions_of(analysis)
     placed: dict[object, Ints] = {}  # subjects on one grid share a region's voxels
     failed: set[tuple[str, str]] = set()  # one message is enough for a region that all share
     for label, subject in subjects.items():

@@ -1,15 +1,12 @@
 """One subject's labelled voxel patterns."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-import numpy as np
-
-from voxdecode.arrays import Floats, Ints, Strings
+from voxdecode.arrays import ArrayRecord, Floats, Ints, Strings
 
 
 @dataclass(frozen=True)
-class Patterns:
+class Patterns(ArrayRecord):
     """Samples are in time order within each run."""
 
     values: Floats  # (sample, voxel), float32, finite
@@ -29,11 +26,3 @@ class Patterns:
 
     def in_voxels(self, columns: Ints) -> "Patterns":
         return replace(self, values=self.values[:, columns], voxels=self.voxels[columns])
-
-    def save(self, path: str | Path) -> None:
-        np.savez(path, **vars(self))
-
-    @classmethod
-    def load(cls, path: str | Path) -> "Patterns":
-        with np.load(path) as arrays:
-            return cls(**arrays)

@@ -8,12 +8,12 @@ from nibabel.affines import apply_affine
 from nibabel.openers import ImageOpener
 
 from voxdecode.arrays import Bools, Floats
+from voxdecode.inputs.mni import NORMALISED_MM
 from voxdecode.inputs.runs import Run
 from voxdecode.preprocess.scans import Series
 from voxdecode.preprocess.template import template
 from voxdecode.preprocess.volumes import Volume, grown
 
-VOXEL_MM = 3
 MIN_SIGNAL = 0.1  # of the brain's median; below it lie bone, air and dropout
 
 
@@ -26,11 +26,11 @@ class Resampler:
     def __init__(
         self, runs: list[Run], motion: dict[str, Floats], mean: Volume, positions: Volume
     ) -> None:
-        self.motion, self.brain = motion, template("brain", VOXEL_MM)
+        self.motion, self.brain = motion, template("brain", NORMALISED_MM)
         mni = self.brain.points()
         axes = [positions.with_values(positions.values[..., k]).at(mni) for k in range(3)]
         points = np.stack(axes, axis=-1)
-        self.mask = grown(self.brain, VOXEL_MM)
+        self.mask = grown(self.brain, NORMALISED_MM)
         for run in runs:
             self.mask[self.mask] = self._always_seen(run, points[self.mask])
         signal = mean.at(points[self.mask])

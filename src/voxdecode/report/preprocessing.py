@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from voxdecode.inputs.confounds import MOTION
+from voxdecode.inputs.mni import NORMALISED_MM
 from voxdecode.locations import file_name
 from voxdecode.preprocess.template import template
 from voxdecode.preprocess.volumes import Volume
@@ -94,7 +95,7 @@ def _subjects(folder: str | Path, labels: list[str]) -> list[_Subject]:
 
 def _summary(subject: _Subject) -> dict[str, str]:
     displacement = subject.table("motion")["framewise_displacement"].dropna()
-    covered = subject.image("mask").values[template("brain", 3).values > 0.5]
+    covered = subject.image("mask").values[template("brain", NORMALISED_MM).values > 0.5]
     return {
         "Subject": subject.label,
         "Mean FD (mm)": number(displacement.mean()),

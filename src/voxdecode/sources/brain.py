@@ -5,10 +5,10 @@ from pathlib import Path
 import nibabel as nib
 import numpy as np
 from nibabel.affines import apply_affine, from_matvec
-from nilearn.datasets import load_mni152_template
 from scipy import ndimage
 
 from voxdecode.arrays import Floats
+from voxdecode.inputs.mni import mni_template
 
 NOISE_SIGMA_VOXELS = 0.8
 
@@ -17,10 +17,10 @@ class Brain:
     """The MNI152 template at a coarse resolution. Values on it have the shape (..., voxel)."""
 
     def __init__(self, voxel_mm: int) -> None:
-        template = load_mni152_template()
+        grid, template = mni_template("t1")
         # The template has 1 mm voxels; this box leaves a small margin around the brain.
-        corner, box = (20, 22, 0), template.get_fdata(dtype="f4")[20:178, 22:214, :160]
-        self.affine = template.affine @ from_matvec(voxel_mm * np.eye(3), corner)
+        corner, box = (20, 22, 0), template[20:178, 22:214, :160]
+        self.affine = grid.affine @ from_matvec(voxel_mm * np.eye(3), corner)
         self.t1 = ndimage.uniform_filter(box, voxel_mm)[::voxel_mm, ::voxel_mm, ::voxel_mm]
         self.inside = self.t1 > 0.2
         self.positions = apply_affine(self.affine, np.argwhere(self.inside))

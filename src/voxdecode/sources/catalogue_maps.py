@@ -6,11 +6,11 @@ from pathlib import Path
 
 from voxdecode.config.resolve import Settings
 from voxdecode.errors import InputError, suggestion
-from voxdecode.inputs.labels import make_design, read_labels
+from voxdecode.inputs.labels import read_labels
 from voxdecode.inputs.problems import noting
-from voxdecode.inputs.sample_table import GROUPS, chosen_rows, read_samples, sample_problems
+from voxdecode.inputs.sample_table import GROUPS, read_samples
 from voxdecode.inputs.survey import Survey
-from voxdecode.inputs.survey_maps import supported_splits
+from voxdecode.inputs.survey_maps import survey_design
 from voxdecode.inputs.tables import Table, read_table
 from voxdecode.sources import planted
 from voxdecode.sources.facts import OPENFMRI_LOADINGS, openfmri_study
@@ -76,12 +76,7 @@ def _survey_collection(analysis: Settings, labels: Table | None, survey: Survey)
         if analysis[key] and Path(analysis[key]).resolve() == overview:
             raise InputError(f"'{key}': {overview} is written anew by each download. Name a copy.")
     if analysis["samples"]:
-        samples = read_samples(analysis["samples"])
-        survey.problems += sample_problems(samples)
-        samples = samples.take(chosen_rows(samples, analysis["subjects"]))
-        design = make_design(samples, labels, survey.problems) if labels is not None else None
-        survey.splits = supported_splits(samples, design, analysis, survey.problems)
-        survey.n_samples = len(samples)
+        survey_design(read_samples(analysis["samples"]), labels, analysis, survey)
 
 
 def _survey_studies(analysis: Settings, survey: Survey) -> None:

@@ -7,7 +7,7 @@ from voxdecode.config.resolve import Settings
 from voxdecode.inputs.conditions import crossed, settle_conditions
 from voxdecode.inputs.holdings import chosen_subjects, unknown_exclusions
 from voxdecode.inputs.problems import noting
-from voxdecode.inputs.search_mask import search_regions
+from voxdecode.inputs.regions import regions_of
 from voxdecode.inputs.survey import Survey
 from voxdecode.inputs.survey_regions import survey_regions
 from voxdecode.sources import facts, planted
@@ -78,7 +78,7 @@ def _key_problems(analysis: Settings, held: Contents) -> Iterator[str]:
 
 def _unplaceable_regions(analysis: Settings, n_subjects: int) -> Iterator[str]:
     """Without preprocessing, each subject is in their own space."""
-    for roi in analysis.get("rois") or search_regions(analysis):
+    for roi in regions_of(analysis):
         is_shared = n_subjects > 1 and "{subject}" not in (roi["mask"] or "")
         if is_shared or roi["space"] == "mni":
             yield (

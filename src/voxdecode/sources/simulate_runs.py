@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from voxdecode.arrays import Floats
+from voxdecode.inputs.confounds import MOTION
 from voxdecode.seeds import generator
 from voxdecode.sources import planted
 from voxdecode.sources.brain import Brain
@@ -16,7 +17,6 @@ from voxdecode.sources.planted import BLOCK_VOLUMES, CONDITIONS, REPETITION_TIME
 from voxdecode.tidy import write_tidy
 
 N_VOLUMES = REST_VOLUMES + len(CONDITIONS) * (BLOCK_VOLUMES + REST_VOLUMES)
-MOTION = ("trans_x", "trans_y", "trans_z", "rot_x", "rot_y", "rot_z")
 MOTION_STEP = (0.02, 0.02, 0.02, 0.0003, 0.0003, 0.0003)  # mm and radians per volume
 AUTOCORRELATION = 0.5  # of the noise, from one volume to the next
 # Standard deviations in image units; the brain's signal is about 1000.

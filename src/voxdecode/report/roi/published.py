@@ -6,12 +6,13 @@ from voxdecode.inference.zhang import bonferroni
 from voxdecode.report.page import Figure, Section, Table, number, p_text, percent
 from voxdecode.report.roi import sweeps
 from voxdecode.report.roi.results import Results
+from voxdecode.sources.facts import HAXBY_CONDITIONS
 
 ALPHA, RADIUS, VOXELS, SIZES = 0.05, 12, 260, 10
 CENTERS = {"OTC": [-52, -53, -17], "auditory": [-45, -21, 7], "white matter": [0, 0, 0]}
 ROLES = dict(zip(CENTERS, ("target", "control", "control"), strict=True))
 CONDITIONS = {
-    "8-way": {"bottle", "cat", "chair", "face", "house", "scissors", "scrambledpix", "shoe"},
+    "8-way": set(HAXBY_CONDITIONS),
     "4-way": {"cat", "chair", "face", "house"},
     "2-way": {"face", "house"},
 }
