@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from voxdecode.inference.multilabel import ModelResult, SplitResult
-from voxdecode.inference.multilabel_tables import samples, tidy_tables
+from voxdecode.inference.multilabel.results import ModelResult, SplitResult
+from voxdecode.inference.multilabel.tables import samples, tidy_tables
 from voxdecode.inputs.design import Design
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy

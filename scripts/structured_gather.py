@@ -6,7 +6,7 @@ import numpy as np
 
 from voxdecode.decoders.saved import Decoder
 from voxdecode.decoders.scorers import LinearScorer
-from voxdecode.inference.structured_tables import structured_tables
+from voxdecode.inference.multilabel.structured import structured_tables
 from voxdecode.inputs.design import Design
 from voxdecode.inputs.masks import reference_mask
 from voxdecode.runtime.job import start_job

@@ -15,8 +15,8 @@ from voxdecode.commands import predict
 from voxdecode.decoders.names import image_path
 from voxdecode.decoders.saved import Decoder
 from voxdecode.errors import InputError
-from voxdecode.report.decoders import decoder_sections
-from voxdecode.report.decoders_glass import GAP, PIXELS, GlassBrain
+from voxdecode.report.multilabel.decoders import decoder_sections
+from voxdecode.report.multilabel.glass import GAP, PIXELS, GlassBrain
 from voxdecode.tidy import read_tidy
 
 pytestmark = pytest.mark.xdist_group("decoders")

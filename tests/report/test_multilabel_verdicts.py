@@ -6,8 +6,8 @@ import pytest
 from support.designs import design_of
 
 from voxdecode.config.resolve import resolve
-from voxdecode.inference.multilabel import ModelResult, SplitResult
-from voxdecode.inference.multilabel_tables import samples, tidy_tables
+from voxdecode.inference.multilabel.results import ModelResult, SplitResult
+from voxdecode.inference.multilabel.tables import samples, tidy_tables
 from voxdecode.multilabel.folds import TEST, make_folds
 from voxdecode.multilabel.scoring import defined_mean, fold_scores
 from voxdecode.multilabel.shuffles import permutations

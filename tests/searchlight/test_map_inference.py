@@ -4,9 +4,8 @@ import numpy as np
 from scipy.stats import binom
 from support.brains import brain, category_set
 
-from voxdecode.inference import searchlight
-from voxdecode.inference.roi_scores import Scores
-from voxdecode.inference.searchlight import corrected_maps, mean_reader
+from voxdecode.inference.roi.scores import Scores
+from voxdecode.inference.searchlight.maps import corrected_maps, mean_reader
 from voxdecode.roi.relabel import relabellings
 from voxdecode.searchlight.scoring import sphere_scores
 from voxdecode.searchlight.stored import STEPS, StoredMap
@@ -17,7 +16,7 @@ def reader(scores):
 
 
 def test_batched_correction_equals_that_of_rois(monkeypatch):
-    monkeypatch.setattr(searchlight, "BATCH_VALUES", 700)
+    monkeypatch.setattr("voxdecode.inference.searchlight.maps.BATCH_VALUES", 700)
     rng = np.random.default_rng(0)
     scores = rng.binomial(rng.integers(5, 90, (30, 2, 1)), 0.3, (100, 30, 2, 3)) / 100
     scores[0] = scores[0, ..., :1] + np.linspace(0, 0.2, 30)[:, None, None]

@@ -13,7 +13,7 @@ from support.workflow import ROOT
 
 from voxdecode.calibration.roi_data import Truth, random_orders, simulate_subject
 from voxdecode.config.resolve import resolve
-from voxdecode.inference.roi_gather import gather, gather_variants
+from voxdecode.inference.roi.gather import gather, gather_variants
 from voxdecode.locations import file_name
 from voxdecode.report.html import write_report
 from voxdecode.report.roi.compose import roi_page

@@ -18,7 +18,7 @@ from voxdecode.calibration.roi_data import (
     simulate_subject,
 )
 from voxdecode.inference.prevalence import Prevalence, fails_order_audit, prevalence
-from voxdecode.inference.roi_scores import Scores, significant
+from voxdecode.inference.roi.scores import Scores, significant
 from voxdecode.inference.sign_flip import sign_flip_test
 from voxdecode.inference.zhang import binomial_p, binomial_trials
 from voxdecode.patterns.samples import Patterns

@@ -10,7 +10,7 @@ import re
 import shlex
 from pathlib import Path
 
-from voxdecode.commands.drafts import Draft
+from voxdecode.commands.drafts.draft import Draft
 from voxdecode.config.file import DEFAULT_CONFIG
 from voxdecode.errors import InputError, refuse
 
@@ -54,8 +54,8 @@ def main(arguments: argparse.Namespace) -> None:
 
 def _drafts(folder: Path, config: Path) -> list[Draft]:
     # Imported here so that the other commands start at once.
-    from voxdecode.commands.draft_bold import draft_bold
-    from voxdecode.commands.draft_maps import draft_maps
+    from voxdecode.commands.drafts.bold import draft_bold
+    from voxdecode.commands.drafts.maps import draft_maps
 
     if not folder.is_dir():
         raise InputError(f"{folder}: there is no such folder. Name the top folder of the data set.")

@@ -16,8 +16,8 @@ REFERENCES = {
     "from functional MRI.",
     "Mölder et al., 2021": "Mölder F et al. (2021). Sustainable data analysis with Snakemake. "
     "F1000Research 10:33.",
-    "Mumford et al., 2012": "Mumford JA, Turner BO, Ashby FG, Poldrack RA (2012). Deconvolving BOLD "
-    "activation in event-related designs for multivoxel pattern classification analyses. "
+    "Mumford et al., 2012": "Mumford JA, Turner BO, Ashby FG, Poldrack RA (2012). Deconvolving "
+    "BOLD activation in event-related designs for multivoxel pattern classification analyses. "
     "NeuroImage 59:2636-2643.",
     "Nichols and Holmes, 2002": "Nichols TE, Holmes AP (2002). Nonparametric permutation tests "
     "for functional neuroimaging: a primer with examples. Human Brain Mapping 15:1-25.",

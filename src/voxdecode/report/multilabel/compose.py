@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from voxdecode.report.decoders import decoder_sections
 from voxdecode.report.multilabel import figures, tables
+from voxdecode.report.multilabel.decoders import decoder_sections
 from voxdecode.report.multilabel.methods import methods
 from voxdecode.report.multilabel.results import GROUP_NAMES, Results
 from voxdecode.report.multilabel.verdicts import claim, lead, notices, verdict

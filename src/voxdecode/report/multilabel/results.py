@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from voxdecode.inference.multilabel import CHANCE_MODEL
+from voxdecode.inference.multilabel.results import CHANCE_MODEL
 from voxdecode.inference.permutation import too_few
 from voxdecode.multilabel.folds import SPLITS
 from voxdecode.tidy import read_tidy

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from voxdecode.inference.roi_results import GROUP
+from voxdecode.inference.roi.results import GROUP
 from voxdecode.tidy import read_tidy
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from voxdecode.inference.roi_scores import significant
+from voxdecode.inference.roi.scores import significant
 from voxdecode.locations import file_name
 from voxdecode.report.page import Figure, Section, Table, p_text, percent
 from voxdecode.report.roi.audit import NAMES

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from voxdecode.inference.permutation import too_few
-from voxdecode.inference.roi_scores import significant
+from voxdecode.inference.roi.scores import significant
 from voxdecode.inference.sign_flip import fewest_subjects
 from voxdecode.report.page import Verdict, p_text, percent
 from voxdecode.report.roi.audit import audit_warning

@@ -10,8 +10,8 @@ from matplotlib.colors import Normalize
 from matplotlib.ticker import PercentFormatter
 
 from voxdecode.arrays import Bools, Floats
-from voxdecode.inference.roi_results import GROUP
-from voxdecode.inference.searchlight_gather import map_path
+from voxdecode.inference.roi.results import GROUP
+from voxdecode.inference.searchlight.gather import map_path
 from voxdecode.locations import file_name
 from voxdecode.report.page import Figure
 from voxdecode.report.roi.layout import short

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from voxdecode.inference.roi_results import GROUP
+from voxdecode.inference.roi.results import GROUP
 from voxdecode.report.roi.layout import short
 from voxdecode.report.roi.results import Results
 

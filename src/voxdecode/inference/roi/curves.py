@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from voxdecode.inference import zhang
-from voxdecode.inference.roi_results import GROUP, KEYS, Study
+from voxdecode.inference.roi.results import GROUP, KEYS, Study
 from voxdecode.roi.sweep import subset_size
 from voxdecode.tidy import long_table
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats
-from voxdecode.inference.roi_scores import Scores
+from voxdecode.inference.roi.scores import Scores
 from voxdecode.locations import file_name
 from voxdecode.roi.audit import audit_accuracies, load_without_voxels
 from voxdecode.roi.categories import CategorySet, category_sets

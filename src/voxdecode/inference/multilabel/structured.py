@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from voxdecode.arrays import Floats, Ints
-from voxdecode.inference.multilabel import ModelResult, SplitResult
-from voxdecode.inference.multilabel_tables import tidy_tables
+from voxdecode.inference.multilabel.results import ModelResult, SplitResult
+from voxdecode.inference.multilabel.tables import tidy_tables
 from voxdecode.inputs.design import Design
 from voxdecode.multilabel.scoring import SCORES
 

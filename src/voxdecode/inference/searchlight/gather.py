@@ -13,10 +13,10 @@ from scipy import ndimage
 
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.inference.permutation import too_few
-from voxdecode.inference.roi_results import GROUP, Study
-from voxdecode.inference.roi_scores import significant
-from voxdecode.inference.roi_tables import design_table
-from voxdecode.inference.searchlight import MapTest, Reader, corrected_maps, mean_reader
+from voxdecode.inference.roi.results import GROUP, Study
+from voxdecode.inference.roi.scores import significant
+from voxdecode.inference.roi.tables import design_table
+from voxdecode.inference.searchlight.maps import MapTest, Reader, corrected_maps, mean_reader
 from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.images import open_volume, write_volume
 from voxdecode.inputs.spaces import NATIVE_SPACES, is_oblique, space_of

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from voxdecode.commands.drafts import IMAGES, TABLES, Draft, find_files, find_table
+from voxdecode.commands.drafts.draft import IMAGES, TABLES, Draft, find_files, find_table
 from voxdecode.inputs.sample_table import read_samples
 
 # Software writes several maps of each contrast. Only the first kind that is there is taken.

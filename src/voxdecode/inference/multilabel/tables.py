@@ -5,8 +5,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from voxdecode.inference.bootstrap import interval
-from voxdecode.inference.multilabel import CHANCE_MODEL, SplitResult
+from voxdecode.inference.multilabel.bootstrap import interval
+from voxdecode.inference.multilabel.results import CHANCE_MODEL, SplitResult
 from voxdecode.inference.permutation import p_values
 from voxdecode.inputs.design import Design
 from voxdecode.multilabel.baselines import baseline_scores

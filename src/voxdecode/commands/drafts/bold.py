@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from nibabel.affines import apply_affine, voxel_sizes
 
-from voxdecode.commands.drafts import IMAGES, Draft, find_files, find_table
+from voxdecode.commands.drafts.draft import IMAGES, Draft, find_files, find_table
 from voxdecode.inputs.betas import REQUIRED, read_betas
 from voxdecode.inputs.bids import BidsFile, Layout, open_layouts
 from voxdecode.inputs.find_runs import CONFIG_KEYS, UNNAMED, USUAL_VERSIONS, VERSIONS

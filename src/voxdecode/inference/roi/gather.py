@@ -4,8 +4,19 @@ from typing import Any
 
 import pandas as pd
 
-from voxdecode.inference import roi_curves, roi_tables
-from voxdecode.inference.roi_results import GROUP, KEYS, Study, stacked
+from voxdecode.inference.roi.curves import accuracy_table, curves_table, slopes_table, with_binomial
+from voxdecode.inference.roi.results import GROUP, KEYS, Study, stacked
+from voxdecode.inference.roi.tables import (
+    audit_table,
+    confusion_table,
+    controls_table,
+    design_table,
+    null_table,
+    predictions_table,
+    prevalence_table,
+    sizes_table,
+    tests_table,
+)
 from voxdecode.inference.zhang import bonferroni
 from voxdecode.roi.variants import Variant
 from voxdecode.tidy import read_tidy
@@ -18,28 +29,26 @@ def gather(files: Files, subjects: list[str], given: dict[str, Any]) -> dict[str
     study = Study.load(files["patterns"], subjects, given)
     scores = study.region_scores(files["wholes"], files["nulls"])
     audit = study.audit_scores(files["audits"])
-    design = roi_tables.design_table(study)
+    design = design_table(study)
     voxel_counts = stacked(files["wholes"], "n_voxels").astype(int).reshape(len(subjects), -1)
-    sizes = roi_tables.sizes_table(study, voxel_counts)
-    accuracy = roi_curves.accuracy_table(study, files["sweeps"])
-    curves = roi_curves.curves_table(study, accuracy, sizes, given["fractions"])
-    tests = roi_tables.tests_table(study, scores, "roi", study.rois).merge(sizes)
+    sizes = sizes_table(study, voxel_counts)
+    accuracy = accuracy_table(study, files["sweeps"])
+    curves = curves_table(study, accuracy, sizes, given["fractions"])
+    tests = tests_table(study, scores, "roi", study.rois).merge(sizes)
     tables = {
         "accuracy": accuracy,
-        "curves": roi_curves.with_binomial(curves, design).drop(
-            columns=["relabellings", "one_order"]
-        ),
-        "slopes": roi_curves.slopes_table(curves),
-        "scores": roi_curves.with_binomial(tests, design),
-        "null": roi_tables.null_table(study, scores),
-        "controls": roi_tables.controls_table(study, files["matched"], given),
-        "prevalence": roi_tables.prevalence_table(study, scores, audit, given["alpha"]),
-        "audit": roi_tables.audit_table(study, audit),
-        "predictions": roi_tables.predictions_table(study, files["wholes"]),
+        "curves": with_binomial(curves, design).drop(columns=["relabellings", "one_order"]),
+        "slopes": slopes_table(curves),
+        "scores": with_binomial(tests, design),
+        "null": null_table(study, scores),
+        "controls": controls_table(study, files["matched"], given),
+        "prevalence": prevalence_table(study, scores, audit, given["alpha"]),
+        "audit": audit_table(study, audit),
+        "predictions": predictions_table(study, files["wholes"]),
     }
     for name in ("regions", "counts", "excluded_runs"):
         tables[name] = pd.concat(map(read_tidy, files[name]))
-    tables["confusion"] = roi_tables.confusion_table(tables["predictions"])
+    tables["confusion"] = confusion_table(tables["predictions"])
     tables["inference"] = _inference_table(tables, sizes, len(study.rois))
     return tables
 
@@ -53,7 +62,7 @@ def gather_variants(
     for name in variants:
         variant = Variant.named(name, given["seed"])
         scores = study.region_scores(files[f"wholes {name}"], files[f"nulls {name}"])
-        table = roi_tables.tests_table(study, scores, "roi", study.rois)
+        table = tests_table(study, scores, "roi", study.rois)
         tables.append(table.assign(setting=variant.setting, value=variant.value))
     return pd.concat(tables)[["setting", "value", *KEYS, "accuracy", "p", "p_corrected"]]
 

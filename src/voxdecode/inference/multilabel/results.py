@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.inference.bootstrap import resample_groups, resampled_scores
+from voxdecode.inference.multilabel.bootstrap import resample_groups, resampled_scores
 from voxdecode.inference.permutation import corrected_p_values
 from voxdecode.inputs.design import Design
 from voxdecode.multilabel.folds import TEST, groups_of

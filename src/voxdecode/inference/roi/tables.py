@@ -10,8 +10,8 @@ import pandas as pd
 
 from voxdecode.arrays import Floats, Ints
 from voxdecode.inference.prevalence import fails_order_audit, prevalence
-from voxdecode.inference.roi_results import GROUP, KEYS, Study, stacked
-from voxdecode.inference.roi_scores import Scores
+from voxdecode.inference.roi.results import GROUP, KEYS, Study, stacked
+from voxdecode.inference.roi.scores import Scores
 from voxdecode.inference.sign_flip import sign_flip_test
 from voxdecode.inference.zhang import binomial_trials
 from voxdecode.roi.confounds import CONFOUNDS

@@ -1,0 +1,1 @@
+"""Guess a config from a folder of data, for `voxdecode init`."""

@@ -1,0 +1,1 @@
+"""The tests and tidy tables of a multilabel analysis."""

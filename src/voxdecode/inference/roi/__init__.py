@@ -1,0 +1,1 @@
+"""The tests and tidy tables of an ROI analysis."""

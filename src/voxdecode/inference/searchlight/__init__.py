@@ -1,0 +1,1 @@
+"""The tests, maps and tidy tables of a searchlight."""
