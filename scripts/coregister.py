@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from nibabel.affines import apply_affine
 
-from voxdecode.inputs.runs import read_runs
+from voxdecode.inputs.bold.runs import read_runs
 from voxdecode.preprocess.coregister import coregister
 from voxdecode.preprocess.matching import Fit
 from voxdecode.preprocess.scans import read_anatomy

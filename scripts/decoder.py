@@ -6,7 +6,7 @@ import numpy as np
 
 from voxdecode.decoders.final import fit_scorer, tuning_folds
 from voxdecode.decoders.saved import Decoder
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.inputs.masks import reference_mask
 from voxdecode.multilabel.nested import Training
 from voxdecode.runtime.job import start_job

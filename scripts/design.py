@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from voxdecode.errors import refuse
-from voxdecode.inputs.labels import make_design, read_labels
-from voxdecode.inputs.sample_table import read_chosen_samples
+from voxdecode.inputs.maps.labels import make_design, read_labels
+from voxdecode.inputs.maps.samples import read_chosen_samples
 from voxdecode.runtime.job import start_job
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from voxdecode.inputs.find_runs import Dataset
-from voxdecode.inputs.runs import write_runs
+from voxdecode.inputs.bold.find_runs import Dataset
+from voxdecode.inputs.bold.runs import write_runs
 from voxdecode.runtime.job import start_job
 
 if TYPE_CHECKING:

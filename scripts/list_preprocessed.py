@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from voxdecode.inputs.runs import read_runs, write_runs
+from voxdecode.inputs.bold.runs import read_runs, write_runs
 from voxdecode.preprocess.outputs import preprocessed
 from voxdecode.runtime.job import start_job
 

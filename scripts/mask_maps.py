@@ -6,8 +6,8 @@ import pandas as pd
 
 from voxdecode.errors import refuse
 from voxdecode.inputs.images import write_volume
-from voxdecode.inputs.map_files import open_maps
-from voxdecode.inputs.sample_table import read_chosen_samples
+from voxdecode.inputs.maps.files import open_maps
+from voxdecode.inputs.maps.samples import read_chosen_samples
 from voxdecode.patterns.feature_matrix import write_features
 from voxdecode.patterns.maps import masked_rows
 from voxdecode.runtime.job import start_job

@@ -7,7 +7,7 @@ import pandas as pd
 
 from voxdecode.inference.multilabel.results import ModelResult, SplitResult
 from voxdecode.inference.multilabel.tables import samples, tidy_tables
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from voxdecode.inputs.runs import read_runs
+from voxdecode.inputs.bold.runs import read_runs
 from voxdecode.preprocess.normalise import EPI, T1, normalise
 from voxdecode.preprocess.scans import read_anatomy
 from voxdecode.preprocess.volumes import Volume

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from voxdecode.inputs.bold.runs import read_runs
 from voxdecode.inputs.images import write_volume
-from voxdecode.inputs.runs import read_runs
 from voxdecode.patterns.estimates import Recipe
 from voxdecode.patterns.from_betas import from_betas
 from voxdecode.patterns.from_runs import from_runs

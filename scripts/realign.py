@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxdecode.inputs.runs import read_runs
+from voxdecode.inputs.bold.runs import read_runs
 from voxdecode.preprocess.confounds import motion_table
 from voxdecode.preprocess.realign import realign
 from voxdecode.runtime.job import start_job

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from voxdecode.inputs.bold.runs import read_runs
 from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.images import write_volume
-from voxdecode.inputs.runs import read_runs
 from voxdecode.preprocess.outputs import preprocessed, write_confounds
 from voxdecode.preprocess.resample import Resampler
 from voxdecode.preprocess.volumes import Volume

@@ -7,7 +7,7 @@ import numpy as np
 from voxdecode.decoders.saved import Decoder
 from voxdecode.decoders.scorers import LinearScorer
 from voxdecode.inference.multilabel.structured import structured_tables
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.inputs.masks import reference_mask
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy

@@ -6,7 +6,7 @@ import numpy as np
 
 from voxdecode.decoders.final import tuning_folds
 from voxdecode.decoders.structured import Structured
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.inputs.masks import reference_mask
 from voxdecode.locations import file_name
 from voxdecode.runtime.job import start_job

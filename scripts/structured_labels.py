@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.locations import file_name
 from voxdecode.runtime.job import start_job
 

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from voxdecode.inputs.features import open_features
-from voxdecode.inputs.sample_table import chosen_rows, read_samples
+from voxdecode.inputs.maps.features import open_features
+from voxdecode.inputs.maps.samples import chosen_rows, read_samples
 from voxdecode.patterns.feature_matrix import write_features
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy

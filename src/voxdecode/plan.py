@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from voxdecode.config.resolve import Settings, resolve
 from voxdecode.errors import refuse
 from voxdecode.inputs.problems import first_few
-from voxdecode.inputs.survey import Survey
+from voxdecode.inputs.survey.findings import Survey
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,9 @@ def _survey(analysis: Settings) -> Survey:
 
         return survey_source(analysis)
     if analysis["kind"] == "multilabel":
-        from voxdecode.inputs.survey_maps import survey_maps
+        from voxdecode.inputs.survey.maps import survey_maps
 
         return survey_maps(analysis)
-    from voxdecode.inputs.survey_bold import survey_bold
+    from voxdecode.inputs.survey.bold import survey_bold
 
     return survey_bold(analysis)

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from support.maps import Lab
 
-from voxdecode.inputs import features
-from voxdecode.inputs.sample_table import read_samples
+from voxdecode.inputs.maps import features
+from voxdecode.inputs.maps.samples import read_samples
 
 MATRIX = np.random.default_rng(0).integers(-99, 99, (12, 3)) / 4
 

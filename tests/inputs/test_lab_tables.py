@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from support.maps import AFFINE, Lab
 
-from voxdecode.inputs.labels import make_design, read_labels
-from voxdecode.inputs.sample_table import read_chosen_samples
+from voxdecode.inputs.maps.labels import make_design, read_labels
+from voxdecode.inputs.maps.samples import read_chosen_samples
 
 
 @pytest.fixture

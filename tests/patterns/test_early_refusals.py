@@ -15,9 +15,9 @@ from support.bids import (
 )
 from support.extraction import Extraction, refusal
 
-from voxdecode.inputs.holdings import NORMALISED_GRID
-from voxdecode.inputs.survey import Survey
-from voxdecode.inputs.survey_regions import survey_regions
+from voxdecode.inputs.survey.findings import Survey
+from voxdecode.inputs.survey.holdings import NORMALISED_GRID
+from voxdecode.inputs.survey.regions import survey_regions
 
 
 def change_events(path, change):

@@ -7,9 +7,9 @@ from support.maps import AFFINE, SHAPE, Lab, save, write_table
 from support.workflow import run_workflow
 
 from voxdecode.errors import InputError
-from voxdecode.inputs.map_files import open_maps
+from voxdecode.inputs.maps.files import open_maps
+from voxdecode.inputs.maps.samples import read_samples
 from voxdecode.inputs.masks import reference_mask
-from voxdecode.inputs.sample_table import read_samples
 from voxdecode.patterns import gram
 from voxdecode.patterns.feature_matrix import write_features
 from voxdecode.patterns.maps import masked_rows

@@ -12,7 +12,7 @@ from support.bids import AFFINE, SHAPE, save_image, save_table, write_bids
 from support.extraction import Extraction, accuracy, assert_same, refusal
 
 from voxdecode.errors import InputError
-from voxdecode.inputs.events import blocks_of, read_events
+from voxdecode.inputs.bold.events import blocks_of, read_events
 from voxdecode.patterns.cleaning import clean_volumes, drifts, residuals
 
 

@@ -9,8 +9,8 @@ import pytest
 from support.heads import HAXBY_BOLD, HAXBY_T1, QUICK_T1, Head, Spot, random_motion
 from support.workflow import run_workflow
 
-from voxdecode.inputs.confounds import MOTION
-from voxdecode.inputs.runs import read_runs
+from voxdecode.inputs.bold.confounds import MOTION
+from voxdecode.inputs.bold.runs import read_runs
 
 pytestmark = pytest.mark.xdist_group("preprocess")
 

@@ -6,7 +6,7 @@ from support.archives import COARSE
 from support.mirror import mirror_haxby, mirror_openfmri
 from support.workflow import ROOT, run_workflow
 
-from voxdecode.inputs.runs import read_runs
+from voxdecode.inputs.bold.runs import read_runs
 from voxdecode.patterns.samples import Patterns
 from voxdecode.tidy import read_tidy
 

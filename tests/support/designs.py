@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 
 
 def design_of(samples, truth):

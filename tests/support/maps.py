@@ -4,7 +4,7 @@ import nibabel as nib
 import numpy as np
 
 from voxdecode.config.resolve import resolve
-from voxdecode.inputs.survey_maps import survey_maps
+from voxdecode.inputs.survey.maps import survey_maps
 
 SHAPE = (6, 7, 5)
 AFFINE = np.array([[8.0, 0, 0, -20], [0, 8, 0, -40], [0, 0, 8, -8], [0, 0, 0, 1]])

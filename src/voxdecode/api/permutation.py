@@ -13,7 +13,7 @@ from voxdecode.api.sweep import all_conditions
 from voxdecode.arrays import Floats
 from voxdecode.errors import InputError
 from voxdecode.inference.permutation import p_values
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.multilabel.crossval import CrossValidation
 from voxdecode.multilabel.folds import make_folds
 from voxdecode.multilabel.scoring import SCORES

@@ -7,7 +7,7 @@ import numpy as np
 from voxdecode.arrays import Floats
 from voxdecode.calibration.case import ALPHA, PAPER, Case
 from voxdecode.inference.permutation import corrected_p_values, p_values
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.multilabel.crossval import CrossValidation
 from voxdecode.multilabel.folds import codes, make_folds
 from voxdecode.multilabel.metrics import METRICS

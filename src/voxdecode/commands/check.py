@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from voxdecode.config.file import DEFAULT_CONFIG, read_config
-from voxdecode.inputs.survey import Survey
+from voxdecode.inputs.survey.findings import Survey
 from voxdecode.words import counted
 
 

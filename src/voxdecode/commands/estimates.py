@@ -8,8 +8,8 @@ import math
 from dataclasses import dataclass
 
 from voxdecode.config.resolve import Settings
-from voxdecode.inputs.conditions import wanted_conditions
-from voxdecode.inputs.survey import Survey
+from voxdecode.inputs.bold.conditions import wanted_conditions
+from voxdecode.inputs.survey.findings import Survey
 from voxdecode.multilabel.crossval import RECOGNISING_SPLITS, SCRAMBLES
 from voxdecode.multilabel.folds import FOLDS
 from voxdecode.runtime.blocks import block_names

@@ -14,7 +14,7 @@ from voxdecode.errors import InputError, refuse
 from voxdecode.files import require_file
 from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.images import Image, open_volume
-from voxdecode.inputs.map_files import Maps
+from voxdecode.inputs.maps.files import Maps
 from voxdecode.inputs.masks import Mask
 from voxdecode.inputs.matrices import MatrixFile
 from voxdecode.inputs.problems import first_few, noting

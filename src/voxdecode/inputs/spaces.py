@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from nibabel.affines import apply_affine, obliquity
 
-from voxdecode.inputs.bids import entities_of
+from voxdecode.inputs.bold.bids import entities_of
 from voxdecode.inputs.grids import Grid
 
 Space = Literal["mni", "native", "unknown"]

@@ -45,7 +45,7 @@ GROUPED = re.compile(r"[+−-]?\d{1,3}((?P<mark>[,.\s])\d{3})+(?!(?P=mark))[,.]\
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Columns of text. Those that the reader asked for bear the names that it used."""
 
     path: Path
@@ -65,10 +65,10 @@ class Table:
         """Start a message about a row."""
         return f"{self.path}, line {self.lines[row]}"
 
-    def take(self, rows: Iterable[int]) -> "Table":
+    def take(self, rows: Iterable[int]) -> "TextTable":
         rows = list(rows)
         columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
-        return Table(self.path, [self.lines[row] for row in rows], columns)
+        return TextTable(self.path, [self.lines[row] for row in rows], columns)
 
     def blanks(self, *columns: str) -> list[str]:
         """Return one problem for each of these columns that exists and has empty cells."""
@@ -136,7 +136,7 @@ def as_number(cell: str) -> float | None:
 
 def read_table(
     path: str | Path, required: Sequence[str] = (), optional: Sequence[str] = ()
-) -> Table:
+) -> TextTable:
     """Read a TSV, CSV or xlsx file. It may have no rows.
 
     The header is the first row that holds the `required` columns, however they are spelled.
@@ -155,7 +155,7 @@ def read_table(
     return make_table(path, header, [row for row in rows if row[1] != rows[0][1]])
 
 
-def make_table(path: Path, header: list[str], rows: list[Row]) -> Table:
+def make_table(path: Path, header: list[str], rows: list[Row]) -> TextTable:
     for line, cells in rows:
         if len(cells) > len(header):
             raise InputError(
@@ -164,7 +164,7 @@ def make_table(path: Path, header: list[str], rows: list[Row]) -> Table:
             )
     by_column = zip_longest(header, *(cells for _, cells in rows), fillvalue="")
     columns = {column[0]: list(column[1:]) for column in by_column if column[0]}
-    return Table(path, [line for line, _ in rows], columns)
+    return TextTable(path, [line for line, _ in rows], columns)
 
 
 def from_header(rows: list[Row], wanted: Sequence[str] = ()) -> list[Row]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from voxdecode.arrays import Floats, Ints
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.multilabel.folds import TEST, codes
 from voxdecode.multilabel.nested import Fit, Training, fit_outer_fold
 from voxdecode.multilabel.scoring import SCORES, defined_mean, fold_scores

@@ -4,7 +4,7 @@ import numpy as np
 
 from voxdecode.arrays import Ints, Strings
 from voxdecode.errors import InputError
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.seeds import generator
 
 FOLDS = 5

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from voxdecode.arrays import Ints
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.multilabel.folds import codes
 from voxdecode.seeds import generator
 

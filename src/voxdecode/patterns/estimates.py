@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints, Strings
-from voxdecode.inputs.events import (
+from voxdecode.inputs.bold.events import (
     Events,
     block_numbers,
     block_volumes,

@@ -7,11 +7,11 @@ import numpy as np
 
 from voxdecode.arrays import Bools, Floats
 from voxdecode.errors import InputError
-from voxdecode.inputs.confounds import Confounds, read_confounds
-from voxdecode.inputs.events import read_events
+from voxdecode.inputs.bold.confounds import Confounds, read_confounds
+from voxdecode.inputs.bold.events import read_events
+from voxdecode.inputs.bold.runs import Run
 from voxdecode.inputs.grids import Grid, resample
 from voxdecode.inputs.images import each_volume, open_image, read_mask
-from voxdecode.inputs.runs import Run
 from voxdecode.patterns.cleaning import drifts
 from voxdecode.patterns.estimates import Estimates, Estimator, Recipe, plan_estimates
 from voxdecode.patterns.subject import RunPatterns, Subject

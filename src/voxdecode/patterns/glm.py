@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats
-from voxdecode.inputs.events import Events
+from voxdecode.inputs.bold.events import Events
 from voxdecode.patterns.cleaning import CONSTANT, residuals
 
 RESPONSE_LENGTH = 32.0  # seconds

@@ -9,7 +9,7 @@ from voxdecode.arrays import Floats
 from voxdecode.errors import InputError
 from voxdecode.inputs.grids import Grid, Sampler
 from voxdecode.inputs.images import read_voxels
-from voxdecode.inputs.map_files import Maps
+from voxdecode.inputs.maps.files import Maps
 
 
 def masked_rows(maps: Maps) -> Iterator[Floats]:

@@ -6,7 +6,7 @@ from nibabel.affines import apply_affine
 from scipy.spatial.transform import Rotation
 
 from voxdecode.arrays import Floats
-from voxdecode.inputs.confounds import MOTION, framewise_displacement
+from voxdecode.inputs.bold.confounds import MOTION, framewise_displacement
 
 
 def motion_table(motion: dict[str, Floats], centre: Floats) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import numpy as np
 from nibabel.affines import apply_affine
 
 from voxdecode.arrays import Floats
-from voxdecode.inputs.confounds import HEAD_RADIUS
+from voxdecode.inputs.bold.confounds import HEAD_RADIUS
 from voxdecode.preprocess.volumes import Volume, rigid
 
 MAX_STEPS = 30

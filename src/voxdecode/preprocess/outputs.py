@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from voxdecode.inputs.runs import Run
+from voxdecode.inputs.bold.runs import Run
 from voxdecode.locations import file_name
 
 

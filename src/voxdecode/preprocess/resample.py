@@ -8,8 +8,8 @@ from nibabel.affines import apply_affine
 from nibabel.openers import ImageOpener
 
 from voxdecode.arrays import Bools, Floats
+from voxdecode.inputs.bold.runs import Run
 from voxdecode.inputs.mni import NORMALISED_MM
-from voxdecode.inputs.runs import Run
 from voxdecode.preprocess.scans import Series
 from voxdecode.preprocess.template import template
 from voxdecode.preprocess.volumes import Volume, grown

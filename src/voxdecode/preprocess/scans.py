@@ -6,8 +6,8 @@ import numpy as np
 
 from voxdecode.arrays import Floats
 from voxdecode.errors import InputError
+from voxdecode.inputs.bold.registrable import require_registrable
 from voxdecode.inputs.images import each_volume, open_image, open_volume, read_voxels
-from voxdecode.inputs.registrable import require_registrable
 from voxdecode.preprocess.volumes import Volume
 
 

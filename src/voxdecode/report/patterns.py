@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from voxdecode.inputs.events import BLOCK_GAP
+from voxdecode.inputs.bold.events import BLOCK_GAP
 from voxdecode.patterns.estimates import RECIPE_KEYS, Recipe
 from voxdecode.words import listing
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from voxdecode.inputs.confounds import MOTION
+from voxdecode.inputs.bold.confounds import MOTION
 from voxdecode.inputs.mni import NORMALISED_MM
 from voxdecode.locations import file_name
 from voxdecode.preprocess.template import template

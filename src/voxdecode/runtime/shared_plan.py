@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from voxdecode.config.resolve import Settings
-from voxdecode.inputs.survey import Survey
+from voxdecode.inputs.survey.findings import Survey
 from voxdecode.plan import Plan, make_plan
 
 

@@ -1,7 +1,7 @@
 """Survey a source without fetching it."""
 
 from voxdecode.config.resolve import Settings
-from voxdecode.inputs.survey import Survey
+from voxdecode.inputs.survey.findings import Survey
 
 
 def survey_source(analysis: Settings) -> Survey:

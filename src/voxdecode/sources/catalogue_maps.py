@@ -6,12 +6,12 @@ from pathlib import Path
 
 from voxdecode.config.resolve import Settings
 from voxdecode.errors import InputError, suggestion
-from voxdecode.inputs.labels import read_labels
+from voxdecode.inputs.maps.labels import read_labels
+from voxdecode.inputs.maps.samples import GROUPS, read_samples
 from voxdecode.inputs.problems import noting
-from voxdecode.inputs.sample_table import GROUPS, read_samples
-from voxdecode.inputs.survey import Survey
-from voxdecode.inputs.survey_maps import survey_design
-from voxdecode.inputs.tables import Table, read_table
+from voxdecode.inputs.survey.findings import Survey
+from voxdecode.inputs.survey.maps import survey_design
+from voxdecode.inputs.tables import TextTable, read_table
 from voxdecode.sources import planted
 from voxdecode.sources.facts import OPENFMRI_LOADINGS, openfmri_study
 
@@ -68,7 +68,7 @@ def _key_problems(analysis: Settings) -> Iterator[str]:
             yield f"`source: neurovault` needs the key '{key}'. Add it."
 
 
-def _survey_collection(analysis: Settings, labels: Table | None, survey: Survey) -> None:
+def _survey_collection(analysis: Settings, labels: TextTable | None, survey: Survey) -> None:
     """Unless the user lists the samples, only their contrasts are sure to be known."""
     analysis["selection"], survey.splits = analysis["samples"], ["contrast"]
     overview = Path(analysis["folder"], "collection.tsv").resolve()

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from voxdecode.config.resolve import Settings
-from voxdecode.inputs.conditions import crossed, settle_conditions
-from voxdecode.inputs.holdings import chosen_subjects, unknown_exclusions
+from voxdecode.inputs.bold.conditions import crossed, settle_conditions
 from voxdecode.inputs.problems import noting
 from voxdecode.inputs.regions import regions_of
-from voxdecode.inputs.survey import Survey
-from voxdecode.inputs.survey_regions import survey_regions
+from voxdecode.inputs.survey.findings import Survey
+from voxdecode.inputs.survey.holdings import chosen_subjects, unknown_exclusions
+from voxdecode.inputs.survey.regions import survey_regions
 from voxdecode.sources import facts, planted
 from voxdecode.sources.manifest import read_manifest
 

@@ -7,12 +7,12 @@ import pandas as pd
 
 from voxdecode.config.resolve import Settings
 from voxdecode.errors import refuse, suggestion
-from voxdecode.inputs.labels import make_design, read_labels
+from voxdecode.inputs.maps.labels import make_design, read_labels
+from voxdecode.inputs.maps.samples import GROUPS, chosen_rows, read_samples, sample_problems
 from voxdecode.inputs.names import name_key
 from voxdecode.inputs.problems import first_few
-from voxdecode.inputs.sample_table import GROUPS, chosen_rows, read_samples, sample_problems
-from voxdecode.inputs.survey_maps import supported_splits
-from voxdecode.inputs.tables import OTHER_HEADERS, Table
+from voxdecode.inputs.survey.maps import supported_splits
+from voxdecode.inputs.tables import OTHER_HEADERS, TextTable
 from voxdecode.sources.archive import Archive
 from voxdecode.sources.neurovault import Image, list_images, remote_file, unusable
 from voxdecode.tidy import write_tidy
@@ -71,14 +71,14 @@ def _write_overview(listed: pd.DataFrame, path: Path) -> None:
     write_tidy(listed.drop(columns=unknown).replace(r"^([=+@-])", r" \1", regex=True), path)
 
 
-def _absent_images(samples: Table, images: dict[str, Image], overview: Path) -> Iterator[str]:
+def _absent_images(samples: TextTable, images: dict[str, Image], overview: Path) -> Iterator[str]:
     for row, name in enumerate(samples["id"]):
         if not images.get(name, {}).get("file"):
             yield f"{samples.place(row)}: there is no image '{name}'. Take the ids from {overview}."
 
 
 def _unmatched_labels(
-    listed: pd.DataFrame, labels: Table, key: str, overview: Path
+    listed: pd.DataFrame, labels: TextTable, key: str, overview: Path
 ) -> Iterator[str]:
     """The labels choose the images, so a mistyped row would silently drop some."""
     causes = listed["left_out"].groupby(listed[key].map(name_key)).min()
@@ -94,7 +94,7 @@ def _unmatched_labels(
             )
 
 
-def _labelled_samples(used: pd.DataFrame, overview: Path) -> Table:
+def _labelled_samples(used: pd.DataFrame, overview: Path) -> TextTable:
     """A T map and a Z map of one result would be the same sample on both sides of a split."""
     kinds = used.groupby(used["contrast"].map(name_key))["map_type"].transform("nunique")
     refuse(
@@ -103,10 +103,10 @@ def _labelled_samples(used: pd.DataFrame, overview: Path) -> Table:
         for contrast in used["contrast"][kinds > 1][:1]
     )
     columns = {c: list(used[c]) for c in ("id", *GROUPS) if (used[c] != "").any()}
-    return Table(overview, list(used.index + 2), columns)
+    return TextTable(overview, list(used.index + 2), columns)
 
 
-def _download(archive: Archive, samples: Table, images: dict[str, Image], folder: Path) -> None:
+def _download(archive: Archive, samples: TextTable, images: dict[str, Image], folder: Path) -> None:
     remotes = [remote_file(images[name]) for name in samples["id"]]
     table = pd.DataFrame({c: samples[c] for c in ("id", *GROUPS) if c in samples})
     table["path"] = [f"maps/{remote.path}" for remote in remotes]

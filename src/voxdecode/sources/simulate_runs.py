@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.signal import lfilter
 
 from voxdecode.arrays import Floats
-from voxdecode.inputs.confounds import MOTION
+from voxdecode.inputs.bold.confounds import MOTION
 from voxdecode.seeds import generator
 from voxdecode.sources import planted
 from voxdecode.sources.brain import Brain

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from voxdecode.commands.drafts.draft import IMAGES, TABLES, Draft, find_files, find_table
-from voxdecode.inputs.sample_table import read_samples
+from voxdecode.inputs.maps.samples import read_samples
 
 # Software writes several maps of each contrast. Only the first kind that is there is taken.
 KINDS = (

@@ -9,7 +9,7 @@ import numpy as np
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.inference.multilabel.bootstrap import resample_groups, resampled_scores
 from voxdecode.inference.permutation import corrected_p_values
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.multilabel.folds import TEST, groups_of
 from voxdecode.multilabel.scoring import SCORES, defined_mean, fold_scores
 from voxdecode.seeds import generator

@@ -6,7 +6,7 @@ import pandas as pd
 from voxdecode.arrays import Floats, Ints
 from voxdecode.inference.multilabel.results import ModelResult, SplitResult
 from voxdecode.inference.multilabel.tables import tidy_tables
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.multilabel.scoring import SCORES
 
 COLUMNS = {

@@ -8,7 +8,7 @@ import pandas as pd
 from voxdecode.inference.multilabel.bootstrap import interval
 from voxdecode.inference.multilabel.results import CHANCE_MODEL, SplitResult
 from voxdecode.inference.permutation import p_values
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.multilabel.baselines import baseline_scores
 from voxdecode.multilabel.folds import TEST, groups_of
 from voxdecode.multilabel.scoring import SCORES, defined_mean

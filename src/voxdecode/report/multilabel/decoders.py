@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from voxdecode.decoders.names import KINDS, image_path, saved_models
-from voxdecode.inputs.design import Design
+from voxdecode.inputs.maps.design import Design
 from voxdecode.inputs.masks import reference_mask
 from voxdecode.report.multilabel.glass import GlassBrain
 from voxdecode.report.multilabel.results import GROUP_NAMES, METRIC_NAMES, model_name

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from voxdecode.errors import InputError, refuse, suggestion
-from voxdecode.inputs.bids import Entities, plain_value
+from voxdecode.inputs.bold.bids import Entities, plain_value
 from voxdecode.inputs.names import unify
 from voxdecode.inputs.tables import MISSING_NUMBERS, read_table
 

@@ -6,23 +6,23 @@ import numpy as np
 
 from voxdecode.config.resolve import Settings
 from voxdecode.errors import InputError
-from voxdecode.inputs.conditions import settle_conditions, wanted_conditions
-from voxdecode.inputs.confounds import read_confounds
-from voxdecode.inputs.events import (
+from voxdecode.inputs.bold.conditions import settle_conditions, wanted_conditions
+from voxdecode.inputs.bold.confounds import read_confounds
+from voxdecode.inputs.bold.events import (
     Events,
     block_volumes,
     is_block_design,
     planned_blocks,
     read_events,
 )
-from voxdecode.inputs.find_runs import Dataset
-from voxdecode.inputs.holdings import Holdings, chosen_subjects, unknown_exclusions
+from voxdecode.inputs.bold.find_runs import Dataset
+from voxdecode.inputs.bold.registrable import require_registrable
+from voxdecode.inputs.bold.runs import Run
 from voxdecode.inputs.images import Image, open_image, open_volume
 from voxdecode.inputs.limits import MAX_RUN_VOLUMES
 from voxdecode.inputs.problems import noting
-from voxdecode.inputs.registrable import require_registrable
-from voxdecode.inputs.runs import Run
-from voxdecode.inputs.survey import Survey
+from voxdecode.inputs.survey.findings import Survey
+from voxdecode.inputs.survey.holdings import Holdings, chosen_subjects, unknown_exclusions
 
 
 class _Checked(NamedTuple):

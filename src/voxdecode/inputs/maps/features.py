@@ -11,14 +11,14 @@ from voxdecode.errors import InputError, refuse
 from voxdecode.files import require_file
 from voxdecode.inputs.cells import read_sheets
 from voxdecode.inputs.limits import MAX_VOXELS
+from voxdecode.inputs.maps.samples import GROUPS
 from voxdecode.inputs.matrices import MatrixFile, spans
 from voxdecode.inputs.names import name_key
 from voxdecode.inputs.problems import first_few
-from voxdecode.inputs.sample_table import GROUPS
 from voxdecode.inputs.tables import (
     MISSING_NUMBERS,
     OTHER_HEADERS,
-    Table,
+    TextTable,
     as_number,
     from_header,
     header_key,
@@ -57,7 +57,7 @@ class Features:
             yield from (values for row, values in zip(span, block, strict=True) if row in kept)
 
 
-def open_features(path: str | Path, samples: Table) -> Features:
+def open_features(path: str | Path, samples: TextTable) -> Features:
     """Check the matrix against the whole samples table. Of a .npy, only the header is read."""
     path = Path(path)
     require_file(path)
@@ -76,7 +76,7 @@ def open_features(path: str | Path, samples: Table) -> Features:
     return Features(matrix)
 
 
-def _from_table(path: Path, samples: Table) -> Floats:
+def _from_table(path: Path, samples: TextTable) -> Floats:
     """The header is optional, and so is a column of ids, which then orders the rows."""
     rows = next((sheet for sheet in read_sheets(path) if sheet), None)
     if not rows:
@@ -123,7 +123,7 @@ def _names_samples(cells: list[str], ids: list[str]) -> bool:
     return sorted(keys) == sorted(ids) or any(as_number(key) is None for key in {*keys} & {*ids})
 
 
-def _rows_by_id(table: Table, column: str, samples: Table) -> list[int]:
+def _rows_by_id(table: TextTable, column: str, samples: TextTable) -> list[int]:
     if len(table) != len(samples):
         return list(range(len(table)))  # refused by the caller, for its number of rows
     rows = {name_key(name): row for row, name in enumerate(table[column])}

@@ -8,11 +8,11 @@ import numpy as np
 from voxdecode.arrays import Ints
 from voxdecode.errors import InputError
 from voxdecode.inputs.grids import Grid
-from voxdecode.inputs.holdings import Holdings
 from voxdecode.inputs.images import Image, image_files, open_volume, read_mask
 from voxdecode.inputs.regions import Roi, describe_region, mask_path, place_region, regions_of
 from voxdecode.inputs.spaces import is_oblique, space_of
-from voxdecode.inputs.survey import Survey
+from voxdecode.inputs.survey.findings import Survey
+from voxdecode.inputs.survey.holdings import Holdings
 
 
 def survey_regions(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from voxdecode.errors import InputError, suggestion
-from voxdecode.inputs.bids import (
+from voxdecode.inputs.bold.bids import (
     IMAGES,
     BidsFile,
     Entities,
@@ -17,8 +17,8 @@ from voxdecode.inputs.bids import (
     open_layouts,
     plain_value,
 )
-from voxdecode.inputs.runs import Run
-from voxdecode.inputs.timing import read_timing
+from voxdecode.inputs.bold.runs import Run
+from voxdecode.inputs.bold.timing import read_timing
 
 # Files that differ in these entities alone are one scan: using two would test on training data.
 VERSIONS = ("space", "cohort", "res", "desc", "echo", "part", "rec")

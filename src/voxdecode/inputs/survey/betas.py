@@ -1,13 +1,19 @@
 """Survey a table of the user's own estimates."""
 
 from voxdecode.config.resolve import Settings
-from voxdecode.inputs.betas import Beta, betas_by_run, chosen_betas, entities_of_beta, read_betas
-from voxdecode.inputs.bids import is_excluded
-from voxdecode.inputs.conditions import settle_conditions, wanted_conditions
-from voxdecode.inputs.holdings import Holdings, chosen_subjects, unknown_exclusions
+from voxdecode.inputs.bold.betas import (
+    Beta,
+    betas_by_run,
+    chosen_betas,
+    entities_of_beta,
+    read_betas,
+)
+from voxdecode.inputs.bold.bids import is_excluded
+from voxdecode.inputs.bold.conditions import settle_conditions, wanted_conditions
 from voxdecode.inputs.images import image_files, open_volume
 from voxdecode.inputs.problems import noting
-from voxdecode.inputs.survey import Survey
+from voxdecode.inputs.survey.findings import Survey
+from voxdecode.inputs.survey.holdings import Holdings, chosen_subjects, unknown_exclusions
 
 FOR_TIME_SERIES = ("preprocess", "derivatives", "patterns", "confounds", "censor_fd", "high_pass")
 

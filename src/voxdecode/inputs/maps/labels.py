@@ -8,18 +8,18 @@ from typing import TypeVar
 import numpy as np
 
 from voxdecode.errors import InputError, refuse, suggestion
-from voxdecode.inputs.design import Design
 from voxdecode.inputs.limits import MAX_LABELS
+from voxdecode.inputs.maps.design import Design
+from voxdecode.inputs.maps.samples import GROUPS
 from voxdecode.inputs.names import MISSING, name_key, unify
 from voxdecode.inputs.problems import SHOWN, first_few, noting
-from voxdecode.inputs.sample_table import GROUPS
-from voxdecode.inputs.tables import Table, read_table
+from voxdecode.inputs.tables import TextTable, read_table
 
 LabelSet = frozenset[str]
 Group = TypeVar("Group", bound=Hashable)
 
 
-def read_labels(path: str) -> Table:
+def read_labels(path: str) -> TextTable:
     labels = read_table(path, ["labels"], ["contrast", "id", "study"])
     if "contrast" not in labels and "id" not in labels:
         raise InputError(
@@ -28,7 +28,7 @@ def read_labels(path: str) -> Table:
     return labels
 
 
-def make_design(samples: Table, labels: Table, problems: list[str]) -> Design | None:
+def make_design(samples: TextTable, labels: TextTable, problems: list[str]) -> Design | None:
     """Return the design, or else add to `problems` what keeps it from being made."""
     found: list[str] = []
     sets = _sample_labels(samples, labels, found)
@@ -39,7 +39,7 @@ def make_design(samples: Table, labels: Table, problems: list[str]) -> Design | 
     return None
 
 
-def _design(samples: Table, sets: list[LabelSet], place: str) -> Design:
+def _design(samples: TextTable, sets: list[LabelSet], place: str) -> Design:
     counts = Counter(label for labels in sets for label in labels)
     if len(counts) > MAX_LABELS:
         refuse([f"{place}: {len(counts):,} labels; the limit is {MAX_LABELS:,}. Drop rare ones."])
@@ -57,7 +57,7 @@ def _design(samples: Table, sets: list[LabelSet], place: str) -> Design:
     )
 
 
-def _sample_labels(samples: Table, labels: Table, problems: list[str]) -> list[LabelSet]:
+def _sample_labels(samples: TextTable, labels: TextTable, problems: list[str]) -> list[LabelSet]:
     sets = _label_sets(labels)
     problems += _joined_otherwise(labels, sets)
     first = "contrast" if "contrast" in labels else "id"
@@ -94,7 +94,7 @@ def _sample_labels(samples: Table, labels: Table, problems: list[str]) -> list[L
     return found
 
 
-def _keys(table: Table, row: int, columns: list[str]) -> list[tuple[str, ...]]:
+def _keys(table: TextTable, row: int, columns: list[str]) -> list[tuple[str, ...]]:
     """Return ever narrower keys of a row: (contrast,), (contrast, study) and so on."""
     full = tuple(name_key(table[column][row]) for column in columns)
     return [full[: n + 1] for n in range(len(full))]
@@ -104,14 +104,14 @@ def _agree(sets: list[LabelSet], rows: Iterable[int]) -> bool:
     return len({sets[row] for row in rows}) == 1
 
 
-def _label_sets(labels: Table) -> list[LabelSet]:
+def _label_sets(labels: TextTable) -> list[LabelSet]:
     cells = [[" ".join(part.split()) for part in cell.split(";")] for cell in labels["labels"]]
     spelled = iter(unify(label for cell in cells for label in cell))
     sets = [[next(spelled) for _ in cell] for cell in cells]
     return [frozenset(name for name in names if name_key(name) not in MISSING) for names in sets]
 
 
-def _joined_otherwise(labels: Table, sets: list[LabelSet]) -> list[str]:
+def _joined_otherwise(labels: TextTable, sets: list[LabelSet]) -> list[str]:
     """A label may hold `,` or `|`, but parts that recur, with no `;` anywhere, look like lists."""
     if any(";" in cell for cell in labels["labels"]):
         return []
@@ -146,7 +146,7 @@ def _varying(groups: Iterable[Group], values: Iterable[Hashable]) -> set[Group]:
     return {group for group, count in counts.items() if count > 1}
 
 
-def split_obstacles(samples: Table, design: Design | None) -> dict[str, str]:
+def split_obstacles(samples: TextTable, design: Design | None) -> dict[str, str]:
     """Say why each grouped split that cannot run cannot. Without a design, labels are ignored."""
     obstacles = {}
     if design and (mixed := _varying(design.contrasts, map(bytes, design.truth))):

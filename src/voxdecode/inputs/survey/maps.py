@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from voxdecode.config.resolve import Settings
-from voxdecode.inputs.design import Design
-from voxdecode.inputs.features import open_features
-from voxdecode.inputs.labels import make_design, read_labels, split_obstacles
+from voxdecode.inputs.maps.design import Design
+from voxdecode.inputs.maps.features import open_features
+from voxdecode.inputs.maps.labels import make_design, read_labels, split_obstacles
+from voxdecode.inputs.maps.samples import GROUPS, chosen_rows, read_samples, sample_problems
 from voxdecode.inputs.problems import noting
-from voxdecode.inputs.sample_table import GROUPS, chosen_rows, read_samples, sample_problems
-from voxdecode.inputs.survey import Survey
-from voxdecode.inputs.tables import Table
+from voxdecode.inputs.survey.findings import Survey
+from voxdecode.inputs.tables import TextTable
 
 
 def survey_maps(analysis: Settings) -> Survey:
@@ -36,20 +36,22 @@ def _key_problems(analysis: Settings) -> Iterator[str]:
         yield "'collection' needs `source: neurovault`. Add that, or remove the key."
 
 
-def _survey_samples(analysis: Settings, labels: Table | None, survey: Survey) -> None:
+def _survey_samples(analysis: Settings, labels: TextTable | None, survey: Survey) -> None:
     listed = read_samples(analysis["samples"])
     samples = survey_design(listed, labels, analysis, survey)
     if analysis["features"]:
         survey.n_voxels = open_features(analysis["features"], listed).width
         return
 
-    from voxdecode.inputs.map_files import open_maps  # nibabel is slow to import
+    from voxdecode.inputs.maps.files import open_maps  # nibabel is slow to import
 
     if maps := open_maps(samples, analysis["mask"], survey.problems):
         survey.n_voxels, survey.images = maps.mask.size, maps.files
 
 
-def survey_design(listed: Table, labels: Table | None, analysis: Settings, survey: Survey) -> Table:
+def survey_design(
+    listed: TextTable, labels: TextTable | None, analysis: Settings, survey: Survey
+) -> TextTable:
     """Count the samples and labels, find their splits, and return the rows that are used."""
     survey.problems += sample_problems(listed)
     samples = listed.take(chosen_rows(listed, analysis["subjects"]))
@@ -60,7 +62,7 @@ def survey_design(listed: Table, labels: Table | None, analysis: Settings, surve
 
 
 def supported_splits(
-    samples: Table, design: Design | None, analysis: Settings, problems: list[str]
+    samples: TextTable, design: Design | None, analysis: Settings, problems: list[str]
 ) -> list[str]:
     """List the grouped splits that can run, and add a problem for each wanted one that cannot."""
     obstacles = split_obstacles(samples, design)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.images import Image, image_files, open_volume, require_position
+from voxdecode.inputs.maps.samples import repeats
 from voxdecode.inputs.masks import Mask, analysis_mask, reference_mask
 from voxdecode.inputs.problems import first_few, noting
-from voxdecode.inputs.sample_table import repeats
-from voxdecode.inputs.tables import Table
+from voxdecode.inputs.tables import TextTable
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Maps:
         return [name for image in self.images for name in image_files(image)]
 
 
-def open_maps(samples: Table, mask_path: str | None, problems: list[str]) -> Maps | None:
+def open_maps(samples: TextTable, mask_path: str | None, problems: list[str]) -> Maps | None:
     """Return the maps with their mask, or else add every problem with them to `problems`."""
     if "path" not in samples:
         problems.append(f"{samples.path}: there is no column 'path'. Add it, or set 'features'.")
@@ -43,7 +43,7 @@ def open_maps(samples: Table, mask_path: str | None, problems: list[str]) -> Map
     return None
 
 
-def _listed_twice(samples: Table, images: dict[int, Image]) -> list[str]:
+def _listed_twice(samples: TextTable, images: dict[int, Image]) -> list[str]:
     stored = [
         str(Path(str(images[row].file_map["image"].filename)).resolve()) if row in images else ""
         for row in range(len(samples))
@@ -63,7 +63,7 @@ def _unplaced(images: dict[int, Image], mask: Mask) -> list[str]:
     return first_few(problems)
 
 
-def _in_other_spaces(samples: Table, grids: dict[int, Grid], mask: Mask) -> list[str]:
+def _in_other_spaces(samples: TextTable, grids: dict[int, Grid], mask: Mask) -> list[str]:
     rows_on: dict[object, list[int]] = {}
     for row, grid in grids.items():
         rows_on.setdefault(grid.key, []).append(row)

@@ -7,12 +7,12 @@ from voxdecode.errors import refuse, suggestion
 from voxdecode.inputs.limits import MAX_SAMPLES, MIN_SAMPLES
 from voxdecode.inputs.names import MISSING, name_key, subject_key
 from voxdecode.inputs.problems import first_few
-from voxdecode.inputs.tables import Table, read_table
+from voxdecode.inputs.tables import TextTable, read_table
 
 GROUPS = ("subject", "contrast", "study")
 
 
-def read_samples(path: str) -> Table:
+def read_samples(path: str) -> TextTable:
     """Read the table, with one spelling for each subject, contrast and study."""
     table = read_table(path, ["id", "contrast"], ["subject", "study", "path"])
     groups = {
@@ -23,7 +23,7 @@ def read_samples(path: str) -> Table:
     return replace(table, columns=table.columns | groups)
 
 
-def sample_problems(samples: Table) -> list[str]:
+def sample_problems(samples: TextTable) -> list[str]:
     repeated = [
         f"{samples.place(row)}: the id '{samples['id'][row]}' is a duplicate of line "
         f"{samples.lines[first]}. Give each sample its own id."
@@ -32,7 +32,7 @@ def sample_problems(samples: Table) -> list[str]:
     return samples.blanks("id", *GROUPS) + first_few(repeated)
 
 
-def chosen_rows(samples: Table, subjects: Sequence[str] | None) -> list[int]:
+def chosen_rows(samples: TextTable, subjects: Sequence[str] | None) -> list[int]:
     """Return the rows of the subjects that the config names, or else all rows."""
     rows = _rows_of(samples, subjects) if subjects else list(range(len(samples)))
     if len(rows) < MIN_SAMPLES:
@@ -42,7 +42,7 @@ def chosen_rows(samples: Table, subjects: Sequence[str] | None) -> list[int]:
     return rows
 
 
-def _rows_of(samples: Table, subjects: Sequence[str]) -> list[int]:
+def _rows_of(samples: TextTable, subjects: Sequence[str]) -> list[int]:
     if "subject" not in samples:
         refuse([f"{samples.path}: 'subjects' needs a column 'subject'. Add it, or drop the key."])
     keys = [subject_key(subject) for subject in samples["subject"]]
@@ -56,7 +56,7 @@ def _rows_of(samples: Table, subjects: Sequence[str]) -> list[int]:
     return [row for row, key in enumerate(keys) if key in wanted]
 
 
-def read_chosen_samples(path: str, subjects: Sequence[str] | None) -> Table:
+def read_chosen_samples(path: str, subjects: Sequence[str] | None) -> TextTable:
     samples = read_samples(path)
     refuse(sample_problems(samples))
     return samples.take(chosen_rows(samples, subjects))

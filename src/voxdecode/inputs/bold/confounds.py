@@ -8,8 +8,8 @@ import numpy as np
 
 from voxdecode.arrays import Bools, Floats
 from voxdecode.errors import InputError, suggestion
-from voxdecode.inputs.runs import Run
-from voxdecode.inputs.tables import Table, read_table
+from voxdecode.inputs.bold.runs import Run
+from voxdecode.inputs.tables import TextTable, read_table
 
 MOTION = ("trans_x", "trans_y", "trans_z", "rot_x", "rot_y", "rot_z")  # mm, then radians
 # fMRIPrep writes as many of these columns as a run calls for, which may be none.
@@ -57,14 +57,14 @@ def read_confounds(
     return Confounds(motion, _columns(table, names) if names else nothing, censored)
 
 
-def _displacement(table: Table) -> Floats:
+def _displacement(table: TextTable) -> Floats:
     for name in _matching(table, "framewise_displacement"):
         if np.isfinite(recorded := table.numbers(name)).any():
             return recorded
     return framewise_displacement(_columns(table, MOTION))
 
 
-def _matching(table: Table, pattern: str) -> list[str]:
+def _matching(table: TextTable, pattern: str) -> list[str]:
     wanted = _plain(pattern)
     return [name for name in table.columns if fnmatchcase(_plain(name), wanted)]
 
@@ -73,7 +73,7 @@ def _plain(name: str) -> str:
     return name.casefold().replace(" ", "").replace("_", "")
 
 
-def _required(table: Table, pattern: str) -> list[str]:
+def _required(table: TextTable, pattern: str) -> list[str]:
     found = _matching(table, pattern)
     if found or _plain(pattern) in (_plain(f"{family}*") for family in OPTIONAL):
         return found
@@ -82,7 +82,7 @@ def _required(table: Table, pattern: str) -> list[str]:
     )
 
 
-def _columns(table: Table, patterns: Sequence[str]) -> Floats:
+def _columns(table: TextTable, patterns: Sequence[str]) -> Floats:
     """A gap, as in a derivative's first row, takes the next value, or else the last one."""
     columns = [np.empty((len(table), 0))]
     for name in (name for pattern in patterns for name in _required(table, pattern)):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from voxdecode.config.resolve import Settings
 from voxdecode.errors import refuse, suggestion
 from voxdecode.inputs import limits
-from voxdecode.inputs.bids import Entities, entities_of, is_named
-from voxdecode.inputs.conditions import (
+from voxdecode.inputs.bold.bids import Entities, entities_of, is_named
+from voxdecode.inputs.bold.conditions import (
     cross_validated,
     crossed,
     scarce_conditions,

@@ -2,13 +2,13 @@
 
 from voxdecode.config.resolve import Settings
 from voxdecode.errors import InputError
-from voxdecode.inputs.conditions import crossed
-from voxdecode.inputs.holdings import subject_problems
+from voxdecode.inputs.bold.conditions import crossed
 from voxdecode.inputs.problems import first_few, noting
-from voxdecode.inputs.survey import Survey
-from voxdecode.inputs.survey_betas import survey_betas
-from voxdecode.inputs.survey_bids import survey_bids
-from voxdecode.inputs.survey_regions import survey_regions
+from voxdecode.inputs.survey.betas import survey_betas
+from voxdecode.inputs.survey.bids import survey_bids
+from voxdecode.inputs.survey.findings import Survey
+from voxdecode.inputs.survey.holdings import subject_problems
+from voxdecode.inputs.survey.regions import survey_regions
 
 
 def survey_bold(analysis: Settings) -> Survey:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from voxdecode.errors import InputError
-from voxdecode.inputs.bids import read_json
+from voxdecode.inputs.bold.bids import read_json
 from voxdecode.inputs.images import open_image
 
 LONGEST_REPETITION_TIME = 50  # seconds; a larger number can only be milliseconds

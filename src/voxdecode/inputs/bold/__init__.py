@@ -1,0 +1,1 @@
+"""The runs, events, confounds and betas of ROI and searchlight analyses."""

@@ -1,0 +1,1 @@
+"""The samples, labels, maps and features of a multilabel analysis."""
