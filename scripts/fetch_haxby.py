@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from voxdecode.runtime.job import start_job
-from voxdecode.sources.archive import Archive
+from voxdecode.sources.download.archive import Archive
 from voxdecode.sources.haxby import fetch_subject
 
 if TYPE_CHECKING:

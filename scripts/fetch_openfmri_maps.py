@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from voxdecode.runtime.job import start_job
-from voxdecode.sources.archive import Archive
-from voxdecode.sources.openfmri_maps import fetch_maps
+from voxdecode.sources.download.archive import Archive
+from voxdecode.sources.openfmri.maps import fetch_maps
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

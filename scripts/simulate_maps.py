@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from voxdecode.runtime.job import start_job
-from voxdecode.sources.simulate_maps import simulate_maps
+from voxdecode.sources.simulated.maps import simulate_maps
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from voxdecode.runtime.job import start_job
-from voxdecode.sources.simulate_runs import simulate_runs
+from voxdecode.sources.simulated.runs import simulate_runs
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -51,7 +51,7 @@ def _path_problems(paths: list[str]) -> list[str]:
 
 def _survey(analysis: Settings) -> Survey:
     if analysis["source"]:
-        from voxdecode.sources.catalogue import survey_source
+        from voxdecode.sources.catalogue.survey import survey_source
 
         return survey_source(analysis)
     if analysis["kind"] == "multilabel":

@@ -1,9 +1,11 @@
 import pytest
 from support.archives import Server
 
-from voxdecode.sources import haxby, neurovault, openfmri_components, transfer
-from voxdecode.sources.archive import Archive
-from voxdecode.sources.place import Place
+from voxdecode.sources import haxby, neurovault
+from voxdecode.sources.download import transfer
+from voxdecode.sources.download.archive import Archive
+from voxdecode.sources.download.place import Place
+from voxdecode.sources.openfmri import components
 
 
 @pytest.fixture(autouse=True)
@@ -13,7 +15,7 @@ def server(monkeypatch):
     monkeypatch.setattr(neurovault, "SERVER", server.url)
     monkeypatch.setattr(haxby, "IMAGES_URL", f"{server.url}/s3")
     monkeypatch.setattr(haxby, "SIDECARS_URL", f"{server.url}/git")
-    monkeypatch.setattr(openfmri_components, "LOADINGS_URL", f"{server.url}/loadings")
+    monkeypatch.setattr(components, "LOADINGS_URL", f"{server.url}/loadings")
     monkeypatch.setattr(transfer, "FIRST_WAIT", 0.001)
     monkeypatch.setattr(transfer, "LONGEST_WAIT", 0.01)
     yield server

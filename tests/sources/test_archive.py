@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from voxdecode.errors import InputError
-from voxdecode.sources import transfer
-from voxdecode.sources.archive import Remote
+from voxdecode.sources.download import transfer
+from voxdecode.sources.download.archive import Remote
 
 CONTENT = bytes(range(256)) * 400
 FAULTS = [429, 500, 503, "hang up", "cut", "cut unannounced", "corrupt", "html", "stall"]

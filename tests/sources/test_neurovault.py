@@ -7,8 +7,9 @@ from support.workflow import jobs_run, run_workflow
 
 from voxdecode.errors import InputError
 from voxdecode.plan import make_plan
-from voxdecode.sources import neurovault, transfer
+from voxdecode.sources import neurovault
 from voxdecode.sources.collection import fetch_collection
+from voxdecode.sources.download import transfer
 from voxdecode.sources.neurovault import list_images
 from voxdecode.tidy import read_tidy
 

@@ -8,8 +8,8 @@ import pytest
 from support.archives import collection_1952, map_bytes
 
 from voxdecode.errors import InputError
-from voxdecode.sources.openfmri_components import fetch_components
-from voxdecode.sources.openfmri_maps import fetch_maps
+from voxdecode.sources.openfmri.components import fetch_components
+from voxdecode.sources.openfmri.maps import fetch_maps
 from voxdecode.tidy import read_tidy
 
 # Between them: repeated names, a missing task, a mean and a difference of conditions.

@@ -5,9 +5,9 @@ import numpy as np
 from scipy.signal import detrend
 from scipy.stats import friedmanchisquare
 
-from voxdecode.sources import planted
-from voxdecode.sources.simulate_maps import simulate_maps
-from voxdecode.sources.simulate_runs import simulate_runs
+from voxdecode.sources.simulated import planted
+from voxdecode.sources.simulated.maps import simulate_maps
+from voxdecode.sources.simulated.runs import simulate_runs
 from voxdecode.tidy import read_tidy
 
 

@@ -1,7 +1,7 @@
 # Simulate or download data into `data/`, where later rules read it as they read a user's.
 
-from voxdecode.sources import planted
-from voxdecode.sources.place import Place
+from voxdecode.sources.simulated import planted
+from voxdecode.sources.download.place import Place
 
 
 include: "sources_inputs.smk"

@@ -13,7 +13,7 @@ from voxdecode.inputs.names import name_key
 from voxdecode.inputs.problems import first_few
 from voxdecode.inputs.survey.maps import supported_splits
 from voxdecode.inputs.tables import OTHER_HEADERS, TextTable
-from voxdecode.sources.archive import Archive
+from voxdecode.sources.download.archive import Archive
 from voxdecode.sources.neurovault import Image, list_images, remote_file, unusable
 from voxdecode.tidy import write_tidy
 

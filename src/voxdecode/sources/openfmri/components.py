@@ -8,9 +8,9 @@ import joblib
 import numpy as np
 import pandas as pd
 
-from voxdecode.sources.archive import Archive, Remote
+from voxdecode.sources.download.archive import Archive, Remote
 from voxdecode.sources.facts import OPENFMRI_LOADINGS
-from voxdecode.sources.openfmri_samples import pick_samples, wanted_contrasts, write_tables
+from voxdecode.sources.openfmri.samples import pick_samples, wanted_contrasts, write_tables
 from voxdecode.tidy import read_tidy
 
 LOADINGS_URL = (

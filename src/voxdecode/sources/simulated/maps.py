@@ -8,8 +8,8 @@ import pandas as pd
 
 from voxdecode.arrays import Floats
 from voxdecode.seeds import generator
-from voxdecode.sources.brain import Brain
-from voxdecode.sources.planted import BLOBS, MAP_VOXEL_MM, STUDIES, STUDY_SUBJECTS
+from voxdecode.sources.simulated.brain import Brain
+from voxdecode.sources.simulated.planted import BLOBS, MAP_VOXEL_MM, STUDIES, STUDY_SUBJECTS
 from voxdecode.tidy import write_tidy
 
 BLOB_SIGMA_MM = 12

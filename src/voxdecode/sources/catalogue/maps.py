@@ -12,8 +12,8 @@ from voxdecode.inputs.problems import noting
 from voxdecode.inputs.survey.findings import Survey
 from voxdecode.inputs.survey.maps import survey_design
 from voxdecode.inputs.tables import TextTable, read_table
-from voxdecode.sources import planted
 from voxdecode.sources.facts import OPENFMRI_LOADINGS, openfmri_study
+from voxdecode.sources.simulated import planted
 
 # Samples, voxels and labels, to size the jobs. A collection's are a guess.
 SIZES = {

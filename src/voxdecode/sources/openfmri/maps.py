@@ -9,10 +9,10 @@ import pandas as pd
 
 from voxdecode.inputs.grids import Grid, resample
 from voxdecode.inputs.images import open_volume, read_voxels, write_volume
-from voxdecode.sources.archive import Archive
+from voxdecode.sources.download.archive import Archive
 from voxdecode.sources.facts import OPENFMRI_COLLECTION
 from voxdecode.sources.neurovault import Image, list_images, remote_file, unusable
-from voxdecode.sources.openfmri_samples import Sample, pick_samples, write_tables
+from voxdecode.sources.openfmri.samples import Sample, pick_samples, write_tables
 
 
 def fetch_maps(archive: Archive, folder: Path, subjects: Sequence[str] | None) -> None:

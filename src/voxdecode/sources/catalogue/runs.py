@@ -10,8 +10,9 @@ from voxdecode.inputs.regions import regions_of
 from voxdecode.inputs.survey.findings import Survey
 from voxdecode.inputs.survey.holdings import chosen_subjects, unknown_exclusions
 from voxdecode.inputs.survey.regions import survey_regions
-from voxdecode.sources import facts, planted
+from voxdecode.sources import facts
 from voxdecode.sources.manifest import read_manifest
+from voxdecode.sources.simulated import planted
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,14 @@ from scipy.signal import lfilter
 from voxdecode.arrays import Floats
 from voxdecode.inputs.bold.confounds import MOTION
 from voxdecode.seeds import generator
-from voxdecode.sources import planted
-from voxdecode.sources.brain import Brain
-from voxdecode.sources.planted import BLOCK_VOLUMES, CONDITIONS, REPETITION_TIME, REST_VOLUMES
+from voxdecode.sources.simulated import planted
+from voxdecode.sources.simulated.brain import Brain
+from voxdecode.sources.simulated.planted import (
+    BLOCK_VOLUMES,
+    CONDITIONS,
+    REPETITION_TIME,
+    REST_VOLUMES,
+)
 from voxdecode.tidy import write_tidy
 
 N_VOLUMES = REST_VOLUMES + len(CONDITIONS) * (BLOCK_VOLUMES + REST_VOLUMES)

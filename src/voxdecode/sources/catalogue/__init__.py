@@ -1,0 +1,1 @@
+"""What each source holds, known without fetching it."""

@@ -1,0 +1,1 @@
+"""Verified downloads, with a cache and mirrors."""

@@ -1,0 +1,1 @@
+"""The OpenfMRI contrasts of Koyejo & Poldrack (2013)."""

@@ -1,0 +1,1 @@
+"""Maps and runs with a planted truth."""
