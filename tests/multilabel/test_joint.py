@@ -6,8 +6,8 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from support.label_sets import labelled_maps
 
 from voxdecode import MultilabelDecoder, permutation_test
-from voxdecode.multilabel.design import make_design
 from voxdecode.multilabel.evidence import gather, set_codes
+from voxdecode.multilabel.kernels import nested_fold
 from voxdecode.multilabel.models import TRAINERS
 from voxdecode.multilabel.nested import Training, fit_outer_fold
 from voxdecode.multilabel.whitening import ENERGY_RIDGE, Space
@@ -122,9 +122,9 @@ def test_hybrid_gives_prevalent_labels_to_ridge_and_rare_ones_to_logistic():
     mixed = 0
     for seed in range(6):
         maps, truth, *_ = labelled_maps(seed, contrasts=16, labels=10, signal=0.25)
-        design = make_design(maps.astype(float) @ maps.T, INNER, Training("none"))
+        nested = nested_fold(maps.astype(float) @ maps.T, INNER, Training("none"))
         hybrid, ridge, logistic = (
-            TRAINERS[model](design, truth).coef for model in ("hybrid", "ridge", "logistic")
+            TRAINERS[model](nested, truth).coef for model in ("hybrid", "ridge", "logistic")
         )
         by_ridge = (hybrid == ridge).all(axis=0)
         assert np.array_equal(hybrid[:, ~by_ridge], logistic[:, ~by_ridge])

@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 from support.problems import SHAPES, make_problem
 
-from voxdecode.multilabel.design import INTERCEPT_SCALING, PAPER_GRID, make_design
+from voxdecode.multilabel.kernels import INTERCEPT_SCALING, PAPER_GRID, nested_fold
 from voxdecode.multilabel.linear import LinearModel
 from voxdecode.multilabel.metrics import METRICS
 from voxdecode.multilabel.models import TRAINERS
@@ -70,9 +70,9 @@ def test_pruned_search_chooses_as_converging_everything_does(model, training, sh
     for seed, metric in enumerate(METRICS):
         features, truth, inner = make_problem(shape, seed)
         truth = truth[::-1] if seed % 2 else truth
-        design = make_design(features @ features.T, inner, Training(training.scaling, metric))
-        assert TRAINERS[model].tune(design, truth) == LinearModel.tune(
-            TRAINERS[model], design, truth
+        nested = nested_fold(features @ features.T, inner, Training(training.scaling, metric))
+        assert TRAINERS[model].tune(nested, truth) == LinearModel.tune(
+            TRAINERS[model], nested, truth
         )
 
 
@@ -167,10 +167,10 @@ def test_rounding_in_long_sums_does_not_call_the_slow_solvers(monkeypatch):
     rng = np.random.default_rng(0)
     features = rng.standard_normal((1500, 2000)) * np.arange(1, 2001) ** -0.5
     truth = rng.random((1500, 8)) < np.geomspace(0.4, 0.03, 8)
-    design = make_design(features @ features.T, np.repeat([-1, 0], [10, 1490]), UNIT)
+    nested = nested_fold(features @ features.T, np.repeat([-1, 0], [10, 1490]), UNIT)
     monkeypatch.setattr(Batch, "_solve_surely", lambda *_: pytest.fail("took the slow way"))
     for model in "svm", "logistic":
-        assert np.isfinite(TRAINERS[model].path(design.outer, truth, design.grid)).all()
+        assert np.isfinite(TRAINERS[model].path(nested.outer, truth, nested.grid)).all()
 
 
 def test_importing_the_models_does_not_import_numba():

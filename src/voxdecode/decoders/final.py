@@ -5,9 +5,9 @@ import numpy as np
 from voxdecode.arrays import Bools, Floats, Ints, Strings
 from voxdecode.decoders.scorers import JointScorer, LinearScorer, Scorer, weighted_sums
 from voxdecode.inputs.maps.design import Design
-from voxdecode.multilabel.design import map_lengths
 from voxdecode.multilabel.folds import TEST, make_folds
 from voxdecode.multilabel.joint import inner_parts, tune
+from voxdecode.multilabel.kernels import map_lengths
 from voxdecode.multilabel.nested import Training, fit_all
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from voxdecode.arrays import Bools, Floats
 from voxdecode.inputs.matrices import spans
-from voxdecode.multilabel.design import map_lengths
 from voxdecode.multilabel.joint import Tuning
+from voxdecode.multilabel.kernels import map_lengths
 from voxdecode.multilabel.whitening import MIDDLE, Space
 from voxdecode.solvers.pooling import sigmoid
 

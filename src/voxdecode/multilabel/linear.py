@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats
-from voxdecode.multilabel.design import Design, Fold
+from voxdecode.multilabel.kernels import Fold, NestedFold
 from voxdecode.multilabel.metrics import example_metrics
 from voxdecode.solvers.ridge import ridge_weights
 
@@ -31,9 +31,9 @@ class Weights:
 class LinearModel(ABC):
     """Calling a model tunes it on a design's inner folds and fits it on the outer one."""
 
-    def __call__(self, design: Design, truth: Bools) -> Weights:
-        best = self.tune(design, truth) if design.inner else len(design.grid) // 2
-        return self.fit(design.outer, truth, design.grid[best])
+    def __call__(self, nested: NestedFold, truth: Bools) -> Weights:
+        best = self.tune(nested, truth) if nested.inner else len(nested.grid) // 2
+        return self.fit(nested.outer, truth, nested.grid[best])
 
     @abstractmethod
     def fit(self, fold: Fold, truth: Bools, cost: float) -> Weights:
@@ -43,26 +43,26 @@ class LinearModel(ABC):
     def path(self, fold: Fold, truth: Bools, grid: Floats) -> Floats:
         """Return the fold's held-out scores, (C, held-out sample, label)."""
 
-    def inner_scores(self, design: Design, truth: Bools) -> Floats:
+    def inner_scores(self, nested: NestedFold, truth: Bools) -> Floats:
         """Return held-out scores, (C, sample, label), in the order of ``inner_truth``."""
-        return np.concatenate([self.path(fold, truth, design.grid) for fold in design.inner], 1)
+        return np.concatenate([self.path(fold, truth, nested.grid) for fold in nested.inner], 1)
 
-    def tune(self, design: Design, truth: Bools) -> int:
+    def tune(self, nested: NestedFold, truth: Bools) -> int:
         """Return the best C's place in the grid."""
-        return first_best(merit(design, truth, self.inner_scores(design, truth) > 0))
+        return first_best(merit(nested, truth, self.inner_scores(nested, truth) > 0))
 
 
-def inner_truth(design: Design, truth: Bools) -> Bools:
+def inner_truth(nested: NestedFold, truth: Bools) -> Bools:
     """Return the labels of the inner folds' held-out samples, fold after fold."""
-    return np.asfortranarray(np.concatenate([truth[fold.held] for fold in design.inner]))
+    return np.asfortranarray(np.concatenate([truth[fold.held] for fold in nested.inner]))
 
 
-def merit(design: Design, truth: Bools, predicted: Bools) -> Floats:
+def merit(nested: NestedFold, truth: Bools, predicted: Bools) -> Floats:
     """Return the tuning metric of (C, sample, label) inner predictions, pooled over folds."""
-    truth = inner_truth(design, truth)
-    if design.tune_on == "one_minus_hamming":  # the usual choice needs no per-sample counts
+    truth = inner_truth(nested, truth)
+    if nested.tune_on == "one_minus_hamming":  # the usual choice needs no per-sample counts
         return np.array([np.count_nonzero(one == truth) for one in predicted]) / truth.size
-    return example_metrics(truth, predicted)[design.tune_on]
+    return example_metrics(truth, predicted)[nested.tune_on]
 
 
 def first_best(merits: Floats) -> int:

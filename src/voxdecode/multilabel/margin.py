@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.multilabel.design import Design, Fold
+from voxdecode.multilabel.kernels import Fold, NestedFold
 from voxdecode.multilabel.linear import (
     TIE,
     LinearModel,
@@ -37,16 +37,16 @@ class Margin(LinearModel):
         weights, fixed = self._solve(fold, truth, grid)
         return fold.margin.held @ weights.mT + fixed
 
-    def tune(self, design: Design, truth: Bools) -> int:
+    def tune(self, nested: NestedFold, truth: Bools) -> int:
         """Refine doubtful predictions, and drop each C as soon as it cannot win."""
-        searches = [Search(*self._batch(fold, truth, design.grid)) for fold in design.inner]
-        alive, steps = np.arange(len(design.grid)), 0
+        searches = [Search(*self._batch(fold, truth, nested.grid)) for fold in nested.inner]
+        alive, steps = np.arange(len(nested.grid)), 0
         while len(alive) > 1:
             more = steps // 3 if steps else FIRST_STEPS
             steps += more
             for search in searches:
                 search.refine(alive, more)
-            alive = _contenders(design, truth, searches, alive)
+            alive = _contenders(nested, truth, searches, alive)
         return int(alive[0])
 
     def _batch(self, fold: Fold, truth: Bools, grid: Floats) -> tuple["Batch", Floats]:
@@ -96,7 +96,7 @@ class Search:
             self.sources = np.where(unbounded, batch.grid[-1], batch.grid)
 
 
-def _contenders(design: Design, truth: Bools, searches: list[Search], alive: Ints) -> Ints:
+def _contenders(nested: NestedFold, truth: Bools, searches: list[Search], alive: Ints) -> Ints:
     """Keep the Cs that could win if all their doubts went their way, and the others' against.
 
     Every metric rises with each prediction put right. With no doubts left, one C remains.
@@ -104,8 +104,8 @@ def _contenders(design: Design, truth: Bools, searches: list[Search], alive: Int
     sources = np.hstack([search.sources[alive] for search in searches])
     alive = alive[np.append(True, (sources[1:] != sources[:-1]).any(axis=1))]  # equal fits tie
     verdicts = np.concatenate([search.verdicts(alive) for search in searches], axis=-1)
-    (predicted, doubtful), right = verdicts.mT, inner_truth(design, truth)
-    best = merit(design, truth, predicted & ~doubtful | right & doubtful)
-    worst = merit(design, truth, predicted & ~doubtful | ~right & doubtful)
+    (predicted, doubtful), right = verdicts.mT, inner_truth(nested, truth)
+    best = merit(nested, truth, predicted & ~doubtful | right & doubtful)
+    worst = merit(nested, truth, predicted & ~doubtful | ~right & doubtful)
     smaller = np.append(-np.inf, np.maximum.accumulate(worst)[:-1])
     return alive[(best >= worst.max() - TIE) & (best > smaller + TIE)]

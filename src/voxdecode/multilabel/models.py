@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats
-from voxdecode.multilabel.design import Design, Fold
 from voxdecode.multilabel.hybrid import hybrid
+from voxdecode.multilabel.kernels import Fold, NestedFold
 from voxdecode.multilabel.linear import Ridge, Weights
 from voxdecode.multilabel.margin import Margin
 
-# Each one tunes itself on the design's inner folds, then fits the outer fold's training samples.
-TRAINERS: dict[str, Callable[[Design, Bools], Weights]] = {
+# Each one tunes itself on the inner folds, then fits the outer fold's training samples.
+TRAINERS: dict[str, Callable[[NestedFold, Bools], Weights]] = {
     "svm": Margin("hinge"),
     "logistic": Margin("logistic"),
     "ridge": Ridge(),

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.multilabel.design import Training, make_design
 from voxdecode.multilabel.joint import joint_scores
+from voxdecode.multilabel.kernels import Training, nested_fold
 from voxdecode.multilabel.linear import Weights
 from voxdecode.multilabel.models import TRAINERS, popularity
 
@@ -39,13 +39,13 @@ def fit_outer_fold(
     no_cost = np.full((len(truths), truths.shape[2]), np.nan)
     if model == "joint":
         return Fit(joint_scores(gram, truths, inner, training.tune_on), no_cost)
-    design = make_design(gram, inner, training)
-    outer = design.outer
+    nested = nested_fold(gram, inner, training)
+    outer = nested.outer
     if model == "popularity":
         scores = [popularity(outer, truth, rng) for truth, rng in zip(truths, rngs, strict=True)]
         return Fit(np.array(scores), no_cost)
     cross = outer.gram[np.ix_(outer.held, outer.train)]
-    fits = [TRAINERS[model](design, truth) for truth in truths]
+    fits = [TRAINERS[model](nested, truth) for truth in truths]
     return Fit(
         np.array([cross @ fit.coef + fit.intercept for fit in fits]),
         np.array([fit.C for fit in fits]),
@@ -54,4 +54,4 @@ def fit_outer_fold(
 
 def fit_all(model: str, gram: Floats, truth: Bools, folds: Ints, training: Training) -> Weights:
     """Tune on ``folds`` (each sample's fold, from 0), then fit all the samples."""
-    return TRAINERS[model](make_design(gram, folds, training), truth)
+    return TRAINERS[model](nested_fold(gram, folds, training), truth)

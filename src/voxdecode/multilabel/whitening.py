@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxdecode.arrays import Floats
-from voxdecode.multilabel.design import map_lengths
+from voxdecode.multilabel.kernels import map_lengths
 from voxdecode.solvers.basis import factorise
 
 SHRINKAGES = np.array([0.1, 1.0, 10.0])  # the ridges, in units of the mean eigenvalue

@@ -102,7 +102,7 @@ class Fold:
 
 
 @dataclass(frozen=True)
-class Design:
+class NestedFold:
     """One outer fold with its inner folds, of which there are none if tuning is impossible."""
 
     outer: Fold
@@ -111,7 +111,7 @@ class Design:
     tune_on: str
 
 
-def make_design(gram: Floats, inner: Ints, training: Training) -> Design:
+def nested_fold(gram: Floats, inner: Ints, training: Training) -> NestedFold:
     """Lay out an outer fold. ``inner`` is each sample's inner fold, or -1 for a test sample."""
     unit = training.scaling == "unit"
     if unit:
@@ -123,7 +123,7 @@ def make_design(gram: Floats, inner: Ints, training: Training) -> Design:
         return Fold(gram, train, np.flatnonzero(inner == held_out), intercept=unit)
 
     outer, numbers = fold(-1), np.unique(inner[inner >= 0])
-    return Design(
+    return NestedFold(
         outer,
         inner=tuple(map(fold, numbers)) if len(numbers) > 1 else (),
         grid=PAPER_GRID / outer.spread if unit else PAPER_GRID,
