@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-given = snakemake.params.settings | {"chunks": snakemake.params.chunks}
-tables = gather(dict(snakemake.input.items()), snakemake.params.subjects, given)
+params = snakemake.params
+given = params.settings | {"chunks": params.chunks, "space": params.space}
+tables = gather(dict(snakemake.input.items()), params.subjects, given)
 for name, table in tables.items():
     write_tidy(table, snakemake.output[name], given["simulated"])

@@ -49,7 +49,7 @@ rule patterns:
         wanted=lambda wildcards: wanted_conditions(analysis(wildcards)),
         recipe=settings(*RECIPE_KEYS),
         exclude_runs=subject_exclusions,
-        space=setting("space"),
+        space=lambda wildcards: stated_space(analysis(wildcards)),
         stamp=stamp(subject_files),
         code=code("patterns"),
     script:

@@ -78,7 +78,8 @@ rule searchlight_gather:
     params:
         subjects=lambda wildcards: list(survey(wildcards).subjects),
         chunks=search_chunks,
-        settings=settings("folder", "categories", "permutations", "alpha", "space", "simulated"),
+        space=lambda wildcards: stated_space(analysis(wildcards)),
+        settings=settings("folder", "categories", "permutations", "alpha", "simulated"),
         code=code("searchlight_gather"),
     script:
         "../../scripts/searchlight_gather.py"

@@ -1,6 +1,7 @@
 # Look-ups for searchlight.smk.
 
 from voxdecode.inputs.regions import mask_path, search_regions
+from voxdecode.inputs.spaces import stated_space
 
 SEARCHLIGHT_TABLES = {
     name: f"<results>/{{analysis}}/{name}.tsv" for name in ("regions", "scores", "clusters", "null")

@@ -1,5 +1,6 @@
 """What an image's name and header say about the space that it is in."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
@@ -29,6 +30,11 @@ def space_of(image: Any, stated: str | None = None) -> Space:
     if code == MNI_CODE or in_mni_box:
         return "mni"
     return "native" if code == SCANNER_CODE else "unknown"
+
+
+def stated_space(analysis: Mapping[str, Any]) -> str | None:
+    """The key `space` speaks of the files as given, and preprocessing moves them to MNI space."""
+    return None if analysis["preprocess"] else analysis["space"]
 
 
 def is_oblique(grid: Grid) -> bool:
