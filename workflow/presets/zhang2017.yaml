@@ -1,4 +1,4 @@
-# Zhang et al. (2017). docs/methods.md lists what the paper leaves open.
+# Zhang et al. (2017). docs/roi.md lists what the paper leaves open.
 haxby_variant: pymvpa
 delay: 0
 drop_volumes: 2
