@@ -4,7 +4,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from support.problems import SHAPES, make_problem
 
-from voxdecode.solvers import hinge, logistic, splitting
+from voxdecode.solvers import active_set, hinge, logistic, splitting
 from voxdecode.solvers.basis import factorise, novelty
 from voxdecode.solvers.packed import Packed
 from voxdecode.solvers.workspace import Workspace
@@ -91,7 +91,41 @@ def test_well_conditioned_problems_need_no_sure_solver(is_hinge):
 @both_losses
 def test_running_out_of_steps_gives_the_same_answer(is_hinge, monkeypatch):
     monkeypatch.setattr(splitting, "MAX_STEPS", -1000)
-    assert distance_to_sure_solver(*signed_problem("wide"), is_hinge) == 0
+    assert distance_to_sure_solver(*signed_problem("wide"), is_hinge) < 1e-9
+
+
+@pytest.mark.parametrize("scale", [1e-2, 1, 1e3])
+@pytest.mark.parametrize("kind", ["plain", "copies", "binary", "rare_label"])
+def test_pivoting_along_the_grid_equals_the_interior_point_method(kind, scale):
+    features, truth, _ = make_problem("few_features", n=150)
+    signs = np.where(truth[:, 0], 1.0, -1.0)
+    if kind == "copies":
+        features = features[np.arange(150) % 20]
+    if kind == "binary":
+        features = 1.0 * (features > 0)
+    if kind == "rare_label":  # the whole larger class lies on the margin
+        features[:, 0], signs = 10, np.where(np.arange(150) < 15, 1.0, -1.0)
+    features = scale * features
+    state = active_set.begin(features, features.T.copy(), signs, np.zeros(8))
+    for cost in COSTS[[3, 2, 0, 1]]:
+        assert active_set.descend(state, cost)
+        sure = features @ hinge.solve_hinge(signs[:, None] * features, cost)
+        np.testing.assert_allclose(features @ state.weights, sure, atol=1e-3 * abs(sure).max())
+
+
+def test_pivoting_reports_a_state_that_rounding_has_spoilt():
+    space, signs = signed_problem("few_features")
+    state = active_set.begin(space.features, space.columns, signs[0], np.zeros(8))
+    assert active_set.descend(state, 100.0)
+    state.weights[:] *= 1.001
+    assert not active_set.descend(state, 100.0)
+
+
+def test_failed_pivoting_falls_back_on_the_interior_point_method(monkeypatch):
+    failures = []
+    monkeypatch.setattr(splitting, "descend", lambda _, cost: failures.append(cost))
+    assert distance_to_sure_solver(*signed_problem("few_features"), True) < 2e-3
+    assert failures
 
 
 @both_losses

@@ -16,11 +16,12 @@ def cached(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """As ``njit(cache=True, **options)``, in the folder of this processor and this code."""
 
     def decorate(function: Callable[..., Any]) -> Any:
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _folder()
+        config: Any = numba.config  # its settings are made at run time
+        usual, config.CACHE_DIR = config.CACHE_DIR, _folder()
         try:
             return numba.njit(cache=True, **options)(function)
         finally:
-            numba.config.CACHE_DIR = usual
+            config.CACHE_DIR = usual
 
     return decorate
 

@@ -7,16 +7,18 @@ from voxdecode.arrays import Floats
 MAX_STEPS = 200
 
 
-def solve_logistic(signed: Floats, cost: float) -> Floats:
+def solve_logistic(signed: Floats, cost: float, *guesses: Floats) -> Floats:
     """Minimise ``cost * sum(log(1 + exp(-signed @ w))) + |w|^2 / 2``.
 
-    ``signed`` is (sample, feature): each sample's features times its class, -1 or 1.
+    ``signed`` is (sample, feature): each sample's features times its class, -1 or 1. The search
+    starts from the best of zero and the ``guesses``.
     """
 
     def objective(weights: Floats) -> float:
         return cost * np.logaddexp(0, -signed @ weights).sum() + weights @ weights / 2
 
-    weights = np.zeros(signed.shape[1])
+    finite = [guess.astype(float) for guess in guesses if np.isfinite(guess).all()]
+    weights = min([np.zeros(signed.shape[1]), *finite], key=objective)
     for _ in range(MAX_STEPS):
         wrong = np.exp(-np.logaddexp(0, signed @ weights))
         descent = cost * wrong @ signed - weights

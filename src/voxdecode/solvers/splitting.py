@@ -11,6 +11,7 @@ fails the final check of its duality gap, goes to a slow and sure solver.
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.solvers.active_set import ActiveSet, begin, descend
 from voxdecode.solvers.hinge import hinge_gap, solve_hinge
 from voxdecode.solvers.logistic import logistic_gap, solve_logistic
 from voxdecode.solvers.splitting_steps import PROBLEM, UNKNOWN, judge_signs, linear_half, loss_half
@@ -18,6 +19,7 @@ from voxdecode.solvers.workspace import Workspace
 
 MAX_GAP = 1e-3  # a safety net, far above what convergence leaves: duality gap over objective
 MAX_STEPS = 200  # plus one per feature, since the sure solvers' cost grows with those
+FEW_FEATURES = 200  # below this, and below the number of samples, an SVM's sure solver pivots
 
 
 class Batch:
@@ -43,6 +45,9 @@ class Batch:
         self.duals = np.zeros((count, n), np.float32)  # the loss half's, from 0 to C
         self.weights = np.zeros((count, rank), np.float32)
         self.surely: dict[int, Floats] = {}  # the weights that came from the sure solvers
+        self.pivoting = hinge and rank < min(n, FEW_FEATURES)
+        self.active_sets: dict[int, ActiveSet] = {}  # by label
+        self.patience = 2 * rank if self.pivoting else MAX_STEPS + rank
         if rank:  # without features, all weights and errors are 0 already
             self._start()
 
@@ -97,8 +102,9 @@ class Batch:
         loss_half(self.hinge, rows, fitted, *state, self.signs, self.space.lengths)
         weights = fitted @ self.space.project
         self._linear_half(rows, weights)
-        stuck = self.problems["steps"][rows] >= MAX_STEPS + len(self.space.spectrum)
-        for at in np.flatnonzero(stuck | ~np.isfinite(self.problems["change"][rows])):
+        stuck = self.problems["steps"][rows] >= self.patience
+        # From the largest C down, so that each sure solution is close to the one before.
+        for at in np.flatnonzero(stuck | ~np.isfinite(self.problems["change"][rows]))[::-1]:
             weights[at] = self._solve_surely(int(rows[at]))
         return weights
 
@@ -118,11 +124,24 @@ class Batch:
 
     def _solve_surely(self, row: int) -> Floats:
         if row not in self.surely:
-            signed = self.signs[self.problems["label"][row], :, None] * self.space.features
-            solve = solve_hinge if self.hinge else solve_logistic
-            self.surely[row] = solve(signed, self.costs[row])
+            self.surely[row] = self._sure_weights(row)
             self.problems["error"][row], self.duals[row] = 0, self.costs[row]
         return self.surely[row]
+
+    def _sure_weights(self, row: int) -> Floats:
+        space, label, cost = self.space, self.problems["label"][row], self.costs[row]
+        if self.pivoting:
+            state = self.active_sets.pop(label, None) or begin(
+                space.features, space.columns, self.signs[label], self.weights[row]
+            )
+            if descend(state, cost):
+                self.active_sets[label] = state
+                return state.weights.copy()
+        signed = self.signs[label, :, None] * space.features
+        if self.hinge:
+            return solve_hinge(signed, cost)
+        others = [self.surely[other] for other in self.grid[:, label] if other in self.surely]
+        return solve_logistic(signed, cost, self.weights[row], *others)
 
     def largest_duals(self, rows: Ints) -> Floats:
         """Return generous estimates of the largest dual coefficient at each problem's optimum."""

@@ -1,5 +1,7 @@
 """A basis and its held-out samples in the form that ``splitting.Batch`` steps on."""
 
+from functools import cached_property
+
 import numpy as np
 
 from voxdecode.arrays import Floats
@@ -29,3 +31,8 @@ class Workspace:
         training_reach = np.sqrt(spectrum @ error_profile / len(whitened))
         self.blank = reach == 0  # these score 0 whatever the weights
         self.probe = Packed(held.T * training_reach / np.where(self.blank, 1, reach))
+
+    @cached_property
+    def columns(self) -> Floats:
+        """The features as (feature, sample), for the SVM's pivots."""
+        return np.ascontiguousarray(self.features.T)
