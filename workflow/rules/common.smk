@@ -1,11 +1,12 @@
 # The plan of this run, and the look-ups that rules make in it.
 
+import os
 import re
 import sys
 
 from voxdecode.config.file import as_written
 from voxdecode.errors import InputError
-from voxdecode.locations import WORKFLOW_ROOT, file_name
+from voxdecode.locations import PACKAGE, WORKFLOW_ROOT, file_name
 from voxdecode.plan import input_files
 from voxdecode.runtime.blocks import block_names
 from voxdecode.runtime.shared_plan import share_plan, shared_plan
@@ -18,6 +19,11 @@ try:
 except InputError as error:
     sys.exit(f"voxdecode: {error}")
 
+# Under `--sdm conda`, Snakemake lends jobs an installed voxdecode but not an editable one.
+if PACKAGE.parent.name == "src":
+    os.environ["PYTHONPATH"] = os.pathsep.join(
+        filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")])
+    )
 ENVIRONMENT = str(WORKFLOW_ROOT / "envs" / "voxdecode.yaml")
 
 
