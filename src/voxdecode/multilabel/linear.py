@@ -29,7 +29,7 @@ class Weights:
 
 
 class LinearModel(ABC):
-    """Calling a model tunes it on a design's inner folds and fits it on the outer one."""
+    """Calling a model tunes it on the inner folds and fits it on the outer one."""
 
     def __call__(self, nested: NestedFold, truth: Bools) -> Weights:
         best = self.tune(nested, truth) if nested.inner else len(nested.grid) // 2

@@ -40,7 +40,8 @@ class Margin(LinearModel):
     def tune(self, nested: NestedFold, truth: Bools) -> int:
         """Refine doubtful predictions, and drop each C as soon as it cannot win."""
         searches = [Search(*self._batch(fold, truth, nested.grid)) for fold in nested.inner]
-        alive, steps = np.arange(len(nested.grid)), 0
+        alive: Ints = np.arange(len(nested.grid))
+        steps = 0
         while len(alive) > 1:
             more = steps // 3 if steps else FIRST_STEPS
             steps += more

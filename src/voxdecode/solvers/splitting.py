@@ -131,12 +131,13 @@ class Batch:
     def _sure_weights(self, row: int) -> Floats:
         space, label, cost = self.space, self.problems["label"][row], self.costs[row]
         if self.pivoting:
-            state = self.active_sets.pop(label, None) or begin(
-                space.features, space.columns, self.signs[label], self.weights[row]
-            )
-            if descend(state, cost):
-                self.active_sets[label] = state
-                return state.weights.copy()
+            state, guess = self.active_sets.pop(label, None), self.weights[row]
+            for _ in range(2):  # a fresh start where the first ended sheds its rounding
+                state = state or begin(space.features, space.columns, self.signs[label], guess)
+                if descend(state, cost):
+                    self.active_sets[label] = state
+                    return state.weights.copy()
+                guess, state = state.weights, None
         signed = self.signs[label, :, None] * space.features
         if self.hinge:
             return solve_hinge(signed, cost)
