@@ -1,14 +1,14 @@
 # The plan of this run, and the look-ups that rules make in it.
 
-import os
 import re
 import sys
 
 from voxdecode.config.file import as_written
 from voxdecode.errors import InputError
-from voxdecode.locations import PACKAGE, WORKFLOW_ROOT, file_name
+from voxdecode.locations import WORKFLOW_ROOT, file_name
 from voxdecode.plan import input_files
 from voxdecode.runtime.blocks import block_names
+from voxdecode.runtime.environment import lend_editable_install
 from voxdecode.runtime.shared_plan import share_plan, shared_plan
 from voxdecode.runtime.triggers import code_fingerprint, file_stamp
 from voxdecode.sources import facts
@@ -19,11 +19,7 @@ try:
 except InputError as error:
     sys.exit(f"voxdecode: {error}")
 
-# Under `--sdm conda`, Snakemake lends jobs an installed voxdecode but not an editable one.
-if PACKAGE.parent.name == "src":
-    os.environ["PYTHONPATH"] = os.pathsep.join(
-        filter(None, [str(PACKAGE.parent), os.environ.get("PYTHONPATH")])
-    )
+lend_editable_install()
 ENVIRONMENT = str(WORKFLOW_ROOT / "envs" / "voxdecode.yaml")
 
 
