@@ -4,6 +4,7 @@ import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.solvers import smo
+from voxdecode.solvers.centred_gram import centred_gram, sample_norms
 from voxdecode.solvers.jit import cached
 from voxdecode.solvers.simd import LANES
 
@@ -18,9 +19,11 @@ def pairwise_svm(values: Floats, labellings: Ints, train: Bools, test: Bools) ->
     ``train`` and ``test`` are (fold, sample), and a label of -1 takes a sample out of both. Each
     fit has ``C = 1 / mean(|x|)^2`` over its training samples. Tied votes go to the first class.
     """
-    norms = np.sqrt(np.einsum("sv,sv->s", values, values, dtype=np.float64))
+    voxels = np.ascontiguousarray(values.T, np.result_type(values, np.float32))
+    norms = sample_norms(voxels)
     unit = norms.mean() or 1.0
-    gram = _centred_gram(values, unit)
+    # The intercept absorbs any shift of the data, so centring changes no fit: it saves precision.
+    gram = centred_gram(voxels, unit)
     predicted = np.full(labellings.shape, -1)
     for labels, row in zip(labellings, predicted, strict=True):
         fitted = train & (labels >= 0)
@@ -37,18 +40,6 @@ def pairwise_svm(values: Floats, labellings: Ints, train: Bools, test: Bools) ->
         smo.vote(gram, members, fitted, costs.astype(np.float32), tiles, votes, work)
         row[tested] = classes[votes.argmax(axis=0)[slots]]
     return predicted
-
-
-def _centred_gram(values: Floats, unit: float) -> Floats:
-    """Return the float32 Gram matrix, with spare rows that a vector at its end may overrun.
-
-    The intercept absorbs any shift of the data, so centring changes no fit: it saves precision.
-    """
-    centred = ((values - values.mean(axis=0)) * (1 / unit)).astype(np.float32)
-    gram = np.empty((len(values) + LANES, len(values)), np.float32)
-    gram[len(values) :] = 0
-    np.matmul(centred, centred.T, out=gram[: len(values)])
-    return gram
 
 
 @cached()
