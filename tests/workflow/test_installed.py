@@ -40,17 +40,16 @@ def test_runs_from_a_read_only_install(tmp_path, origin):
     succeed("chmod", "-R", "a-w", packages)
     before = set(packages.rglob("*"))
 
-    config = small_config(tmp_path / "data")
-    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
     run = [environment / "bin/voxdecode", "run", "--cores", "2"]
     inactive = {"cwd": work, "env": os.environ | {"PATH": "/usr/bin:/bin", "PYTHONPATH": ""}}
     assert "simulate_runs" in succeed(*run, "--dry-run", **inactive)
-    output = succeed(*run, "--configfile", tmp_path / "config.yaml", **inactive)
+    (work / "voxdecode.yaml").write_text(yaml.safe_dump(small_config(tmp_path / "data")))
+    output = succeed(*run, **inactive)
     assert str(packages / "voxdecode/bundled/profiles/default") in output
     assert "my%20maps/report.html" in (work / "results/index.html").read_text()
     assert set(packages.rglob("*")) == before
     if origin == "wheel":
-        succeed(*run, "--configfile", tmp_path / "config.yaml", "--report", "all.html", **inactive)
+        succeed(*run, "--configfile", "voxdecode.yaml", "--report", "all.html", **inactive)
         assert "Prevalence of each label" in (work / "all.html").read_text()
 
 

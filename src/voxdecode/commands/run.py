@@ -4,14 +4,20 @@ import argparse
 import os
 import sys
 
-from voxdecode.config.file import read_config
+from voxdecode.config.file import DEFAULT_CONFIG, read_config
 from voxdecode.locations import WORKFLOW_ROOT
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.allow_abbrev = False  # or Snakemake's --config would be taken for --configfile
     parser.usage = "voxdecode run --cores N [--configfile FILE] [other Snakemake arguments]"
-    parser.add_argument("--configfile", nargs="+", default=[], metavar="FILE", help="the config")
+    parser.add_argument(
+        "--configfile",
+        nargs="+",
+        default=[str(DEFAULT_CONFIG)] if DEFAULT_CONFIG.exists() else [],
+        metavar="FILE",
+        help="default: voxdecode.yaml, or the demo",
+    )
 
 
 def main(arguments: argparse.Namespace) -> None:
