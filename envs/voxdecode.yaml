@@ -1,6 +1,6 @@
 # voxdecode's dependencies. Add voxdecode itself with `pip install .`
 name: voxdecode
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.11
   - beautifulsoup4>=4.13
