@@ -10,6 +10,7 @@ from base64 import urlsafe_b64encode
 import numpy as np
 import pandas as pd
 import pytest
+from support.bids import ROIS, write_betas
 from support.designs import random_design, write_study
 from support.workflow import CAPTURED, ROOT, jobs_run, run_workflow, workflow_command
 
@@ -71,6 +72,29 @@ def test_asking_for_more_runs_only_what_is_new(tmp_path):
         "multilabel_null": 2,
         "multilabel_gather": 1,
     }
+
+
+def test_more_draws_regions_or_subjects_run_only_their_own_jobs(tmp_path):
+    betas = write_betas(tmp_path / "betas", subjects=["ann", "bob"])
+    target, other = ({**roi, "role": "target"} for roi in ROIS[:2])
+    analysis = {"name": "a", "kind": "roi", "betas": betas, "rois": [target], "subjects": ["ann"]}
+    analysis |= {"fractions": [0.5], "permutations": 0}
+
+    def run(**changes):
+        analysis.update(changes)
+        return jobs_run(run_workflow(tmp_path, [analysis], "results/a/accuracy.tsv"))
+
+    def accuracy():
+        return pd.read_csv(tmp_path / "results/a/accuracy.tsv", sep="\t")
+
+    run()
+    before = accuracy()
+    assert run(draws=200) == {"roi_sweep": 1, "roi_gather": 1}
+    pd.testing.assert_frame_equal(accuracy().query("draw < 100").reset_index(drop=True), before)
+    one_region = {"region": 1, "roi_whole": 1, "roi_sweep": 2, "roi_gather": 1}
+    assert run(rois=[target, other]) == one_region
+    added = run(subjects=["ann", "bob"])
+    assert (added["patterns"], added["region"], added["roi_sweep"]) == (1, 2, 4)
 
 
 def test_changed_inputs_never_leave_stale_results(tmp_path):

@@ -63,7 +63,7 @@ def per_label(results: Results, split: str) -> Figure:
         for ax, metric in zip(axes[:, 0], METRICS, strict=True):
             ax.plot(metrics[metric].to_numpy(), lw=0.8, label=model_name(model), **style)
             ax.set(ylabel=METRIC_NAMES[metric], ylim=(-0.06, 1.06))
-    ax.set_xticks(*_code_ticks(results), fontsize=8 if len(results.codes) <= 30 else 6)
+    _code_x_axis(ax, results, fontsize=8 if len(results.codes) <= 30 else 6)
     ax.set_xlabel("Label, from the most to the least prevalent")
     figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=6)
     caption = (
@@ -83,7 +83,7 @@ def confusions(results: Results, split: str) -> Figure:
     top = max(np.quantile(np.nan_to_num(matrices), 0.995), 1)
     for ax, model, matrix in zip(axes.flat, models, matrices, strict=False):
         image = ax.imshow(matrix, cmap="viridis", vmin=0, vmax=top)
-        ax.set_xticks(*_code_ticks(results), fontsize=6)
+        _code_x_axis(ax, results, fontsize=6)
         ax.set_yticks(*_code_ticks(results), fontsize=6)
         ax.set(title=model_name(model), xlabel="Predicted label", ylabel="True label")
         if count <= 12:
@@ -137,6 +137,11 @@ def _histogram(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _code_ticks(results: Results) -> tuple[range, list[str]]:
     step = -(-len(results.codes) // MOST_TICKS)
     return range(0, len(results.codes), step), list(results.codes.values())[::step]
+
+
+def _code_x_axis(ax: Axes, results: Results, fontsize: int) -> None:
+    places, codes = _code_ticks(results)
+    ax.set_xticks(places, codes, fontsize=fontsize, rotation=90 if len(codes[-1]) > 1 else 0)
 
 
 def _write_cells(ax: Axes, matrix: np.ndarray, top: float) -> None:
