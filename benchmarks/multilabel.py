@@ -26,7 +26,7 @@ def seconds_per_permutation(model: str, data: MapSet, scaling: Literal["none", "
     def fit(count: int) -> None:
         fit_outer_fold(model, data.gram, truths[:count], inner, Training(scaling), [rng] * count)
 
-    fit_outer_fold(model, data.gram[:30, :30], truths[:1, :30], inner[:30], Training(), [rng])
+    fit(1)  # compiles whichever kernels these data need
     first = cpu(fit, 1)
     each = (cpu(fit, 1 + REPEATS) - first) / REPEATS
     return FOLDS * (each + (first - each) / BLOCK_SIZE)

@@ -1,6 +1,7 @@
 """What every script does first: send its output to its log, and time itself."""
 
 import atexit
+import gc
 import os
 import resource
 import sys
@@ -32,6 +33,8 @@ def start_job(log: str) -> TextIO:
         print(f"\nvoxdecode: {cause}\n", file=terminal, flush=True)
 
     sys.excepthook = explain
+    # Sweeping numba's objects on the way out would take a quarter of a short job's time.
+    atexit.register(gc.freeze)
     # Imports came before this call; they were busy for about as long as they took.
     atexit.register(_log_timing, time.perf_counter() - time.process_time())
     return terminal
