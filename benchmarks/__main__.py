@@ -7,7 +7,7 @@ import warnings
 from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
-from benchmarks import maps, multilabel, regions, workflow
+from benchmarks import maps, multilabel, overhead, regions, workflow
 from benchmarks.measure import HEADERS
 
 CASES = {
@@ -21,6 +21,8 @@ CASES = {
     "patterns": regions.patterns,
     "regions": regions.decoding,
     "searchlight": regions.searchlight,
+    "dry-run": workflow.dry_run,
+    "overhead": overhead.shared_configs,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -16,6 +16,7 @@ import yaml
 ROOT = Path(__file__).parents[1]
 SCRATCH = TemporaryDirectory(prefix="voxdecode-bench-")
 HEADERS = "work", "input", "voxdecode, s", "baseline", "baseline, s", "ratio", "note"
+CORES = 2  # of a whole run
 SLICED = "baseline scaled up from a slice"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 # A child's peak memory starts at its parent's size, so a small program starts and measures it.
@@ -75,10 +76,12 @@ def warm_cpu(work: Callable[..., Any], *arguments: Any) -> float:
     return cpu(work, *arguments)
 
 
-def python(*arguments: str | Path, folder: Path = ROOT) -> Usage:
+def python(
+    *arguments: str | Path, folder: Path = ROOT, variables: dict[str, str] | None = None
+) -> Usage:
     """Run Python with one BLAS thread in a new process."""
     command = [sys.executable, "-c", LAUNCHER, sys.executable, *map(str, arguments)]
-    start, environment = time.perf_counter(), os.environ | ONE_THREAD
+    start, environment = time.perf_counter(), os.environ | ONE_THREAD | (variables or {})
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(done.stderr[-4000:])
@@ -86,11 +89,27 @@ def python(*arguments: str | Path, folder: Path = ROOT) -> Usage:
     return Usage(folder, seconds, time.perf_counter() - start, megabytes)
 
 
+def workflow(
+    config: Path, *options: str, folder: Path = ROOT, variables: dict[str, str] | None = None
+) -> Usage:
+    """Run a config from `folder`, with its results in a new folder."""
+    elsewhere = new_folder() / "elsewhere.yaml"
+    elsewhere.write_text(yaml.safe_dump({"results": str(elsewhere.with_name("results"))}))
+    files = "--configfile", config, elsewhere, "--snakefile", ROOT / "Snakefile"
+    return python("-m", "snakemake", *files, *options, folder=folder, variables=variables)
+
+
+def write_config(*analyses: dict[str, Any]) -> Path:
+    """Write a config in a new folder, whose ``results`` it names."""
+    config = new_folder() / "config.yaml"
+    settings = {"results": str(config.with_name("results")), "analyses": list(analyses)}
+    config.write_text(yaml.safe_dump(settings))
+    return config
+
+
 def snakemake(analysis: dict[str, Any], target: str, cores: int = 1) -> Usage:
     """Make one of an analysis's files from scratch, in the returned folder's ``results/bench``."""
-    folder = new_folder()
-    config = {"results": str(folder / "results"), "analyses": [analysis | {"name": "bench"}]}
-    (folder / "config.yaml").write_text(yaml.safe_dump(config))
-    options = "--snakefile", ROOT / "Snakefile", "--configfile", "config.yaml"
-    made = folder / "results" / "bench" / target
-    return python("-m", "snakemake", made, *options, "--cores", str(cores), folder=folder)
+    config = write_config(analysis | {"name": "bench"})
+    options = "--snakefile", ROOT / "Snakefile", "--configfile", config
+    made = config.parent / "results" / "bench" / target
+    return python("-m", "snakemake", made, *options, "--cores", str(cores), folder=config.parent)

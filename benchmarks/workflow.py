@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 
 from benchmarks.inputs import (
     HAXBY,
@@ -13,7 +14,7 @@ from benchmarks.inputs import (
     openfmri,
     simulated,
 )
-from benchmarks.measure import Row, Usage, snakemake
+from benchmarks.measure import Row, Usage, snakemake, workflow
 from benchmarks.multilabel import seconds_per_permutation
 from benchmarks.regions import haxby_run
 from voxdecode.runtime.blocks import BLOCK_SIZE
@@ -58,3 +59,10 @@ def cores() -> Iterator[Row]:
     one, two = (null_run(openfmri(), permutations, cores) for cores in (1, 2))
     work = f"tables with {permutations} permutations, on two cores"
     yield Row(work, openfmri().name, two.wall, "one core", one.wall, "wall-clock seconds")
+
+
+def dry_run() -> Iterator[Row]:
+    options = "--dry-run", "--config", "mirror=nowhere"
+    for config in Path("../shared/configs/haxby-slice.yaml"), Path("config/papers.yaml"):
+        wall = min(workflow(config, *options).wall for _ in range(2))
+        yield Row("a dry run", f"`{config}`", wall, note="wall-clock seconds")
