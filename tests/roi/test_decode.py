@@ -11,12 +11,14 @@ from sklearn.svm import SVC
 from voxdecode.errors import InputError
 from voxdecode.roi.decode import (
     CLASSIFIERS,
+    SCORERS,
     Folds,
     Method,
     balanced_accuracy,
     leave_one_run_out,
     predict,
 )
+from voxdecode.roi.features import best_voxels
 from voxdecode.solvers.multiclass import SHRINKAGE
 
 
@@ -74,6 +76,9 @@ def case(name):
         "narrow": {"voxels": 3, "signal": 1},
         "two classes": {"classes": 2, "length": 9},
         "two runs": {"runs": 2},
+        "many runs": {"runs": 12, "length": 2},
+        "many runs, wide": {"runs": 12, "length": 2, "voxels": 150, "signal": 0.1},
+        "many runs, spike": {"runs": 12, "length": 2, "voxels": 150, "signal": 0.1},
         "events": {"length": 1, "classes": 7, "runs": 17},
     }
     values, labels, runs = blocks(**shapes.get(name, {}))
@@ -86,7 +91,9 @@ def case(name):
         runs = rng.permutation(runs)
     elif name == "copied voxels":
         values = np.tile(values[:, :4], 6)
-    elif name == "outlier":
+    elif name == "rare classes":
+        labels[(labels > 0) & (rng.random(len(labels)) < 0.8)] = -1
+    elif name in ("outlier", "many runs, spike"):
         values[7] *= 300
     values = {"tiny": values * 1e-20, "huge": values * 1e20, "offset": values + 3}.get(name, values)
     return values, labels, leave_one_run_out(runs)
@@ -94,6 +101,7 @@ def case(name):
 
 CASES = ["plain", "wide", "narrow", "two classes", "two runs", "events", "unequal", "tiny", "huge"]
 CASES += ["offset", "class in one run", "interleaved runs", "copied voxels", "outlier"]
+CASES += ["rare classes", "many runs", "many runs, wide", "many runs, spike"]
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)
@@ -128,6 +136,53 @@ def test_a_runs_own_labels_never_reach_its_predictions(classifier, variant):
     both = predict(values, np.array([labels, changed]), leave_one_run_out(runs), method, confounds)
     assert np.array_equal(*both[:, held_out])
     assert not np.array_equal(*both[:, ~held_out])
+
+
+@pytest.mark.parametrize("classifier", SCORERS)
+@pytest.mark.parametrize("name", ["plain", "many runs", "many runs, wide"])
+@pytest.mark.parametrize("scale", [3, 1e4])
+def test_a_test_samples_values_never_reach_its_neighbours_predictions(classifier, name, scale):
+    values, labels, folds = case(name)
+    rng, method, per_run = np.random.default_rng(0), Method(classifier), folds.test[0].sum()
+    rows = np.array([shuffled_blocks(labels, 1, per_run, rng) for _ in range(30)])
+    changed = values.copy()
+    changed[:3] = scale * (1 + rng.normal(size=changed[:3].shape))
+    before, after = (predict(x, rows, folds, method) for x in (values, changed))
+    assert np.array_equal(before[:, 3:per_run], after[:, 3:per_run])
+    assert not np.array_equal(before[:, per_run:], after[:, per_run:])
+
+
+@pytest.mark.parametrize("classifier", SCORERS)
+def test_permuted_labels_match_scikit_learn_in_any_batch(classifier, monkeypatch):
+    values, labels, folds = case("many runs, wide")
+    rng, method = np.random.default_rng(0), Method(classifier)
+    rows = np.array([shuffled_blocks(labels, 2, 4, rng) for _ in range(5)])
+    expected = [oracle(values, row, folds, method) for row in rows]
+    assert np.array_equal(predict(values, rows, folds, method), expected)
+    monkeypatch.setattr("voxdecode.solvers.training_sets.BATCH_VALUES", 1000)
+    assert np.array_equal(predict(values, rows, folds, method), expected)
+
+
+def test_logistic_regression_resolves_a_boundary_finer_than_float32():
+    values, labels, _ = blocks(classes=2)
+    scale = np.linalg.norm(values, axis=1).mean()
+    model = LogisticRegression(C=2, tol=1e-13, solver="newton-cholesky").fit(values / scale, labels)
+    [normal], sides = model.coef_, np.arange(20) % 2
+    test = np.random.default_rng(0).normal(size=(20, values.shape[1])) / scale
+    test += np.outer(
+        (sides - 0.5) * 1e-7 - model.decision_function(test), normal / (normal @ normal)
+    )
+    held_out = np.arange(len(values) + 20)[None] >= len(values)
+    values, rows = np.vstack([values, test * scale]), np.append(labels, sides)[None]
+    predicted = predict(values, rows, Folds(~held_out, held_out), Method("logistic"))
+    assert np.array_equal(predicted[held_out], sides)
+
+
+def test_selection_breaks_ties_by_order_and_ranks_constant_voxels_last():
+    values, labels, _ = blocks(voxels=1, signal=2)
+    values = np.column_stack([np.full(len(labels), 0.1), np.tile(values, 9)])
+    [kept] = best_voxels(values, labels[None], 0.3)
+    assert np.flatnonzero(kept).tolist() == [1, 2, 3]
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)

@@ -13,8 +13,9 @@ from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.errors import InputError
 from voxdecode.roi.features import best_voxels, without_confounds
 from voxdecode.solvers import multiclass
+from voxdecode.solvers.training_sets import Labellings
 
-Scorer = Callable[[Floats, Floats, Floats], Floats]
+Scorer = Callable[[Floats, Labellings, Bools, Bools], Iterator[Floats]]
 SCORERS: dict[str, Scorer] = {
     "logistic": multiclass.logistic,
     "ridge": multiclass.ridge,
@@ -80,11 +81,15 @@ def predict(
     if method.classifier == "svm" and method.select == 1 and confounds is None:
         return _svm(values, labellings, folds)
     predicted = np.full(labellings.shape, -1)
-    values = np.asarray(values, np.float64)
-    for rows, train, test in _shared_folds(labellings, folds):
-        clean = values if confounds is None else without_confounds(values, confounds, train)
-        labels = labellings[rows][:, train]
-        predicted[rows[:, None], test] = _fit_predict(clean[train], labels, clean[test], method)
+    # Selection and confound regression give each fold its own values, so the folds share nothing.
+    apart = method.select < 1 or confounds is not None
+    for part in map(Folds, folds.train[:, None], folds.test[:, None]) if apart else [folds]:
+        for rows, used, usable in _groups(labellings, part):
+            x, cells = values if used.all() else values[used], np.ix_(rows, np.flatnonzero(used))
+            if confounds is not None:
+                x = without_confounds(x, confounds[used], usable.train[0])
+            found = _fit_predict(x, labellings[rows].compress(used, 1), usable, method)
+            predicted[cells] = np.maximum(predicted[cells], found)
     return predicted
 
 
@@ -107,35 +112,41 @@ def _svm(values: Floats, labellings: Ints, folds: Folds) -> Ints:
     return pairwise_svm(values, labellings, folds.train, folds.test)
 
 
-def _shared_folds(labellings: Ints, folds: Folds) -> Iterator[tuple[Ints, Bools, Bools]]:
-    """Yield the rows that label the same samples, with each of their usable folds."""
+def _groups(labellings: Ints, folds: Folds) -> Iterator[tuple[Ints, Bools, Folds]]:
+    """Yield the rows that label the same samples, the samples in use, and their usable folds."""
     groups: dict[bytes, list[int]] = {}
     for row, labelled in enumerate(labellings >= 0):
         groups.setdefault(labelled.tobytes(), []).append(row)
     for rows in groups.values():
         labelled = labellings[rows[0]] >= 0
-        for train, test in zip(folds.train & labelled, folds.test & labelled, strict=True):
-            if train.any() and test.any():
-                yield np.array(rows), train, test
+        train, test = folds.train & labelled, folds.test & labelled
+        usable = train.any(axis=1) & test.any(axis=1)
+        used = (train | test)[usable].any(axis=0)
+        if used.any():
+            cells = np.ix_(usable, used)
+            yield np.array(rows), used, Folds(train[cells], test[cells])
 
 
-def _fit_predict(train: Floats, labels: Ints, test: Floats, method: Method) -> Ints:
-    """Predict one fold's (labelling, test sample) classes from its training labels."""
+def _fit_predict(values: Floats, labels: Ints, folds: Folds, method: Method) -> Ints:
     if method.select == 1:
-        return _classify(train, labels, test, method.classifier)
-    predicted = []
-    for row in labels:
-        kept = best_voxels(train, row, method.select)
-        predicted.append(_classify(train[:, kept], row[None], test[:, kept], method.classifier))
-    return np.vstack(predicted)
+        return _classify(values, labels, folds, method.classifier)
+    [train], voxels = folds.train, np.ascontiguousarray(values.T)
+    selections = best_voxels(values[train], labels[:, train], method.select)
+    return np.vstack(
+        [
+            _classify(voxels[kept].T, row[None], folds, method.classifier)
+            for row, kept in zip(labels, selections, strict=True)
+        ]
+    )
 
 
-def _classify(train: Floats, labels: Ints, test: Floats, classifier: str) -> Ints:
+def _classify(values: Floats, labels: Ints, folds: Folds, classifier: str) -> Ints:
     if classifier == "svm":
-        held_out = np.arange(len(train) + len(test))[None] >= len(train)
-        padded = np.pad(labels, ((0, 0), (0, len(test))))
-        return _svm(np.vstack([train, test]), padded, Folds(~held_out, held_out))[:, len(train) :]
-    members = labels[:, None] == np.arange(labels.max() + 1)[:, None]
-    scores = SCORERS[classifier](train, members.astype(np.float64), test)
-    scores[~members.any(axis=2)] = -np.inf
-    return (scores >= scores.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
+        return _svm(values, labels, folds)
+    predicted, classes = np.full(labels.shape, -1), Labellings(labels, folds.train)
+    values = np.ascontiguousarray(values, np.float64)
+    fits = SCORERS[classifier](values, classes, folds.train, folds.test)
+    for train, test, scores in zip(folds.train, folds.test, fits, strict=True):
+        scores[classes.counts(train)[..., 0] == 0] = -np.inf
+        predicted[:, test] = (scores >= scores.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
+    return predicted

@@ -1,118 +1,134 @@
-"""Multiclass classifiers whose work on a training set serves any number of labellings of it.
+"""Multiclass classifiers, cross-validated on many labellings at once.
 
-Each takes training values (sample, voxel), their class indicators (labelling, class, sample) and
-test values, and returns scores (labelling, class, test sample). The highest score wins; that of a
+Each takes (sample, voxel) values, their labellings and both sides of the folds as (fold, sample),
+and yields each fold's scores (labelling, class, test sample). The highest score wins; that of a
 class with no training sample is meaningless.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from voxdecode.arrays import Floats
+from voxdecode.arrays import Bools, Floats
+from voxdecode.solvers.multinomial import multinomial
+from voxdecode.solvers.training_sets import (
+    Labellings,
+    Rotated,
+    batches,
+    centred,
+    recentred,
+    rotations,
+    times,
+)
 
 SHRINKAGE = 0.5
-LOGISTIC_TOLERANCE = 1e-5
+MANY_FOLDS = 10  # from here, one eigendecomposition costs less than a linear system per fold
 
 
-def _default_cost(train: Floats) -> float:
-    """Return PyMVPA's C, ``1 / mean(|x|)^2``, which makes a fit blind to the data's unit."""
-    return 1 / (float(np.linalg.norm(train, axis=1).mean()) or 1.0) ** 2
-
-
-def ridge(train: Floats, indicators: Floats, test: Floats) -> Floats:
+def ridge(values: Floats, labels: Labellings, trains: Bools, tests: Bools) -> Iterator[Floats]:
     """One-vs-all least squares on +-1 targets, with an intercept and ``alpha = 1 / (2C)``."""
-    alpha = 1 / (2 * _default_cost(train))
-    train, test = _centred(train, test)
-    samples, voxels = train.shape
-    if voxels <= samples:
-        hat = train @ np.linalg.solve(train.T @ train + alpha * np.eye(voxels), test.T)
-    else:
-        hat = np.linalg.solve(train @ train.T + alpha * np.eye(samples), train @ test.T)
-    return 2 * _times(indicators, hat + 1 / samples) - 1
+    hats = _rotated_hats if len(trains) >= MANY_FOLDS else _solved_hats
+    alphas = _lengths(values, trains) ** 2 / 2
+    for hat, train in zip(hats(values, labels, trains, tests, alphas), trains, strict=True):
+        yield 2 * labels.class_sums(hat + labels.sizes[:, None] / train.sum(), train) - 1
 
 
-def lda(train: Floats, indicators: Floats, test: Floats) -> Floats:
+def logistic(values: Floats, labels: Labellings, trains: Bools, tests: Bools) -> Iterator[Floats]:
+    """Multinomial regression with an intercept: minimises ``C * sum(loss) + |W|^2 / 2``."""
+    folds = zip(rotations(values, trains), _lengths(values, trains), trains, tests, strict=True)
+    for fold, length, train, test in folds:
+        x = fold.values / length
+        yield multinomial(x[train], labels.indicators(train), x[test], fold.scatter / length**2)
+
+
+def lda(values: Floats, labels: Labellings, trains: Bools, tests: Bools) -> Iterator[Floats]:
     """Linear discriminants with equal priors.
 
     The pooled covariance S is shrunk to ``(1 - SHRINKAGE) S + SHRINKAGE mean(diag S) I``. S is the
     total covariance, which no labelling changes, less a term of rank under the number of classes.
     """
-    samples, voxels = train.shape
-    train, test, scatter = _principal_axes(train, test)
-    counts = indicators.sum(axis=2, keepdims=True)
-    means = _times(indicators, train) / np.maximum(counts, 1)
-    between = means * np.sqrt(counts)
-    within = scatter.sum() - (between**2).sum(axis=(1, 2), keepdims=True)
-    # The floor serves data that do not vary within classes.
-    sphere = np.maximum(within, 1e-9 * (scatter.sum() or 1.0)) / voxels
-    diagonal = scatter + sphere * SHRINKAGE / (1 - SHRINKAGE)
-    core = np.eye(means.shape[1]) - (between / diagonal) @ between.mT
-    weights = means / diagonal
-    weights += np.linalg.solve(core, between @ weights.mT).mT @ (between / diagonal)
-    weights *= samples / (1 - SHRINKAGE)
-    return _times(weights, test.T) - (weights * means).sum(axis=2, keepdims=True) / 2
+    # Each labelling pays for the removed rows. Past this many, a fold's own axes cost less.
+    folds = rotations(values, trains, most_removed=min(values.shape) / 6)
+    voxels = values.shape[1]
+    for fold, train, test in zip(folds, trains, tests, strict=True):
+        counts = labels.counts(train)
+        means = labels.class_sums(labels.block_sums(fold.values), train) / np.maximum(counts, 1)
+        parts = batches(len(means), 2 * (means.size + len(means) * fold.removed.size))
+        yield np.vstack([_discriminate(fold, means[b], counts[b], test, voxels) for b in parts])
 
 
-def correlation(train: Floats, indicators: Floats, test: Floats) -> Floats:
+def correlation(
+    values: Floats, labels: Labellings, trains: Bools, tests: Bools
+) -> Iterator[Floats]:
     """Pearson correlation, over voxels, with each class's mean pattern; 0 for a flat pattern."""
-    train, test = (x - x.mean(axis=1, keepdims=True) for x in (train, test))
-    return _times(_unit(_times(indicators, train)), _unit(test).T)
+    values = values - values.mean(axis=1, keepdims=True)
+    sums = labels.block_sums(values)
+    values /= _root(np.vecdot(values, values))[:, None]
+    gram = sums @ sums.T if values.shape[1] > len(sums) else None
+    for train, test in zip(trains, tests, strict=True):
+        if gram is None:
+            patterns = labels.class_sums(sums, train)
+            products, squares = times(patterns, values[test].T), np.vecdot(patterns, patterns)
+        else:
+            products = labels.class_sums(sums @ values[test].T, train)
+            overlaps = labels.class_sums(gram * train[labels.starts], train)
+            squares = np.vecdot(overlaps, labels.members)
+        yield products / _root(squares)[..., None]
 
 
-def logistic(train: Floats, indicators: Floats, test: Floats) -> Floats:
-    """Multinomial regression with an intercept: minimises ``C * sum(loss) + |W|^2 / 2``.
-
-    Accelerated gradient steps with restarts, scaled by Böhning's bound on the Hessian, which is
-    diagonal on the principal axes. Each labelling stops on its own.
-    """
-    scale = np.sqrt(_default_cost(train))
-    train, test, scatter = _principal_axes(train * scale, test * scale)
-    train, test = (np.column_stack([x, np.ones(len(x))]) for x in (train, test))
-    penalty = np.append(np.ones(len(scatter)), 0)
-    bound = np.append(scatter, len(train)) / 2 + penalty
-    absent = np.where(indicators.any(axis=2, keepdims=True), 0, -np.inf)
-    weights = np.zeros((*indicators.shape[:2], len(bound)))
-    ahead, age = weights.copy(), np.zeros((len(weights), 1, 1))
-    rows = np.arange(len(weights))
-    while len(rows):
-        chances = _softmax(_times(ahead, train.T) + absent[rows])
-        gradient = _times(chances - indicators[rows], train) + penalty * ahead
-        move = ahead - gradient / bound - weights[rows]
-        weights[rows] += move
-        age = np.where((gradient * move).sum(axis=(1, 2), keepdims=True) > 0, 0, age + 1)
-        ahead = weights[rows] + move * age / (age + 3)
-        going = np.abs(gradient).max(axis=(1, 2)) > LOGISTIC_TOLERANCE * np.sqrt(len(train))
-        rows, ahead, age = rows[going], ahead[going], age[going]
-    return _times(weights, test.T)
+def _rotated_hats(
+    values: Floats, labels: Labellings, trains: Bools, tests: Bools, alphas: Floats
+) -> Iterator[Floats]:
+    """Yield each fold's (block, test sample) weights of the targets in ridge's scores."""
+    for fold, test, alpha in zip(rotations(values, trains), tests, alphas, strict=True):
+        weights = _solve(fold.scatter + alpha, fold.removed, fold.values[test])
+        yield labels.block_sums(fold.values) @ weights.T
 
 
-def _centred(train: Floats, test: Floats) -> tuple[Floats, Floats]:
-    mean = train.mean(axis=0)
-    return train - mean, test - mean
+def _solved_hats(
+    values: Floats, labels: Labellings, trains: Bools, tests: Bools, alphas: Floats
+) -> Iterator[Floats]:
+    """The same weights, from a linear system per fold."""
+    values = centred(values)
+    gram = values @ values.T if values.shape[1] > trains.sum(axis=1).max() else None
+    for train, test, alpha in zip(trains, tests, alphas, strict=True):
+        if gram is None:
+            x = values - train / train.sum() @ values
+            fitted = x[train]
+            system = fitted.T @ fitted + alpha * np.eye(x.shape[1])
+            yield labels.block_sums(x) @ np.linalg.solve(system, x[test].T)
+        else:
+            x, hat = recentred(gram, train), np.zeros((len(train), test.sum()))
+            hat[train] = np.linalg.solve(x[train] + alpha * np.eye(x.shape[1]), x[test].T)
+            yield labels.block_sums(hat)
 
 
-def _principal_axes(train: Floats, test: Floats) -> tuple[Floats, Floats, Floats]:
-    """Return both sides on the training set's principal axes, and its sum of squares on each."""
-    train, test = _centred(train, test)
-    if train.shape[1] <= len(train):
-        scatter, axes = np.linalg.eigh(train.T @ train)
-        return train @ axes, test @ axes, np.maximum(scatter, 0)
-    scatter, axes = np.linalg.eigh(train @ train.T)
-    kept = scatter > 1e-12 * scatter[-1]
-    lengths, axes = np.sqrt(scatter[kept]), axes[:, kept]
-    return axes * lengths, test @ train.T @ axes / lengths, scatter[kept]
+def _discriminate(fold: Rotated, means: Floats, counts: Floats, test: Bools, voxels: int) -> Floats:
+    between = means * np.sqrt(counts)
+    total = fold.scatter.sum() - np.vdot(fold.removed, fold.removed)
+    within = total - (between**2).sum(axis=(1, 2), keepdims=True)
+    # The floor serves data that do not vary within classes.
+    sphere = np.maximum(within, 1e-9 * (total or 1.0)) / voxels
+    removed = np.hstack([np.broadcast_to(fold.removed, (len(means), *fold.removed.shape)), between])
+    weights = _solve(fold.scatter + sphere * SHRINKAGE / (1 - SHRINKAGE), removed, means)
+    scores = times(weights, fold.values[test].T) - np.vecdot(weights, means)[..., None] / 2
+    return scores * (counts.sum(axis=1, keepdims=True) / (1 - SHRINKAGE))
 
 
-def _times(stack: Floats, matrix: Floats) -> Floats:
-    """Return ``stack @ matrix`` by one large product in place of many small ones."""
-    rows, classes, inner = stack.shape
-    return (stack.reshape(rows * classes, inner) @ matrix).reshape(rows, classes, matrix.shape[1])
+def _solve(diagonal: Floats, removed: Floats, rows: Floats) -> Floats:
+    """Return ``rows @ inv(diag(diagonal) - removed.T @ removed)``, by Woodbury's identity."""
+    scale = diagonal**-0.5
+    removed, rows = removed * scale, rows * scale
+    core = np.eye(removed.shape[-2]) - removed @ removed.mT
+    return (rows + np.linalg.solve(core, removed @ rows.mT).mT @ removed) * scale
 
 
-def _unit(vectors: Floats) -> Floats:
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / np.where(lengths > 0, lengths, 1)
+def _lengths(values: Floats, trains: Bools) -> Floats:
+    """Return each training set's mean(|x|). PyMVPA's C is its inverse square, blind to units."""
+    lengths = trains @ np.sqrt(np.vecdot(values, values)) / trains.sum(axis=1)
+    return np.where(lengths > 0, lengths, 1)
 
 
-def _softmax(scores: Floats) -> Floats:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+def _root(squares: Floats) -> Floats:
+    """Return lengths that are safe to divide by."""
+    return np.sqrt(np.where(squares > 0, squares, 1))
