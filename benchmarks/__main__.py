@@ -1,13 +1,27 @@
 """Run the chosen cases, and print one Markdown table."""
 
 import argparse
+import gc
 import sys
+import time
 import warnings
 
 from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
-from benchmarks import maps, multilabel, overhead, regions, workflow
+from benchmarks import (
+    decoders,
+    maps,
+    multilabel,
+    overhead,
+    patterns,
+    preprocessing,
+    regions,
+    reports,
+    spectra,
+    variants,
+    workflow,
+)
 from benchmarks.measure import HEADERS
 
 CASES = {
@@ -18,11 +32,19 @@ CASES = {
     "models": multilabel.models,
     "today": maps.what_users_do_today,
     "growth": multilabel.growth,
-    "patterns": regions.patterns,
+    "spectra": spectra.spectra,
+    "decoders": decoders.training_and_prediction,
+    "structured": decoders.structured,
+    "preprocessing": preprocessing.steps,
+    "patterns": patterns.volumes,
+    "betas": patterns.betas,
     "regions": regions.decoding,
+    "variants": variants.variants,
+    "audit": variants.audit,
     "searchlight": regions.searchlight,
+    "reports": reports.reports,
     "dry-run": workflow.dry_run,
-    "overhead": overhead.shared_configs,
+    "overhead": overhead.haxby,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
@@ -35,7 +57,10 @@ warnings.simplefilter("ignore")  # the baselines run at their default iteration 
 rows = []
 with threadpool_limits(1):
     for name in chosen:
+        gc.freeze()  # nilearn collects garbage as it works, and must not pay for our objects
+        start = time.perf_counter()
         for row in CASES[name]():
             print(*row.cells(), sep=" | ", file=sys.stderr, flush=True)
             rows.append(row.cells())
+        print(f"{name} took {time.perf_counter() - start:.0f} s", file=sys.stderr)
 print(tabulate(rows, HEADERS, tablefmt="github", disable_numparse=True))

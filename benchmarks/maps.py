@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import nibabel as nib
 import numpy as np
@@ -43,17 +44,19 @@ def as_images(data: MapSet) -> Path:
     return folder
 
 
+def on_images(data: MapSet) -> dict[str, Any]:
+    """The set's analysis, with maps in place of its matrix."""
+    folder = as_images(data)
+    analysis = data.analysis(samples=str(folder / "samples.tsv"), mask=str(folder / "mask.nii.gz"))
+    del analysis["features"]
+    return analysis
+
+
 def masking() -> Iterator[Row]:
     for data in simulated(n=120, voxels=5000), simulated():
-        folder = as_images(data)
-        files = {"samples": str(folder / "samples.tsv"), "mask": str(folder / "mask.nii.gz")}
-        analysis = data.analysis(**files)
-        del analysis["features"]
-        ours, theirs = (
-            snakemake(analysis, "work/gram.npy"),
-            python("-c", NILEARN_GRAM, folder=folder),
-        )
-        note = f"{ours.megabytes:.0f} MB against {theirs.megabytes:.0f} MB"
+        ours = snakemake(on_images(data), "work/gram.npy")
+        theirs = python("-c", NILEARN_GRAM, folder=as_images(data))
+        note = ours.memory_against(theirs)
         work = "masking and the Gram matrix, through Snakemake"
         yield Row(work, data.name, ours.cpu, "`NiftiMasker`", theirs.cpu, note)
 

@@ -16,8 +16,8 @@ import yaml
 ROOT = Path(__file__).parents[1]
 SCRATCH = TemporaryDirectory(prefix="voxdecode-bench-")
 HEADERS = "work", "input", "voxdecode, s", "baseline", "baseline, s", "ratio", "note"
-CORES = 2  # of a whole run
 SLICED = "baseline scaled up from a slice"
+BOTH_SLICED = "both scaled up from a slice"
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 # A child's peak memory starts at its parent's size, so a small program starts and measures it.
 LAUNCHER = """
@@ -59,15 +59,22 @@ class Usage:
     wall: float
     megabytes: float
 
+    def memory_against(self, other: "Usage") -> str:
+        return f"{self.megabytes:.0f} MB against {other.megabytes:.0f} MB"
+
 
 def new_folder() -> Path:
     return Path(mkdtemp(dir=SCRATCH.name))
 
 
-def cpu(work: Callable[..., Any], *arguments: Any, **options: Any) -> float:
+def timed(work: Callable[..., Any], *arguments: Any, **options: Any) -> tuple[Any, float]:
+    """Return a call's result and its CPU seconds."""
     start = time.process_time()
-    work(*arguments, **options)
-    return time.process_time() - start
+    return work(*arguments, **options), time.process_time() - start
+
+
+def cpu(work: Callable[..., Any], *arguments: Any, **options: Any) -> float:
+    return timed(work, *arguments, **options)[1]
 
 
 def warm_cpu(work: Callable[..., Any], *arguments: Any) -> float:

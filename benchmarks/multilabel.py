@@ -5,21 +5,22 @@ from functools import cache
 from typing import Literal
 
 import numpy as np
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from benchmarks.inputs import MULTILABEL, MapSet, openfmri, simulated
-from benchmarks.measure import Row, cpu, warm_cpu
+from benchmarks.inputs import MULTILABEL, MapSet, Problem, openfmri, simulated
+from benchmarks.measure import SLICED, Row, cpu, warm_cpu
 from voxdecode.multilabel.folds import FOLDS
 from voxdecode.multilabel.nested import Training, fit_outer_fold
 from voxdecode.runtime.blocks import BLOCK_SIZE
 
-REPEATS = 10
-
 
 @cache
-def seconds_per_permutation(model: str, data: MapSet, scaling: Literal["none", "unit"]) -> float:
+def seconds_per_permutation(
+    model: str, data: Problem, scaling: Literal["none", "unit"], repeats: int = 10
+) -> float:
     """Time one outer fold, and scale it to all five, with its set-up shared by a block."""
     rng, n = np.random.default_rng(0), len(data.gram)
-    truths = np.array([rng.permutation(data.truth) for _ in range(1 + REPEATS)])
+    truths = np.array([rng.permutation(data.truth) for _ in range(1 + repeats)])
     order = rng.permutation(n)
     inner = np.where(order < n // FOLDS, -1, order % FOLDS)
 
@@ -28,7 +29,7 @@ def seconds_per_permutation(model: str, data: MapSet, scaling: Literal["none", "
 
     fit(1)  # compiles whichever kernels these data need
     first = cpu(fit, 1)
-    each = (cpu(fit, 1 + REPEATS) - first) / REPEATS
+    each = (cpu(fit, 1 + repeats) - first) / repeats
     return FOLDS * (each + (first - each) / BLOCK_SIZE)
 
 
@@ -40,9 +41,23 @@ def models() -> Iterator[Row]:
             yield Row(f"{model}, one permutation", data.name, ours, "scikit-learn", theirs)
         ours = seconds_per_permutation("ridge", data, "none")
         yield Row("ridge, one permutation", data.name, ours, "himalaya", _himalaya(data))
-        yield Row(
-            "joint, one permutation", data.name, seconds_per_permutation("joint", data, "unit")
-        )
+        ours, baseline = seconds_per_permutation("joint", data, "unit"), "LDA over label sets"
+        note = f"{SLICED}; it does only the first of joint's steps"
+        yield Row("joint, one permutation", data.name, ours, baseline, _label_sets(data), note)
+
+
+def _label_sets(data: MapSet) -> float:
+    """scikit-learn's nearest model: one inner fold at three shrinkages, on free rotated maps."""
+    rng, n = np.random.default_rng(0), len(data.gram)
+    sets = np.unique(rng.permutation(data.truth), axis=0, return_inverse=True)[1]
+    train, held = np.split(rng.permutation(n), [n * (FOLDS - 1) ** 2 // FOLDS**2])
+    known, new = MULTILABEL.rotate(data.gram, train, held[: len(train) // (FOLDS - 1)])
+
+    def fold() -> None:
+        for shrinkage in 0.1, 0.5, 0.9:
+            LinearDiscriminantAnalysis("lsqr", shrinkage).fit(known, sets[train]).predict_proba(new)
+
+    return FOLDS * (FOLDS + 1 / 3) * warm_cpu(fold)
 
 
 def _himalaya(data: MapSet) -> float:

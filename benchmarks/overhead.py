@@ -12,8 +12,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.measure import CORES, ROOT, Row, Usage, new_folder, workflow
+from benchmarks.measure import ROOT, Row, Usage, new_folder, workflow
 
+CORES = 2
 PARTS = ["start", "imports", "kernels"]  # in the probe's order
 REST = "Snakemake and exits"
 
@@ -53,11 +54,11 @@ def whole_run(config: Path, *options: str, folder: Path = ROOT) -> WholeRun:
     return WholeRun(usage, jobs.groupby("rule").sum())
 
 
-def shared_configs() -> Iterator[Row]:
-    for name in "haxby-slice", "openfmri":
-        config = Path(f"../shared/configs/{name}.yaml")
-        run = whole_run(config, "--cores", str(CORES))
-        yield Row(f"a whole run on {CORES} cores", f"`{config}`", run.usage.cpu, note=run.summary())
+def haxby() -> Iterator[Row]:
+    """Larger configs take minutes, so they are left to this module's own command."""
+    config = Path("../shared/configs/haxby-slice.yaml")
+    run = whole_run(config, "--cores", str(CORES))
+    yield Row(f"a whole run on {CORES} cores", f"`{config}`", run.usage.cpu, note=run.summary())
 
 
 if __name__ == "__main__":

@@ -14,8 +14,8 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 from sklearn.neighbors import NearestCentroid
 from sklearn.svm import SVC
 
-from benchmarks.inputs import HAXBY, ROI, SHARED, haxby_analysis, haxby_mask
-from benchmarks.measure import SLICED, Row, Usage, cpu, python, snakemake, warm_cpu
+from benchmarks.inputs import ROI, haxby_analysis
+from benchmarks.measure import BOTH_SLICED, SLICED, Row, Usage, cpu, snakemake, warm_cpu
 from voxdecode.patterns.samples import Patterns
 from voxdecode.roi.categories import CategorySet, category_sets
 from voxdecode.roi.decode import Method, predict
@@ -25,7 +25,6 @@ from voxdecode.roi.sweep import sweep
 from voxdecode.runtime.blocks import BLOCK_SIZE
 from voxdecode.searchlight.scoring import sphere_scores
 
-REFERENCE_PATTERNS = "import runpy, sys; runpy.run_path(sys.argv[1])['load'](*sys.argv[2:])"
 REPEATS = 20
 
 
@@ -47,23 +46,13 @@ def subjects() -> dict[str, Patterns]:
     return {"{}, {:,} × {:,}".format(name, *one.values.shape): one for name, one in both.items()}
 
 
-def _sets(subject: Patterns) -> list[CategorySet]:
+def haxby_sets(subject: Patterns) -> list[CategorySet]:
     return category_sets(subject, haxby_analysis()["categories"], "1")
-
-
-def patterns() -> Iterator[Row]:
-    [path] = (haxby_run().folder / "results/bench/work/patterns").glob("*.npz")
-    ours = snakemake(haxby_analysis(), f"work/patterns/{path.name}")
-    theirs = python(
-        "-c", REFERENCE_PATTERNS, SHARED / "reference/roi.py", HAXBY, haxby_mask("slice")
-    )
-    work, note = "runs to patterns, through Snakemake", "mostly start-up"
-    yield Row(work, "Haxby slice, 12 runs", ours.cpu, "`roi.py`", theirs.cpu, note)
 
 
 def decoding() -> Iterator[Row]:
     for name, subject in subjects().items():
-        values, sets, runs = subject.values, _sets(subject), subject.runs
+        values, sets, runs = subject.values, haxby_sets(subject), subject.runs
         fractions = [tenth / 10 for tenth in range(1, 10)]
         ours = warm_cpu(sweep, values, sets, fractions, range(REPEATS), 0, "region") / REPEATS
         theirs = ROI.seconds_per_draw(values.astype(float), subject.conditions, runs)
@@ -79,7 +68,7 @@ def decoding() -> Iterator[Row]:
 def _classifiers(name: str, found: CategorySet) -> Iterator[Row]:
     values, labels, runs = found.patterns.values, found.labels, found.patterns.runs
     first_fold = [next(LeaveOneGroupOut().split(values, groups=runs))]
-    for classifier, estimator in _estimators(values).items():
+    for classifier, estimator in estimators(values).items():
         if classifier != "svm":
             ours = warm_cpu(predict, values, labels[None], found.folds, Method(classifier))
             fold = cpu(cross_val_score, estimator, values, labels, cv=first_fold)
@@ -87,7 +76,7 @@ def _classifiers(name: str, found: CategorySet) -> Iterator[Row]:
             yield Row(f"{classifier}, 8-way", name, ours, baseline, theirs, SLICED)
 
 
-def _estimators(values: np.ndarray) -> dict[str, BaseEstimator]:
+def estimators(values: np.ndarray) -> dict[str, BaseEstimator]:
     """The nearest scikit-learn classifier to each of ours, at the same scale of penalty."""
     size = np.linalg.norm(values, axis=1).mean() ** 2
     return {
@@ -100,21 +89,23 @@ def _estimators(values: np.ndarray) -> dict[str, BaseEstimator]:
 
 
 def searchlight() -> Iterator[Row]:
-    radius, note = 6, "both scaled up from a slice"
+    radius, baseline = 6, "nilearn's `SearchLight`"
     for name, subject in subjects().items():
-        found, n_voxels = _sets(subject)[0], len(subject.voxels)
-        centres = np.linspace(0, n_voxels - 1, 32, dtype=int)
+        found, n_voxels = haxby_sets(subject)[0], len(subject.voxels)
         block = relabellings(found, 0, range(BLOCK_SIZE))[0]
-        for work, classifier, labellings in (
-            ("searchlight map, svm", "svm", found.labels[None]),
-            ("searchlight map, ridge", "ridge", found.labels[None]),
-            ("one permuted searchlight map, ridge", "ridge", block),
+        for work, classifier, labellings, spheres in (
+            ("searchlight map, svm", "svm", found.labels[None], 32),
+            ("searchlight map, ridge", "ridge", found.labels[None], 32),
+            ("one permuted searchlight map, ridge", "ridge", block, 32),
+            ("searchlight map, logistic", "logistic", found.labels[None], 8),
+            ("searchlight map, lda", "lda", found.labels[None], 8),
+            ("searchlight map, correlation", "correlation", found.labels[None], 8),
         ):
+            centres, scale = np.linspace(0, n_voxels - 1, spheres, dtype=int), n_voxels / spheres
             ours = warm_cpu(sphere_scores, found, labellings, centres, radius, classifier)
             theirs = _nilearn_searchlight(subject, labellings[0], centres, radius, classifier)
-            scale = n_voxels / len(centres)
             ours *= scale / len(labellings)
-            yield Row(work, name, ours, "nilearn's `SearchLight`", theirs * scale, note)
+            yield Row(work, name, ours, baseline, theirs * scale, BOTH_SLICED)
 
 
 def _nilearn_searchlight(
@@ -128,6 +119,6 @@ def _nilearn_searchlight(
     mask, searched = (image(v, np.ones(len(v))) for v in (subject.voxels, subject.voxels[centres]))
     sphere = subject.values[:, : int(4.19 * radius**3 / abs(np.linalg.det(subject.affine)))]
     search = SearchLight(
-        mask, searched, radius, _estimators(sphere)[classifier], cv=LeaveOneGroupOut()
+        mask, searched, radius, estimators(sphere)[classifier], cv=LeaveOneGroupOut()
     )
     return cpu(search.fit, image(subject.voxels, subject.values.T), labels, subject.runs)

@@ -5,14 +5,13 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.inputs import (
-    HAXBY,
     MULTILABEL,
     ROI,
     MapSet,
     haxby_analysis,
-    haxby_mask,
     openfmri,
     simulated,
+    simulated_analysis,
 )
 from benchmarks.measure import Row, Usage, snakemake, workflow
 from benchmarks.multilabel import seconds_per_permutation
@@ -28,7 +27,7 @@ def null_run(data: MapSet, permutations: int, cores: int) -> Usage:
 
 
 def one_more_permutation() -> Iterator[Row]:
-    for data in simulated(), openfmri():
+    for data in simulated(n=120, voxels=5000), simulated(), openfmri():
         few, many = null_run(data, 1, 1), null_run(data, 1 + BLOCK_SIZE, 1)
         yield Row(
             "one more permutation of svm + logistic + ridge, through Snakemake",
@@ -43,22 +42,25 @@ def one_more_permutation() -> Iterator[Row]:
 def one_more_draw() -> Iterator[Row]:
     haxby_run()  # leaves the compiled kernels on disk
     extra = 2 * BLOCK_SIZE  # one block would be lost in the noise of the other jobs
-    few, many = (snakemake(haxby_analysis(draws=n), "accuracy.tsv") for n in (1, 1 + extra))
-    data = ROI.load(HAXBY, haxby_mask("left"))
-    yield Row(
-        "one more draw of the sweep, through Snakemake",
-        "Haxby slice, 672 × 260",
-        (many.cpu - few.cpu) / extra,
-        "`roi.py`",
-        min(ROI.seconds_per_draw(*data) for _ in range(2)),
-    )
+    both = {"Haxby slice": haxby_analysis(), "simulated": simulated_analysis((20, 20, 20))}
+    for origin, analysis in both.items():
+        few, many = (snakemake(analysis | {"draws": n}, "accuracy.tsv") for n in (1, 1 + extra))
+        data = ROI.load(analysis["bids"], analysis["rois"][0]["mask"])
+        yield Row(
+            "one more draw of the sweep, through Snakemake",
+            "{}, {:,} × {:,}".format(origin, *data[0].shape),
+            (many.cpu - few.cpu) / extra,
+            "`roi.py`",
+            min(ROI.seconds_per_draw(*data) for _ in range(2)),
+        )
 
 
 def cores() -> Iterator[Row]:
     permutations = 1 + BLOCK_SIZE
-    one, two = (null_run(openfmri(), permutations, cores) for cores in (1, 2))
-    work = f"tables with {permutations} permutations, on two cores"
-    yield Row(work, openfmri().name, two.wall, "one core", one.wall, "wall-clock seconds")
+    for data in simulated(n=120, voxels=5000), openfmri():
+        one, two = (null_run(data, permutations, cores) for cores in (1, 2))
+        work = f"tables with {permutations} permutations, on two cores"
+        yield Row(work, data.name, two.wall, "one core", one.wall, "wall-clock seconds")
 
 
 def dry_run() -> Iterator[Row]:

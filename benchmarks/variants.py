@@ -1,0 +1,76 @@
+"""The checks around an ROI result: the confound audit, and the variants of the analysis."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.feature_selection import SelectPercentile
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
+from sklearn.pipeline import make_pipeline
+
+from benchmarks.measure import SLICED, Row, cpu, warm_cpu
+from benchmarks.regions import REPEATS, estimators, haxby_sets, subjects
+from voxdecode.patterns.samples import Patterns
+from voxdecode.roi.audit import audit_null
+from voxdecode.roi.confounds import CONFOUNDS, confound
+from voxdecode.roi.scoring import null_accuracies
+from voxdecode.roi.variants import Variant
+
+
+def audit() -> Iterator[Row]:
+    """It reads no voxel, so the large input has more runs: the Haxby slice's, four times over."""
+    haxby = next(iter(subjects().values()))
+    for origin, subject in ("Haxby slice", haxby), ("simulated", _repeated(haxby, 4)):
+        [found, *_], lda = haxby_sets(subject), LinearDiscriminantAnalysis()
+        ours = warm_cpu(audit_null, [found], 0, range(REPEATS)) / REPEATS
+        folds = {"groups": subject.runs, "cv": LeaveOneGroupOut()}
+        theirs = sum(
+            cpu(cross_val_score, lda, confound(subject, name), found.labels, **folds)
+            for name in CONFOUNDS
+        )
+        name = f"{origin}, {len(subject.runs):,} patterns in {subject.runs.max() + 1} runs"
+        work = "confound audit, one permutation, 8-way"
+        yield Row(work, name, ours, "`LinearDiscriminantAnalysis`", theirs)
+
+
+def _repeated(subject: Patterns, times: int) -> Patterns:
+    copied = [
+        "values",
+        "conditions",
+        "block_conditions",
+        "sessions",
+        "tasks",
+        "times",
+        "motion",
+        "global_signal",
+    ]
+    fields = {name: np.concatenate([getattr(subject, name)] * times) for name in copied}
+    for name in "runs", "blocks", "block_runs":
+        numbers = getattr(subject, name)
+        fields[name] = np.concatenate([numbers + i * (numbers.max() + 1) for i in range(times)])
+    return replace(subject, **fields)
+
+
+def variants() -> Iterator[Row]:
+    chosen = Variant("selection", 0.25), Variant("regression", "motion"), Variant("averaging", 3)
+    for name, subject in subjects().items():
+        for variant in chosen:
+            patterns = variant.samples(subject)
+            [found, *_], n_runs = haxby_sets(patterns), patterns.runs.max() + 1
+            ours = warm_cpu(null_accuracies, patterns.values, [found], 0, range(5), variant) / 5
+            shuffled = np.random.default_rng(0).permutation(found.labels)
+            theirs = n_runs * cpu(_first_fold, variant, patterns, shuffled)
+            work = f"`{variant.setting}: {variant.value}`, one permutation, 8-way"
+            yield Row(work, name, ours, "a pipeline with `SVC`", theirs, SLICED)
+
+
+def _first_fold(variant: Variant, patterns: Patterns, labels: np.ndarray) -> None:
+    values, train = patterns.values, patterns.runs > 0
+    if (confounds := variant.confounds(patterns)) is not None:
+        values = values - LinearRegression().fit(confounds[train], values[train]).predict(confounds)
+    model = estimators(values)["svm"]
+    if variant.method.select < 1:
+        model = make_pipeline(SelectPercentile(percentile=100 * variant.method.select), model)
+    model.fit(values[train], labels[train]).predict(values[~train])
