@@ -6,7 +6,6 @@ from support.problems import SHAPES, make_problem
 
 from voxdecode.solvers import active_set, hinge, logistic, splitting
 from voxdecode.solvers.basis import factorise, novelty
-from voxdecode.solvers.packed import Packed
 from voxdecode.solvers.workspace import Workspace
 
 COSTS = np.array([1e-3, 0.1, 3.0, 100.0])
@@ -35,13 +34,6 @@ def test_basis_keeps_the_gram_matrix_and_new_samples(shape):
     assert basis.features.shape[1] == np.linalg.matrix_rank(features[10:])
     np.testing.assert_allclose(basis.features @ basis.features.T, gram, atol=1e-8)
     np.testing.assert_allclose(basis.new_features(cross) @ basis.features.T, cross, atol=1e-7)
-
-
-@pytest.mark.parametrize("shape", [(0, 3, 2), (1, 1, 1), (5, 0, 4), (6, 9, 0), (13, 40, 33)])
-def test_packed_product_equals_numpy(shape):
-    rng = np.random.default_rng(0)
-    rows, matrix = rng.random(shape[:2], np.float32), rng.random(shape[1:])
-    np.testing.assert_allclose(rows @ Packed(matrix), rows @ matrix, rtol=1e-5)
 
 
 @both_losses

@@ -72,8 +72,7 @@ def predict(
     """
     if {labellings.shape[1], folds.train.shape[1], folds.test.shape[1]} != {len(values)}:
         raise InputError("The patterns, labels and runs must each have one entry per sample.")
-    if not np.isfinite(values).all():
-        raise InputError("The patterns hold NaN or infinite values. Mask those voxels out.")
+    check_finite(values)
     if not method.regress_confounds:
         confounds = None
     elif confounds is None or not np.isfinite(confounds).all():
@@ -91,6 +90,11 @@ def predict(
             found = _fit_predict(x, labellings[rows].compress(used, 1), usable, method)
             predicted[cells] = np.maximum(predicted[cells], found)
     return predicted
+
+
+def check_finite(values: Floats) -> None:
+    if not np.isfinite(values).all():
+        raise InputError("The patterns hold NaN or infinite values. Mask those voxels out.")
 
 
 def balanced_accuracy(labellings: Ints, predicted: Ints) -> Floats:

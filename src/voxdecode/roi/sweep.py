@@ -4,7 +4,7 @@ import numpy as np
 
 from voxdecode.arrays import Floats, Ints
 from voxdecode.roi.categories import CategorySet
-from voxdecode.roi.scoring import accuracies
+from voxdecode.roi.decode import balanced_accuracy, check_finite
 from voxdecode.seeds import generator
 
 
@@ -18,17 +18,28 @@ def drawn_voxels(n_voxels: int, size: int, draw: int, seed: int, *region: str) -
     return np.sort(rng.choice(n_voxels, size, replace=False))
 
 
-def draw_accuracies(
-    values: Floats, sets: list[CategorySet], size: int, draws: range, seed: int, roi: str
-) -> Floats:
-    """Return (draw, set) accuracies at one size. All voxels can be drawn once only, as draw 0."""
-    n_voxels, region = values.shape[1], (sets[0].subject, roi)
-    scores = [
-        accuracies(values[:, drawn_voxels(n_voxels, size, draw, seed, *region)], sets)
-        for draw in draws
-        if size < n_voxels or draw == 0
-    ]
-    return np.reshape(scores, (len(scores), len(sets)))
+class Draws:
+    """Decodes subsets of one subject's (sample, voxel) values in one region."""
+
+    def __init__(self, values: Floats, sets: list[CategorySet], seed: int, roi: str):
+        # Jobs that only read `subset_size` start without numba.
+        from voxdecode.solvers.centred_gram import Voxels
+        from voxdecode.solvers.pairwise_svm import PairwiseSVM
+
+        check_finite(values)
+        self.voxels, self.n_voxels = Voxels(values), values.shape[1]
+        self.stream = seed, sets[0].subject, roi
+        self.labels = np.stack([found.labels for found in sets])
+        self.svms = [PairwiseSVM(one.labels, one.folds.train, one.folds.test) for one in sets]
+
+    def accuracies(self, size: int, draws: range) -> Floats:
+        """Return (draw, set) accuracies. All voxels can be drawn once only, as draw 0."""
+        scores = [self._score(size, draw) for draw in draws if size < self.n_voxels or draw == 0]
+        return np.reshape(scores, (len(scores), len(self.svms)))
+
+    def _score(self, size: int, draw: int) -> Floats:
+        kernel = self.voxels.subset(drawn_voxels(self.n_voxels, size, draw, *self.stream))
+        return balanced_accuracy(self.labels, np.stack([svm.predict(kernel) for svm in self.svms]))
 
 
 def sweep(
@@ -41,7 +52,8 @@ def sweep(
 ) -> dict[int, Floats]:
     """Return the (draw, set) accuracies at each distinct size."""
     sizes = sorted({subset_size(fraction, values.shape[1]) for fraction in fractions})
-    return {size: draw_accuracies(values, sets, size, draws, seed, roi) for size in sizes}
+    region = Draws(values, sets, seed, roi)
+    return {size: region.accuracies(size, draws) for size in sizes}
 
 
 def at_equal_size(
@@ -50,7 +62,7 @@ def at_equal_size(
     """Return the smallest region's size, and the (region, set) mean accuracies at that size."""
     size = min(values.shape[1] for values in regions.values())
     means = [
-        draw_accuracies(values, sets, size, range(draws), seed, roi).mean(axis=0)
+        Draws(values, sets, seed, roi).accuracies(size, range(draws)).mean(axis=0)
         for roi, values in regions.items()
     ]
     return size, np.stack(means)

@@ -1,76 +1,110 @@
-"""The float32 Gram matrix of centred samples, with the centring done as they are packed."""
+"""The SVM's float32 Gram matrices, of all of a region's voxels or of some.
+
+The intercept absorbs any shift of the data, so centring changes no fit: it saves precision.
+"""
+
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
-from numba.core.codegen import get_host_cpu_features
 
-from voxdecode.arrays import Floats
-from voxdecode.solvers.jit import cached
-from voxdecode.solvers.simd import LANES, full, load, spread, store
+from voxdecode.arrays import Floats, Ints
+from voxdecode.solvers.jit import LEAN, cached
+from voxdecode.solvers.packed import WIDTH, multiply
+from voxdecode.solvers.simd import LANES, aligned, load, store
 
 DEPTH = 128  # voxels at a time, so that they stay in the cache
-ROWS = 8 if "+avx512f" in get_host_cpu_features() else 4  # running sums that the registers hold
-compiled = cached(fastmath=True)
+MIN_SHARE = 1 / 16  # of a sample's squares: a difference that leaves less has lost its precision
+compiled = cached(fastmath=True, **LEAN)
+
+# glibc hands freed memory back to the system unless it has seen a larger block freed. Show it one,
+# or each Gram matrix is paged in afresh, which can take a quarter of a sweep's time.
+np.empty(30_000_000, np.uint8)
+
+
+class Kernel(NamedTuple):
+    """Samples in a unit that keeps their products near 1."""
+
+    gram: Floats  # (sample, sample), centred; the padding lets a vector at its end overrun
+    lengths: Floats  # (sample,), before centring
+
+
+class Voxels:
+    """(sample, voxel) values, laid out for the kernels of many subsets."""
+
+    def __init__(self, values: Floats):
+        self.values = np.ascontiguousarray(values.T, np.result_type(values, np.float32))
+        self.numbers = np.arange(len(self.values))
+
+    @cached_property
+    def whole(self) -> Kernel:
+        """The kernel of all the voxels."""
+        return self._kernel(self.numbers)
+
+    def subset(self, picked: Ints) -> Kernel:
+        """Return the kernel of distinct voxels: for most of them, the whole less the rest."""
+        if len(picked) == len(self.values):
+            return self.whole
+        if 2 * len(picked) > len(self.values):
+            gram = self._gram(np.delete(self.numbers, picked), self._unit)
+            np.subtract(self.whole.gram, gram, out=gram)
+            if (gram.diagonal() >= MIN_SHARE * self.whole.gram.diagonal()).all():
+                return Kernel(gram, self._lengths(picked) / self._unit)
+        return self._kernel(picked)
+
+    @cached_property
+    def _unit(self) -> float:
+        return self._lengths(self.numbers).mean() or 1.0
+
+    def _kernel(self, picked: Ints) -> Kernel:
+        lengths = self._lengths(picked)
+        unit = lengths.mean() or 1.0
+        return Kernel(self._gram(picked, unit), lengths / unit)
+
+    def _lengths(self, picked: Ints) -> Floats:
+        squares = np.zeros(self.values.shape[1])
+        _add_squares(self.values, picked, squares)
+        return np.sqrt(squares)
+
+    def _gram(self, picked: Ints, unit: float) -> Floats:
+        n, depth = self.values.shape[1], min(DEPTH, len(picked))
+        width = n + -n % WIDTH
+        gram, samples = aligned(n + 1, width), np.arange(n)
+        centred = np.zeros((depth, width + LANES), np.float32)
+        for start in range(0, len(picked), DEPTH):
+            some = picked[start : start + DEPTH]
+            panels = aligned(width // WIDTH, len(some), WIDTH)
+            _pack(self.values, some, unit, centred, panels)
+            multiply(centred.T, samples, panels, gram, True, True)
+        _mirror(gram, n)
+        return gram
 
 
 @compiled
-def sample_norms(voxels: Floats) -> Floats:
-    """Return the lengths of the columns of (voxel, sample) values."""
-    squares = np.zeros(voxels.shape[1])
-    for voxel in voxels:
+def _add_squares(voxels: Floats, picked: Ints, squares: Floats) -> None:
+    for voxel in picked:
         for i in range(len(squares)):
-            squares[i] += np.float64(voxel[i]) ** 2
-    return np.sqrt(squares)
+            squares[i] += np.float64(voxels[voxel, i]) ** 2
 
 
 @compiled
-def centred_gram(voxels: Floats, unit: float) -> Floats:
-    """Return the Gram matrix of (voxel, sample) values, centred and divided by ``unit``.
-
-    It is padded with zeros, which a vector at its end may overrun.
-    """
+def _pack(voxels: Floats, picked: Ints, unit: float, centred: Floats, panels: Floats) -> None:
+    """Fill the rows of ``centred``, and the panels, with the picked voxels."""
     n = voxels.shape[1]
-    width = n + -n % LANES
-    gram = np.zeros((width + 1, width), np.float32)
-    spare = np.empty(width * DEPTH + LANES, np.float32)
-    skip = -np.int64(spare.ctypes.data) % 64 // 4  # so that no vector straddles two cache lines
-    panels = spare[skip : skip + width * DEPTH].reshape(-1, LANES)
-    centred = np.zeros((1, width), np.float32)
-    for start in range(0, len(voxels), DEPTH):
-        depth = min(DEPTH, len(voxels) - start)
-        for k in range(depth):
-            voxel, total = voxels[start + k], 0.0
-            for i in range(n):
-                total += voxel[i]
-            for i in range(n):
-                centred[0, i] = (voxel[i] - total / n) * (1 / unit)
-            for panel in range(width // LANES):
-                store(panels, panel * depth + k, 0, load(centred, 0, panel * LANES))
-        _add_lower_half(panels, depth, gram)
-    for first in range(0, n, LANES):
-        for row in range(first):
-            for column in range(first, first + LANES):
-                gram[row, column] = gram[column, row]
-    return gram
+    for k in range(len(picked)):
+        voxel, total = voxels[picked[k]], 0.0
+        for i in range(n):
+            total += voxel[i]
+        for i in range(n):
+            centred[k, i] = (voxel[i] - total / n) * (1 / unit)
+        for first in range(0, n, LANES):
+            store(panels[first // WIDTH], k, first % WIDTH, load(centred, k, first))
 
 
 @compiled
-def _add_lower_half(panels: Floats, depth: int, gram: Floats) -> None:
-    """Add the panels' products to the tiles on and below the diagonal."""
-    for row in range(0, gram.shape[1], ROWS):
-        left, lane = row // LANES * depth, row % LANES
-        for column in range(0, row + 1, LANES):
-            right = column // LANES * depth
-            a = b = c = d = e = f = g = h = full(0.0)
-            for k in range(depth):
-                vector = load(panels, right + k, 0)
-                a = a + spread(panels, left + k, lane) * vector
-                b = b + spread(panels, left + k, lane + 1) * vector
-                c = c + spread(panels, left + k, lane + 2) * vector
-                d = d + spread(panels, left + k, lane + 3) * vector
-                e = e + spread(panels, left + k, lane + 4) * vector
-                f = f + spread(panels, left + k, lane + 5) * vector
-                g = g + spread(panels, left + k, lane + 6) * vector
-                h = h + spread(panels, left + k, lane + 7) * vector
-            sums = a, b, c, d, e, f, g, h
-            for at in range(ROWS):  # the compiler drops the sums that go unused
-                store(gram, row + at, column, load(gram, row + at, column) + sums[at])
+def _mirror(gram: Floats, n: int) -> None:
+    """Copy the tiles below the diagonal to their places above it."""
+    for first in range(0, n, LANES):
+        for row in range(first - first % WIDTH):
+            for column in range(first, min(first + LANES, n)):
+                gram[row, np.uint64(column)] = gram[np.uint64(column), row]

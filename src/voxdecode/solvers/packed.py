@@ -1,61 +1,88 @@
-"""Products of a few float32 rows with one matrix that is used many times.
+"""float32 products with a matrix that is packed into panels, each a few vectors wide.
 
-BLAS rearranges the matrix on every call, which costs as much as multiplying 20 rows by it. Here
-it is rearranged once, into panels that are one vector wide.
+BLAS packs the matrix on every call, which costs as much as multiplying 20 rows by it.
 """
 
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
 
-from voxdecode.arrays import Floats
-from voxdecode.solvers.jit import cached
-from voxdecode.solvers.simd import LANES, full, load, spread, store
+from voxdecode.arrays import Floats, Ints
+from voxdecode.solvers.jit import LEAN, cached
+from voxdecode.solvers.simd import address, aligned, intrinsic, repeat
 
-ROWS = 6  # as many running sums as the registers of an AVX2 core hold
+# A tile's running sums fill twelve registers, enough to keep the multipliers busy.
+ROWS, WIDTH = 6, 32 if "+avx512f" in get_host_cpu_features() else 16
 
 
 class Packed:
-    """A matrix for the right-hand side of ``rows @ matrix``."""
-
-    __array_ufunc__ = None  # makes numpy hand ``@`` over to `__rmatmul__`
+    """A matrix for the right-hand side of many products."""
 
     def __init__(self, matrix: Floats):
         self.depth, self.width = matrix.shape
-        padded = np.pad(matrix.astype(np.float32), ((0, 0), (0, -self.width % LANES)))
-        panels = padded.reshape(self.depth, padded.shape[1] // LANES, LANES).swapaxes(0, 1)
-        self.panels = np.ascontiguousarray(panels)
+        padded = np.pad(matrix.astype(np.float32), ((0, 0), (0, -self.width % WIDTH)))
+        self.panels = aligned(padded.shape[1] // WIDTH, self.depth, WIDTH)
+        self.panels[:] = padded.reshape(self.depth, len(self.panels), WIDTH).swapaxes(0, 1)
 
-    def __rmatmul__(self, rows: Floats) -> Floats:
-        if rows.shape[1] != self.depth:
-            raise ValueError(f"Rows of length {rows.shape[1]} cannot multiply {self.depth} rows.")
-        return _multiply(rows, self.panels, self.width)
+    def after(self, left: Floats, rows: Ints) -> Floats:
+        """Return ``left[rows] @ matrix``, padded with columns of zeros to whole panels."""
+        if left.shape[1] != self.depth:
+            raise ValueError(f"Rows of length {left.shape[1]} cannot multiply {self.depth} rows.")
+        out = np.empty((len(rows), len(self.panels) * WIDTH), np.float32)
+        multiply(left, rows, self.panels, out, False, False)
+        return out
 
 
-@cached(fastmath=True)
-def _multiply(rows: Floats, panels: Floats, width: int) -> Floats:
-    last = len(rows) - 1
-    out = np.empty((len(rows), len(panels) * LANES), np.float32)
+@cached(**LEAN)
+def multiply(left: Floats, rows: Ints, panels: Floats, out: Floats, add: bool, lower: bool) -> None:
+    """Set ``out`` to the product of ``left[rows]`` and the panels, or ``add`` it.
+
+    With ``lower``, only the tiles on and below the diagonal are done.
+    """
     for number in range(len(panels)):
-        panel, column = panels[number], number * LANES
-        for first in range(0, len(rows), ROWS):
-            # A short last group repeats its last row.
-            a, b, c = first, min(first + 1, last), min(first + 2, last)
-            d, e, f = min(first + 3, last), min(first + 4, last), min(first + 5, last)
-            sum_a = sum_b = sum_c = sum_d = sum_e = sum_f = full(0.0)
-            for k in range(len(panel)):
-                vector = load(panel, k, 0)
-                sum_a = sum_a + spread(rows, a, k) * vector
-                sum_b = sum_b + spread(rows, b, k) * vector
-                sum_c = sum_c + spread(rows, c, k) * vector
-                sum_d = sum_d + spread(rows, d, k) * vector
-                sum_e = sum_e + spread(rows, e, k) * vector
-                sum_f = sum_f + spread(rows, f, k) * vector
-            for row, total in (
-                (a, sum_a),
-                (b, sum_b),
-                (c, sum_c),
-                (d, sum_d),
-                (e, sum_e),
-                (f, sum_f),
-            ):
-                store(out, row, column, total)
-    return out[:, :width].copy()
+        column = number * WIDTH
+        for first in range(column if lower else 0, len(rows), ROWS):
+            _tile(left, rows, panels[number], out, first, column, add)
+
+
+@intrinsic
+def _tile(
+    _: Any, left: Any, rows: Any, panel: Any, out: Any, first: Any, column: Any, add: Any
+) -> Any:
+    """Do ROWS rows of one panel's product. A short last tile repeats its last row."""
+    vector = ir.VectorType(ir.FloatType(), WIDTH)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        left, rows, panel, out = zip(signature.args[:4], arguments, strict=False)
+        first, column, add = arguments[4:]
+
+        def vector_at(*element: Any) -> Any:
+            return builder.bitcast(address(context, builder, *element), vector.as_pointer())
+
+        count, depth = (context.make_array(a)(context, builder, b).shape for a, b in (rows, panel))
+        last = builder.sub(builder.extract_value(count, 0), first.type(1))
+        places = [builder.add(first, first.type(k)) for k in range(ROWS)]
+        places = [builder.select(builder.icmp_signed("<", k, last), k, last) for k in places]
+        picked = [builder.load(address(context, builder, *rows, k)) for k in places]
+        picked = [context.cast(builder, row, rows[0].dtype, types.intp) for row in picked]
+        results = [vector_at(*out, k, column) for k in places]
+        sums = [cgutils.alloca_once_value(builder, vector(None)) for _ in places]
+        with builder.if_then(add):
+            for total, result in zip(sums, results, strict=True):
+                builder.store(builder.load(result, align=4), total)
+        with cgutils.for_range(builder, builder.extract_value(depth, 0)) as loop:
+            right = builder.load(vector_at(*panel, loop.index, first.type(0)), align=4)
+            for total, row in zip(sums, picked, strict=True):
+                factor = builder.load(address(context, builder, *left, row, loop.index))
+                term = builder.fmul(repeat(builder, factor, WIDTH), right, flags=["contract"])
+                builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
+        for total, result in zip(sums, results, strict=True):
+            builder.store(builder.load(total), result, align=4)
+
+    if {left.dtype, panel.dtype, out.dtype} != {types.float32}:
+        raise TypeError("Packed products are float32.")
+    return types.void(left, rows, panel, out, types.intp, types.intp, types.boolean), generate

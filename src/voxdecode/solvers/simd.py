@@ -1,24 +1,28 @@
 """A numba value of 16 float32 lanes, for loops that LLVM does not vectorise on its own.
 
-LLVM maps it to whatever registers the CPU has. It takes ``+ - *``; the functions here work in
-compiled code only, on C-ordered float32 matrices, and check no bounds.
+LLVM maps it to whatever registers the CPU has. It takes ``+ - *``; the intrinsics here work in
+compiled code only, on C-ordered matrices of 32-bit values, and check no bounds.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
+from voxdecode.arrays import Floats
+
 intrinsic: Any = extending.intrinsic  # callers do not pass the first argument
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_INDICES = ir.VectorType(ir.IntType(32), LANES)
-_PLACE = (types.float32[:, ::1], types.intp, types.intp)
+_BITS = ir.VectorType(ir.IntType(32), LANES)
+_PLACE = (types.intp, types.intp)
 
 
 class _LanesType(types.Type):
@@ -29,6 +33,28 @@ _lanes = _LanesType("Lanes")
 register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
+def aligned(*shape: int) -> Floats:
+    """Return float32 zeros that start on a cache line, so that no vector straddles two."""
+    size = math.prod(shape)
+    memory = np.zeros(size + LANES, np.float32)
+    start = -memory.ctypes.data // memory.itemsize % LANES
+    return memory[start : start + size].reshape(shape)
+
+
+def address(context: Any, builder: Any, kind: Any, array: Any, *indices: Any) -> Any:
+    """Emit the pointer to one element of an array."""
+    fields = context.make_array(kind)(context, builder, array)
+    return cgutils.get_item_pointer(context, builder, kind, fields, indices)
+
+
+def repeat(builder: Any, number: Any, count: int = LANES) -> Any:
+    """Emit a vector that holds one number in every lane."""
+    first = builder.insert_element(
+        ir.VectorType(number.type, count)(None), number, _BITS.element(0)
+    )
+    return builder.shuffle_vector(first, first, ir.VectorType(_BITS.element, count)(None))
+
+
 def _on_values(signature: Any, emit: Callable[..., Any]) -> Any:
     """Type an intrinsic whose code is ``emit(builder, *arguments)``."""
     return signature, lambda context, builder, _, arguments: emit(builder, *arguments)
@@ -36,62 +62,51 @@ def _on_values(signature: Any, emit: Callable[..., Any]) -> Any:
 
 def _on_element(signature: Any, emit: Callable[..., Any]) -> Any:
     """As `_on_values`, with one address in place of a leading matrix, row and column."""
+    kind = signature.args[0]
+    if (kind.ndim, kind.layout, kind.dtype.bitwidth) != (2, "C", 32):
+        raise TypeError(f"Lanes come from C-ordered matrices of 32-bit values, not from {kind}.")
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        matrix = context.make_array(_PLACE[0])(context, builder, arguments[0])
-        address = cgutils.get_item_pointer(context, builder, _PLACE[0], matrix, arguments[1:3])
-        return emit(builder, address, *arguments[3:])
+        return emit(builder, address(context, builder, kind, *arguments[:3]), *arguments[3:])
 
     return signature, generate
 
 
-def _wide(builder: Any, address: Any) -> Any:
-    return builder.bitcast(address, _VECTOR.as_pointer())
-
-
-def _repeat(builder: Any, number: Any) -> Any:
-    first = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, _INDICES(None))
+def _wide(builder: Any, at: Any) -> Any:
+    return builder.bitcast(at, _VECTOR.as_pointer())
 
 
 def _choose(builder: Any, a: Any, b: Any, yes: Any, no: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", a, b), yes, no)
 
 
-def _reduce(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
-    for gap in (8, 4, 2, 1):
-        partners = _INDICES([lane ^ gap for lane in range(LANES)])
-        vector = combine(vector, builder.shuffle_vector(vector, vector, partners))
-    return builder.extract_element(vector, ir.IntType(32)(0))
-
-
 @intrinsic
 def load(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """Return ``matrix[row, column:column + LANES]``."""
-    return _on_element(_lanes(*_PLACE), lambda ll, at: ll.load(_wide(ll, at), align=4))
+    return _on_element(_lanes(matrix, *_PLACE), lambda ll, at: ll.load(_wide(ll, at), align=4))
 
 
 @intrinsic
 def store(_: Any, matrix: Any, row: Any, column: Any, vector: Any) -> Any:
     """Set ``matrix[row, column:column + LANES]``, and return what was stored."""
 
-    def emit(builder: Any, address: Any, vector: Any) -> Any:
-        builder.store(vector, _wide(builder, address), align=4)
+    def emit(builder: Any, at: Any, vector: Any) -> Any:
+        builder.store(vector, _wide(builder, at), align=4)
         return vector
 
-    return _on_element(_lanes(*_PLACE, _lanes), emit)
+    return _on_element(_lanes(matrix, *_PLACE, _lanes), emit)
 
 
 @intrinsic
 def spread(_: Any, matrix: Any, row: Any, column: Any) -> Any:
     """Return ``matrix[row, column]`` in every lane."""
-    return _on_element(_lanes(*_PLACE), lambda ll, at: _repeat(ll, ll.load(at)))
+    return _on_element(_lanes(matrix, *_PLACE), lambda ll, at: repeat(ll, ll.load(at)))
 
 
 @intrinsic
 def full(_: Any, number: Any) -> Any:
     """Return a number in every lane."""
-    return _on_values(_lanes(types.float32), _repeat)
+    return _on_values(_lanes(types.float32), repeat)
 
 
 @intrinsic
@@ -111,28 +126,46 @@ def minimum(_: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def argmax(_: Any, vector: Any, offsets: Any) -> Any:
-    """Return the maximum over lanes, and the number of its first lane plus that lane's offset."""
+def if_set(_: Any, vector: Any, bit: Any, yes: Any, no: Any) -> Any:
+    """Return ``yes if vector & bit else no``, lane by lane."""
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector, offsets = arguments
-        top = _reduce(builder, vector, lambda a, b: _choose(builder, a, b, a, b))
-        hits = builder.fcmp_unordered("==", vector, _repeat(builder, top))
-        bits = builder.zext(builder.bitcast(hits, ir.IntType(LANES)), ir.IntType(32))
-        lane = builder.cttz(bits, ir.IntType(1)(1))
-        offset = builder.fptosi(builder.extract_element(offsets, lane), lane.type)
-        return context.make_tuple(builder, signature.return_type, [top, builder.add(lane, offset)])
+    def emit(builder: Any, vector: Any, bit: Any, yes: Any, no: Any) -> Any:
+        found = builder.and_(builder.bitcast(vector, _BITS), repeat(builder, bit))
+        return builder.select(builder.icmp_unsigned("!=", found, _BITS(None)), yes, no)
 
-    return types.Tuple([types.float32, types.uint32])(_lanes, _lanes), generate
+    return _on_values(_lanes(_lanes, types.uint32, _lanes, _lanes), emit)
 
 
 @intrinsic
-def total(_: Any, vector: Any) -> Any:
-    """Return the sum over lanes."""
-    return _on_values(types.float32(_lanes), lambda ll, v: _reduce(ll, v, ll.fadd))
+def with_bits(_: Any, vector: Any, mask: Any, source: Any) -> Any:
+    """Return the vector with the bits of ``mask`` taken from ``source``."""
+
+    def emit(builder: Any, vector: Any, mask: Any, source: Any) -> Any:
+        vector, source = builder.bitcast(vector, _BITS), builder.bitcast(source, _BITS)
+        flips = builder.and_(builder.xor(vector, source), repeat(builder, mask))
+        return builder.bitcast(builder.xor(vector, flips), _VECTOR)
+
+    return _on_values(_lanes(_lanes, types.uint32, _lanes), emit)
 
 
-def _define_operator(symbol: Any, instruction: str) -> None:
+@intrinsic
+def row_maxima(_: Any, matrix: Any, row: Any, column: Any) -> Any:
+    """Return the maxima of LANES rows, from ``row`` on, of a matrix that is LANES wide."""
+    halves = [_BITS(list(range(first, 2 * LANES, 2))) for first in (0, 1)]
+
+    def emit(builder: Any, at: Any) -> Any:
+        places = [builder.gep(_wide(builder, at), [_BITS.element(k)]) for k in range(LANES)]
+        rows = [builder.load(place, align=4) for place in places]
+        while len(rows) > 1:  # two rows become one, each in half the lanes
+            pairs = zip(rows[::2], rows[1::2], strict=True)
+            split = [[builder.shuffle_vector(*pair, half) for half in halves] for pair in pairs]
+            rows = [_choose(builder, even, odd, even, odd) for even, odd in split]
+        return rows[0]
+
+    return _on_element(_lanes(matrix, *_PLACE), emit)
+
+
+def _define_operator(instruction: str, *symbols: Any) -> None:
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:
         return _on_values(
@@ -140,9 +173,10 @@ def _define_operator(symbol: Any, instruction: str) -> None:
             lambda ll, a, b: getattr(ll, instruction)(a, b, flags=["contract"]),
         )
 
-    overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _lanes else None)
+    for symbol in symbols:
+        overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _lanes else None)
 
 
-_define_operator(operator.add, "fadd")
-_define_operator(operator.sub, "fsub")
-_define_operator(operator.mul, "fmul")
+_define_operator("fadd", operator.add, operator.iadd)
+_define_operator("fsub", operator.sub)
+_define_operator("fmul", operator.mul)

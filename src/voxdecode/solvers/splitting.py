@@ -60,7 +60,10 @@ class Batch:
         problems["floor"] = np.minimum(implied, space.typical) / 100
         problems["mismatch"] = 1 / scale
         targets = margin * self.signs / space.lengths
-        self.targets[self.grid], projected = targets, (targets @ space.project)[labels]
+        self.targets[self.grid], projected = (
+            targets,
+            space.project.after(targets.astype(np.float32), self.grid[0])[labels],
+        )
         if self.hinge and self.intercept:
             # A weak SVM scores all samples near the larger class, and its duals sum to zero.
             weak, mean = implied > 1, self.signs.mean(axis=1, keepdims=True)
@@ -69,7 +72,7 @@ class Batch:
             self.targets[weak] += problems["cost"][weak, None] * pull[labels[weak]]
             problems["ridge"][weak] = 2 * space.typical
             problems["mismatch"][weak] = self.costs[weak] * scale
-            projected[weak] = self.targets[weak] @ space.project
+            projected[weak] = space.project.after(self.targets, np.flatnonzero(weak))
         self._linear_half(self.grid.ravel(), projected)
 
     def solve(self) -> Floats:
@@ -92,21 +95,20 @@ class Batch:
         for _ in range(steps):
             if not len(rows):
                 break
-            scores = self._step(rows) @ self.space.probe
+            self._step(rows)
+            scores = self.space.probe.after(self.weights, rows)
             rows = judge_signs(rows, scores, self.space.blank, self.problems, positive, doubtful)
 
-    def _step(self, rows: Ints) -> Floats:
-        """Advance the problems in ``rows``, and return their weights."""
-        fitted = self.weights[rows] @ self.space.score
+    def _step(self, rows: Ints) -> None:
+        """Advance the problems in ``rows``."""
+        fitted = self.space.score.after(self.weights, rows)
         state = self.problems, self.targets, self.gaps, self.duals
         loss_half(self.hinge, rows, fitted, *state, self.signs, self.space.lengths)
-        weights = fitted @ self.space.project
-        self._linear_half(rows, weights)
+        self._linear_half(rows, self.space.project.after(self.targets, rows))
         stuck = self.problems["steps"][rows] >= self.patience
         # From the largest C down, so that each sure solution is close to the one before.
-        for at in np.flatnonzero(stuck | ~np.isfinite(self.problems["change"][rows]))[::-1]:
-            weights[at] = self._solve_surely(int(rows[at]))
-        return weights
+        for row in rows[stuck | ~np.isfinite(self.problems["change"][rows])][::-1]:
+            self.weights[row] = self._solve_surely(int(row))
 
     def _linear_half(self, rows: Ints, projected: Floats) -> None:
         spectrum, n = self.space.spectrum, len(self.space.lengths)

@@ -117,7 +117,7 @@ def loss_half(
     signs: Floats,
     lengths: Floats,
 ) -> None:
-    """Apply each sample's loss to ``fitted``, then overwrite it with the next ridge targets."""
+    """Apply each sample's loss to ``fitted``, and set the next ridge targets."""
     n = len(lengths)
     inverse = ONE / lengths
     for at in range(len(rows)):
@@ -146,8 +146,6 @@ def loss_half(
         keep, advance = problem.ridge / ridge, problem.damping * (ONE + problem.ridge * to_dual)
         for i in range(n):
             target[i] = fit[i] + keep * (target[i] - fit[i]) + advance * gap[i]
-        for i in range(n):
-            fit[i] = target[i]
 
 
 @compiled
@@ -179,7 +177,7 @@ def linear_half(
         problem.steps += 1
         change = np.sqrt(moved / n / problem.damping**2 + problem.mismatch**2)
         change *= max(1, 30 * problem.floor / ridge)  # near the floor, steps understate the error
-        problem.size, top = np.sqrt(size / n), np.sqrt(spectrum[-1] / n) * abs(new[-1])
+        problem.size, top = np.sqrt(size / n), np.sqrt(spectrum[-1] / n) * abs(old[-1])
         error = _distance_left(change, problem.change, problem.size + top / 30, problem.steps, n)
         error *= 2 if hinge else 1  # its errors fall on a few samples, as they leave the margin
         # Rounding grows with the length of the sums. It shows as overshoot, so damping is strong.
@@ -198,7 +196,7 @@ def judge_signs(
     left, count = np.empty_like(rows), 0
     for at in range(len(rows)):
         row, error, doubts = rows[at], problems[rows[at]].error, 0
-        for i in range(scores.shape[1]):
+        for i in range(len(blank)):
             score = scores[at, i]
             doubt = (abs(score) < error) & ~blank[i]
             positive[row, i], doubtful[row, i] = score > ZERO, doubt
