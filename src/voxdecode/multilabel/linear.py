@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats
-from voxdecode.multilabel.kernels import Fold, NestedFold
+from voxdecode.multilabel.kernels import Fold, NestedFold, View
 from voxdecode.multilabel.metrics import example_metrics
 from voxdecode.solvers.ridge import ridge_weights
 
@@ -36,12 +36,23 @@ class LinearModel(ABC):
         return self.fit(nested.outer, truth, nested.grid[best])
 
     @abstractmethod
-    def fit(self, fold: Fold, truth: Bools, cost: float) -> Weights:
-        """Fit the fold's training samples at one C."""
+    def view(self, fold: Fold) -> View:
+        """Return the features that this model works on."""
 
     @abstractmethod
+    def solve(self, fold: Fold, truth: Bools, grid: Floats) -> tuple[Floats, Floats]:
+        """Return (C, label, feature) weights, and what each label adds to its scores."""
+
+    def fit(self, fold: Fold, truth: Bools, cost: float) -> Weights:
+        """Fit the fold's training samples at one C."""
+        weights, offsets = self.solve(fold, truth, np.array([cost]))
+        coef, intercept = fold.dual_form(self.view(fold), weights[0])
+        return Weights(coef, intercept + offsets, np.full(len(offsets), cost))
+
     def path(self, fold: Fold, truth: Bools, grid: Floats) -> Floats:
         """Return the fold's held-out scores, (C, held-out sample, label)."""
+        weights, offsets = self.solve(fold, truth, grid)
+        return np.tensordot(weights, self.view(fold).held, (2, 1)).mT + offsets
 
     def inner_scores(self, nested: NestedFold, truth: Bools) -> Floats:
         """Return held-out scores, (C, sample, label), in the order of ``inner_truth``."""
@@ -78,16 +89,10 @@ def training_signs(fold: Fold, truth: Bools) -> Floats:
 class Ridge(LinearModel):
     """Least squares on -1 and 1, with a free intercept and ``alpha = 1 / (2 C)``."""
 
-    def fit(self, fold: Fold, truth: Bools, cost: float) -> Weights:
-        weights, means = self._solve(fold, truth, np.array([cost]))
-        coef, intercept = fold.dual_form(fold.centred, weights[0])
-        return Weights(coef, intercept + means, np.full(len(means), cost))
+    def view(self, fold: Fold) -> View:
+        return fold.centred
 
-    def path(self, fold: Fold, truth: Bools, grid: Floats) -> Floats:
-        weights, means = self._solve(fold, truth, grid)
-        return np.tensordot(weights, fold.centred.held, (2, 1)).mT + means
-
-    def _solve(self, fold: Fold, truth: Bools, grid: Floats) -> tuple[Floats, Floats]:
+    def solve(self, fold: Fold, truth: Bools, grid: Floats) -> tuple[Floats, Floats]:
         signs = training_signs(fold, truth)
         means = signs.mean(axis=1)
         return ridge_weights(fold.centred.basis, signs - means[:, None], grid), means

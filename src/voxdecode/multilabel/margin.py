@@ -6,15 +6,8 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.multilabel.kernels import Fold, NestedFold
-from voxdecode.multilabel.linear import (
-    TIE,
-    LinearModel,
-    Weights,
-    inner_truth,
-    merit,
-    training_signs,
-)
+from voxdecode.multilabel.kernels import Fold, NestedFold, View
+from voxdecode.multilabel.linear import TIE, LinearModel, inner_truth, merit, training_signs
 
 if TYPE_CHECKING:
     from voxdecode.solvers.splitting import Batch
@@ -28,14 +21,14 @@ class Margin(LinearModel):
 
     loss: Literal["hinge", "logistic"]
 
-    def fit(self, fold: Fold, truth: Bools, cost: float) -> Weights:
-        weights, fixed = self._solve(fold, truth, np.array([cost]))
-        coef, intercept = fold.dual_form(fold.margin, weights[0])
-        return Weights(coef, intercept + fixed, np.full(len(fixed), cost))
+    def view(self, fold: Fold) -> View:
+        return fold.margin
 
-    def path(self, fold: Fold, truth: Bools, grid: Floats) -> Floats:
-        weights, fixed = self._solve(fold, truth, grid)
-        return fold.margin.held @ weights.mT + fixed
+    def solve(self, fold: Fold, truth: Bools, grid: Floats) -> tuple[Floats, Floats]:
+        batch, fixed = self._batch(fold, truth, grid)
+        weights = np.zeros((len(grid), len(fixed), batch.weights.shape[1]))
+        weights[:, fixed == 0] = batch.solve()
+        return weights, fixed
 
     def tune(self, nested: NestedFold, truth: Bools) -> int:
         """Refine doubtful predictions, and drop each C as soon as it cannot win."""
@@ -58,12 +51,6 @@ class Margin(LinearModel):
         fixed = np.trunc(signs.mean(axis=1))
         hinge = self.loss == "hinge"
         return Batch(fold.margin.workspace, signs[fixed == 0], grid, hinge, fold.intercept), fixed
-
-    def _solve(self, fold: Fold, truth: Bools, grid: Floats) -> tuple[Floats, Floats]:
-        batch, fixed = self._batch(fold, truth, grid)
-        weights = np.zeros((len(grid), len(fixed), batch.weights.shape[1]))
-        weights[:, fixed == 0] = batch.solve()
-        return weights, fixed
 
 
 class Search:
