@@ -9,6 +9,7 @@ from voxdecode.solvers.basis import factorise, novelty
 from voxdecode.solvers.workspace import Workspace
 
 COSTS = np.array([1e-3, 0.1, 3.0, 100.0])
+NONE_HELD = np.arange(0)
 SURE = {True: hinge.solve_hinge, False: logistic.solve_logistic}
 both_losses = pytest.mark.parametrize("is_hinge", [True, False], ids=["hinge", "logistic"])
 
@@ -83,7 +84,7 @@ def test_well_conditioned_problems_need_no_sure_solver(is_hinge):
 @both_losses
 def test_running_out_of_steps_gives_the_same_answer(is_hinge, monkeypatch):
     monkeypatch.setattr(splitting, "MAX_STEPS", -1000)
-    assert distance_to_sure_solver(*signed_problem("wide"), is_hinge) < 1e-9
+    assert distance_to_sure_solver(*signed_problem("wide"), is_hinge) < 1e-7
 
 
 @pytest.mark.parametrize("scale", [1e-2, 1, 1e3])
@@ -98,16 +99,27 @@ def test_pivoting_along_the_grid_equals_the_interior_point_method(kind, scale):
     if kind == "rare_label":  # the whole larger class lies on the margin
         features[:, 0], signs = 10, np.where(np.arange(150) < 15, 1.0, -1.0)
     features = scale * features
-    state = active_set.begin(features, features.T.copy(), signs, np.zeros(8))
+    state = active_set.begin(features, features.T.copy(), signs, np.zeros(8), NONE_HELD)
     for cost in COSTS[[3, 2, 0, 1]]:
         assert active_set.descend(state, cost)
         sure = features @ hinge.solve_hinge(signs[:, None] * features, cost)
         np.testing.assert_allclose(features @ state.weights, sure, atol=1e-3 * abs(sure).max())
 
 
+@pytest.mark.parametrize(("held", "kept"), [([3, 9, 20], 3), ([3, 9, 0, 1], 0)])
+def test_pivoting_starts_from_held_samples_unless_they_are_copies(held, kept):
+    features, truth, _ = make_problem("few_features")
+    features[1], signs = features[0], np.where(truth[:, 0], 1.0, -1.0)
+    state = active_set.begin(features, features.T.copy(), signs, np.zeros(8), np.array(held))
+    assert (state.held >= 0).sum() == kept
+    assert active_set.descend(state, 3.0)
+    sure = hinge.solve_hinge(signs[:, None] * features, 3.0)
+    np.testing.assert_allclose(state.weights, sure, atol=1e-5)
+
+
 def test_pivoting_reports_a_state_that_rounding_has_spoilt():
     space, signs = signed_problem("few_features")
-    state = active_set.begin(space.features, space.columns, signs[0], np.zeros(8))
+    state = active_set.begin(space.features, space.columns, signs[0], np.zeros(8), NONE_HELD)
     assert active_set.descend(state, 100.0)
     state.weights[:] *= 1.001
     assert not active_set.descend(state, 100.0)

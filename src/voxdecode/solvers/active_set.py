@@ -1,4 +1,4 @@
-"""One label's SVM on few features, where it is close to a linear programme, by pivoting.
+"""One label's SVM by pivoting, for where it is close to a linear programme or badly conditioned.
 
 The objective is quadratic between the kinks where a sample crosses its margin. Each pivot holds
 some samples on the margin and descends as far as it pays, which ends at a kink (hold that sample
@@ -6,6 +6,7 @@ too) or at the best point for those held (release one whose dual coefficient is 
 Any weights are a valid start, so one C's solution is a few pivots from the next one's.
 """
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -32,14 +33,26 @@ class ActiveSet(NamedTuple):
     inverse: Floats  # the pseudo-inverse of those rows, transposed
 
 
-def begin(features: Floats, columns: Floats, signs: Floats, guess: Floats) -> ActiveSet:
-    """Start from the weights ``guess``, with no sample held."""
+def begin(features: Floats, columns: Floats, signs: Floats, guess: Floats, held: Ints) -> ActiveSet:
+    """Start from the weights ``guess``, moved so that the ``held`` samples lie on their margins.
+
+    Holds none if their features are not clearly independent.
+    """
     n, rank = features.shape
     weights = guess.astype(float) if np.isfinite(guess).all() else np.zeros(rank)
     margins = 1 + JITTER * np.sin(np.arange(n) ** 2)
+    places, (rows, inverse) = np.full(rank, -1), np.zeros((2, rank, rank))
+    signed = signs[held, None] * features[held]
+    with suppress(np.linalg.LinAlgError):
+        found = np.linalg.inv(signed @ signed.T) @ signed
+        if np.allclose(found @ (margins[held] @ signed), margins[held], rtol=1e-7):
+            places[: len(held)], rows[: len(held)], inverse[: len(held)] = held, signed, found
+            weights += (margins[held] - signed @ weights) @ found
     short = 1.0 * (signs * (features @ weights) < margins)
-    nothing_held = np.full(rank, -1), np.zeros((rank, rank)), np.zeros((rank, rank))
-    return ActiveSet(features, columns, signs.astype(float), margins, weights, short, *nothing_held)
+    short[places[places >= 0]] = 0
+    return ActiveSet(
+        features, columns, signs.astype(float), margins, weights, short, places, rows, inverse
+    )
 
 
 @compiled

@@ -19,7 +19,7 @@ from voxdecode.solvers.workspace import Workspace
 
 MAX_GAP = 1e-3  # a safety net, far above what convergence leaves: duality gap over objective
 MAX_STEPS = 200  # plus one per feature, since the sure solvers' cost grows with those
-FEW_FEATURES = 200  # below this, and below the number of samples, an SVM's sure solver pivots
+FEW_FEATURES = 200  # below this, and below the number of samples, an SVM's pivots are cheap
 
 
 class Batch:
@@ -45,9 +45,9 @@ class Batch:
         self.duals = np.zeros((count, n), np.float32)  # the loss half's, from 0 to C
         self.weights = np.zeros((count, rank), np.float32)
         self.surely: dict[int, Floats] = {}  # the weights that came from the sure solvers
-        self.pivoting = hinge and rank < min(n, FEW_FEATURES)
+        self.few_features = hinge and rank < min(n, FEW_FEATURES)
         self.active_sets: dict[int, ActiveSet] = {}  # by label
-        self.patience = 2 * rank if self.pivoting else MAX_STEPS + rank
+        self.patience = 2 * rank if self.few_features else MAX_STEPS + rank
         if rank:  # without features, all weights and errors are 0 already
             self._start()
 
@@ -131,20 +131,29 @@ class Batch:
         return self.surely[row]
 
     def _sure_weights(self, row: int) -> Floats:
-        space, label, cost = self.space, self.problems["label"][row], self.costs[row]
-        if self.pivoting:
-            state, guess = self.active_sets.pop(label, None), self.weights[row]
-            for _ in range(2):  # a fresh start where the first ended sheds its rounding
-                state = state or begin(space.features, space.columns, self.signs[label], guess)
-                if descend(state, cost):
-                    self.active_sets[label] = state
-                    return state.weights.copy()
-                guess, state = state.weights, None
-        signed = self.signs[label, :, None] * space.features
+        label, cost = self.problems["label"][row], self.costs[row]
+        if self.hinge and (weights := self._pivot(row)) is not None:
+            return weights
+        signed = self.signs[label, :, None] * self.space.features
         if self.hinge:
             return solve_hinge(signed, cost)
         others = [self.surely[other] for other in self.grid[:, label] if other in self.surely]
         return solve_logistic(signed, cost, self.weights[row], *others)
+
+    def _pivot(self, row: int) -> Floats | None:
+        """Finish an SVM from its label's last active set, or from the margin that steps found."""
+        space, label, cost = self.space, self.problems["label"][row], self.costs[row]
+        state, guess = self.active_sets.pop(label, None), self.weights[row]
+        inside = np.minimum(self.duals[row], (1 - 1e-5) * cost - self.duals[row])
+        margin = np.argsort(-inside)[: min(np.count_nonzero(inside > 0), len(guess))]
+        for held in margin, margin[:0]:  # a fresh start where the first ended sheds its rounding
+            state = state or begin(space.features, space.columns, self.signs[label], guess, held)
+            if descend(state, cost):
+                if self.few_features:  # larger ones would take too much memory
+                    self.active_sets[label] = state
+                return state.weights.copy()
+            guess, state = state.weights, None
+        return None
 
     def largest_duals(self, rows: Ints) -> Floats:
         """Return generous estimates of the largest dual coefficient at each problem's optimum."""
