@@ -12,7 +12,6 @@ START = time.process_time()
 # Functions that compile or load machine code: (module, attribute).
 KERNEL_LOADERS = [
     ("numba.core.dispatcher", "Dispatcher.compile"),
-    ("voxdecode.solvers.native", "load"),
 ]
 spent = {"imports": 0.0, "kernels": 0.0}
 inside: list[str] = []

@@ -1,15 +1,20 @@
-"""One-vs-one linear SVM with an intercept, as libsvm, for every fold of a cross-validation."""
+"""One-vs-one linear SVM with an intercept, as libsvm, for every fold of a cross-validation.
+
+All pairs are fitted roughly. Those whose error could change a prediction are then finished.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.solvers import smo
+from voxdecode.solvers import smo, votes
 from voxdecode.solvers.centred_gram import Kernel, Voxels
 from voxdecode.solvers.jit import LEAN, cached
-from voxdecode.solvers.simd import LANES, aligned, full, if_above, load, maximum, spread, store
+from voxdecode.solvers.simd import LANES, full, if_above, load, spread, store
 
+ROUGH, FINE = np.float32(0.015), np.float32(1e-3)  # tolerances; the fine one is libsvm's
+DOUBT = np.float32(2.5 * ROUGH)  # five to ten times a rough decision's usual error
 compiled = cached(**LEAN)
 
 
@@ -31,11 +36,12 @@ class Sorted(NamedTuple):
     gram: Floats  # (sorted sample, sorted sample)
 
 
-class Fit(NamedTuple):
-    """Every fold's pairs of classes. Dividing by C has changed the sign of no decision."""
+class Tiles(NamedTuple):
+    """The test samples, in runs of up to LANES neighbours from one fold."""
 
-    weights: Floats  # (fold * opposing class, sorted sample)
-    intercepts: Floats  # (fold, first class * second class)
+    folds: Ints
+    starts: Ints  # each run's first sample
+    used: Floats  # (tile, LANES): 1 where a lane holds a test sample
 
 
 class PairwiseSVM:
@@ -50,37 +56,36 @@ class PairwiseSVM:
         self.shares = train / np.maximum(train.sum(axis=1, keepdims=True), 1)
         folds, self.tested = np.nonzero(test & (labels >= 0) & train.any(axis=1, keepdims=True))
         firsts, self.slots = _stretches(self.tested, folds)
-        self.tiles = np.column_stack([folds, self.tested])[firsts].astype(np.uint32)
+        self.tiles = Tiles(
+            folds[firsts].astype(np.uint32),
+            self.tested[firsts].astype(np.uint32),
+            np.zeros((len(firsts), LANES), np.float32),
+        )
+        self.tiles.used.flat[self.slots] = 1
 
         samples = np.flatnonzero(train.any(axis=0))
         samples = samples[np.argsort(labels[samples], kind="stable")]
         self.classes, sizes = np.unique(labels[samples], return_counts=True)
-        stretches, _ = _stretches(samples, labels[samples])
         self.sorted = Sorted(
             samples.astype(np.uint32),
             np.append(0, sizes.cumsum()),
-            stretches.astype(np.uint32),
-            np.ascontiguousarray(train[:, samples]),
+            _stretches(samples, labels[samples])[0].astype(np.uint32),
+            train.take(samples, axis=1),
             np.zeros((len(samples), len(samples) + LANES), np.float32),
         )
-        self.pair = smo.pair_memory(np.sort(sizes)[-2:].sum(), len(train))
-        self.fit = Fit(
-            np.zeros((len(train) * len(sizes), len(samples)), np.float32),
-            np.zeros((len(train), len(sizes) ** 2), np.float32),
-        )
+        self.ballot = votes.blank_ballot(len(sizes), len(firsts)) if len(firsts) else None
+        if self.ballot:
+            self.memory = smo.allocate(sizes[self.ballot.pairs].sum(axis=1), len(train))
 
     def predict(self, kernel: Kernel) -> Ints:
         """Return each sample's predicted class, or -1 if it is not tested."""
-        predicted, count = np.full(len(kernel.lengths), -1), len(self.classes)
-        if not len(self.tested):
-            return predicted
-        lengths = self.shares @ kernel.lengths
-        costs = (np.where(lengths > 0, lengths, 1) ** -2).astype(np.float32)
-        _fit(kernel.gram, self.sorted, costs, self.pair, self.fit)
-        sums = aligned(count * len(self.tiles) * count, LANES)
-        winners = np.empty((len(self.tiles), LANES), np.float32)
-        _vote(kernel.gram, self.sorted, self.tiles, self.fit, sums, winners)
-        predicted[self.tested] = self.classes[winners.ravel()[self.slots].astype(int)]
+        predicted = np.full(len(kernel.lengths), -1)
+        if self.ballot:
+            wanted = np.ones(self.memory.fits.shape, bool)
+            state = self.sorted, self.tiles, self.memory, self.ballot, wanted
+            _cross_validate(kernel.gram, self.shares @ kernel.lengths, *state)
+            winners = -self.ballot.leader[self.slots] % len(self.classes)
+            predicted[self.tested] = self.classes[winners]
         return predicted
 
 
@@ -96,84 +101,79 @@ def _stretches(samples: Ints, groups: Ints) -> tuple[Ints, Ints]:
 
 
 @compiled
-def _fit(gram: Floats, data: Sorted, costs: Floats, pair: smo.Pair, fit: Fit) -> None:
+def _cross_validate(
+    gram: Floats,
+    lengths: Floats,
+    data: Sorted,
+    tiles: Tiles,
+    memory: smo.Memory,
+    ballot: votes.Ballot,
+    wanted: Bools,
+) -> None:
+    """``lengths`` is each fold's mean(|x|), and ``wanted`` (pair, fold) starts all true."""
     for i in range(len(data.samples)):
         for j in data.stretches:
             store(data.gram, i, j, load(gram, data.samples[i], data.samples[j]))
-    classes = len(data.bounds) - 1
-    for first in range(classes):
-        for second in range(first + 1, classes):
-            one = _side(data, first, second, 0)
-            other = _side(data, second, first, one.size)
-            _gather(data, (one, other), pair)
-            smo.solve(pair, costs, one.size, one.size + other.size)
-            for fold in range(len(costs)):
-                intercept = smo.intercept(pair, fold) / costs[fold]
-                fit.intercepts[fold, first * classes + second] = intercept
-                for side in one, other:
-                    kept = fit.weights[fold * classes + side.opponent, side.start :]
-                    _copy(pair.weights[fold, side.place :], kept, side.size)
-
-
-class Side(NamedTuple):
-    """One class of a pair."""
-
-    start: int  # among the sorted samples
-    size: int
-    opponent: int
-    place: int  # where it starts in the pair
-
-
-@smo.inlined
-def _side(data: Sorted, own: int, opponent: int, place: int) -> Side:
-    return Side(data.bounds[own], data.bounds[own + 1] - data.bounds[own], opponent, place)
+    for tolerance in ROUGH, FINE:
+        for pair in range(len(wanted)):
+            first, second = ballot.pairs[pair, 0], ballot.pairs[pair, 1]
+            a, b = data.bounds[first], data.bounds[first + 1]
+            c, d = data.bounds[second], data.bounds[second + 1]
+            fits, needed = memory.fits[pair], False
+            for fold in range(len(fits)):
+                needed |= wanted[pair, fold]
+                if tolerance == ROUGH:
+                    cost, trained = (lengths[fold] or 1) ** -2, data.trained[fold]
+                    smo.begin(memory, fits[fold], cost, trained[a:b], trained[c:d])
+            if needed:
+                _gather(data.gram, ((a, b), (c, d)), memory.kernel)
+                smo.solve(memory, fits, wanted[pair], b - a, b - a + d - c, tolerance)
+                sides = data.samples[a:b], data.samples[c:d]
+                _decide(gram, sides, tiles, memory, pair, wanted[pair], ballot.decisions)
+            for fold in range(len(fits)):
+                wanted[pair, fold] = False
+        if tolerance == ROUGH:
+            votes.find_doubts(ballot, DOUBT, tiles.folds, wanted)
+    votes.count(ballot, np.float32(0))
 
 
 @smo.inlined
-def _gather(data: Sorted, sides: tuple[Side, Side], pair: smo.Pair) -> None:
-    for side in sides:
-        for i in range(side.size):
-            for columns in sides:
-                for k in range(0, columns.size, LANES):
-                    vector = load(data.gram, side.start + i, columns.start + k)
-                    store(pair.kernel, side.place + i, columns.place + k, vector)
-        for fold in range(len(data.trained)):
-            _copy(data.trained[fold, side.start :], pair.trained[fold, side.place :], side.size)
+def _gather(gram: Floats, spans: tuple[tuple[int, int], ...], kernel: Floats) -> None:
+    """Copy out the rows and columns in the spans."""
+    row = 0
+    for first, last in spans:
+        for i in range(first, last):
+            column = 0
+            for start, stop in spans:
+                for k in range(0, stop - start, LANES):
+                    store(kernel, row, column + k, load(gram, i, start + k))
+                column += stop - start
+            row += 1
 
 
 @smo.inlined
-def _copy(source: np.ndarray, target: np.ndarray, count: int) -> None:
-    for i in range(count):
-        target[i] = source[i]
-
-
-@compiled
-def _vote(gram: Floats, data: Sorted, tiles: Ints, fit: Fit, sums: Floats, winners: Floats) -> None:
-    """Set the winning classes of each tile: a fold, and the first of LANES samples to predict.
-
-    ``sums`` is (class * tile * opponent, LANES), for each class's half of each pair's decision.
-    """
-    classes = len(data.bounds) - 1
-    for own in range(classes):
-        stop = data.bounds[own + 1]
-        for i in range(data.bounds[own], stop, 2):  # two at a time halves the traffic to `sums`
-            j, present = min(i + 1, stop - 1), full(i + 1 < stop)
-            one, other = data.samples[i], data.samples[j]
-            for tile in range(len(tiles)):
-                a, b = load(gram, one, tiles[tile, 1]), load(gram, other, tiles[tile, 1]) * present
-                at, row = (own * len(tiles) + tile) * classes, tiles[tile, 0] * classes
-                for k in range(classes):
-                    total = load(sums, at + k, 0) + spread(fit.weights, row + k, i) * a
-                    store(sums, at + k, 0, total + spread(fit.weights, row + k, j) * b)
-    for tile in range(len(tiles)):
-        most, winner = full(-1), full(0)
-        for own in range(classes):
-            votes = full(0)
-            for k in range(classes):
-                first, second = min(own, k), max(own, k)
-                decision = load(sums, (first * len(tiles) + tile) * classes + second, 0)
-                decision += load(sums, (second * len(tiles) + tile) * classes + first, 0)
-                decision += spread(fit.intercepts, tiles[tile, 0], first * classes + second)
-                votes += if_above(decision, full(0), full(own < k), full(own > k))
-            winner, most = if_above(votes, most, full(own), winner), maximum(votes, most)
-        store(winners, tile, 0, winner)
+def _decide(
+    gram: Floats,
+    sides: tuple[Ints, Ints],
+    tiles: Tiles,
+    memory: smo.Memory,
+    pair: int,
+    wanted: Bools,
+    decisions: Floats,
+) -> None:
+    """Set a pair's decision values in the wanted folds. Lanes without a sample raise no doubt."""
+    for tile in range(len(tiles.folds)):
+        fold, start = tiles.folds[tile], tiles.starts[tile]
+        if not wanted[fold]:
+            continue
+        fit = memory.fits[pair, fold]
+        if not tile or fold != tiles.folds[tile - 1]:
+            intercept = full(smo.intercept(memory, fit, len(sides[0]) + len(sides[1])))
+        at, a, b, c, d = np.int64(fit.start), full(0), full(0), full(0), full(0)
+        for samples in sides:
+            for sample in samples:  # four running sums take turns, so that none waits on the last
+                a, b, c, d = b, c, d, a + spread(memory.weights, 0, at) * load(gram, sample, start)
+                at += 1
+        value = full(fit.cost) * (a + b + c + d) + intercept
+        value = if_above(load(tiles.used, tile, 0), full(0), value, full(smo.FAR))
+        store(decisions, pair, tile * LANES, value)

@@ -20,6 +20,7 @@ from voxdecode.arrays import Floats
 intrinsic: Any = extending.intrinsic  # callers do not pass the first argument
 
 LANES = 16
+MOST_UNROLLED = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _BITS = ir.VectorType(ir.IntType(32), LANES)
 _PLACE = (types.intp, types.intp)
@@ -163,6 +164,30 @@ def row_maxima(_: Any, matrix: Any, row: Any, column: Any) -> Any:
         return rows[0]
 
     return _on_element(_lanes(matrix, *_PLACE), emit)
+
+
+@intrinsic
+def unrolled(typing: Any, function: Any, vectors: Any, arguments: Any) -> Any:
+    """Call an inlined ``function(vectors, *arguments)``, through a copy for each small count.
+
+    The compiler unrolls a loop whose length it knows.
+    """
+    inner = function.get_call_type(typing, (types.intp, *arguments), {})
+
+    def generate(context: Any, builder: Any, _: Any, given: Any) -> Any:
+        call, rest = context.get_function(function, inner), cgutils.unpack_tuple(builder, given[2])
+        other, done = builder.append_basic_block(), builder.append_basic_block()
+        switch, cases = builder.switch(given[1], other), [(given[1], other)]
+        for count in map(given[1].type, range(1, MOST_UNROLLED + 1)):
+            cases.append((count, builder.append_basic_block()))
+            switch.add_case(*cases[-1])
+        for count, block in cases:
+            builder.position_at_end(block)
+            call(builder, [count, *rest])
+            builder.branch(done)
+        builder.position_at_end(done)
+
+    return types.void(function, types.intp, arguments), generate
 
 
 def _define_operator(instruction: str, *symbols: Any) -> None:
