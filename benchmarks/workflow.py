@@ -21,7 +21,8 @@ from voxdecode.runtime.blocks import BLOCK_SIZE
 
 @cache
 def null_run(data: MapSet, permutations: int, cores: int) -> Usage:
-    seconds_per_permutation("svm", openfmri(), "none")  # leaves the compiled kernels on disk
+    # Few features call every kernel, which leaves them all compiled on disk.
+    seconds_per_permutation("svm", simulated(n=480, voxels=50), "unit")
     analysis = data.analysis(models=list(MULTILABEL.MODELS), permutations=permutations)
     return snakemake(analysis, "scores.tsv", cores)
 

@@ -53,7 +53,8 @@ def oracle_fold(classifier, train, labels, test):
         # Two softmax weight vectors carry half the penalty of their difference.
         "logistic": LogisticRegression(C=1 + (len(classes) == 2), tol=1e-9, max_iter=2000),
     }[classifier]
-    return model.fit(train * np.sqrt(cost), labels).predict(test * np.sqrt(cost))
+    mean = train.mean(axis=0)  # changes no fit, but libsvm's float32 kernel would lose precision
+    return model.fit((train - mean) * np.sqrt(cost), labels).predict((test - mean) * np.sqrt(cost))
 
 
 def oracle(values, labels, folds, method, confounds=None):
@@ -111,6 +112,33 @@ def test_predictions_match_scikit_learn(name, classifier):
     ours = predict(values, labels[None], folds, Method(classifier))[0]
     differ = np.sum(ours != oracle(values, labels, folds, Method(classifier)))
     assert differ <= (classifier == "svm")  # libsvm stops at a tolerance too
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        {"classes": 2, "runs": 4, "length": 70},  # too long for the unrolled loops
+        {"classes": 3, "runs": 37, "length": 2},  # more folds than lanes
+        {"classes": 20, "runs": 3, "length": 3},
+        {"voxels": 1},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("baseline", [0, 30, 1000])
+def test_svm_matches_libsvm_on_noise_of_any_shape_and_baseline(shape, baseline):
+    values, labels, runs = blocks(signal=0, **shape)
+    values, folds = values + baseline, leave_one_run_out(runs)
+    ours = predict(values, labels[None], folds)[0]
+    assert np.sum(ours != oracle(values, labels, folds, Method())) <= 1
+
+
+def test_svm_predicts_as_if_every_fit_were_finished():
+    """Only the close calls are. Eight classes of noise have many."""
+    for seed in range(3):
+        values, labels, runs = blocks(seed, voxels=10, classes=8, runs=12, length=7, signal=0)
+        folds = leave_one_run_out(runs)
+        ours = predict(values, labels[None], folds)[0]
+        assert np.sum(ours != oracle(values, labels, folds, Method())) <= 1
 
 
 @pytest.mark.parametrize("classifier", CLASSIFIERS)

@@ -33,14 +33,14 @@ class Sorted(NamedTuple):
     bounds: Ints  # (class + 1,): where each class starts
     stretches: Ints  # where each run of up to LANES neighbours starts
     trained: Bools  # (fold, sorted sample)
-    gram: Floats  # (sorted sample, sorted sample)
+    gram: Floats  # (sorted sample, sorted sample); for two classes, the pair's own kernel
 
 
 class Tiles(NamedTuple):
-    """The test samples, in runs of up to LANES neighbours from one fold."""
+    """The test samples, in tiles of LANES neighbours that each serve one fold."""
 
     folds: Ints
-    starts: Ints  # each run's first sample
+    starts: Ints  # each tile's first sample
     used: Floats  # (tile, LANES): 1 where a lane holds a test sample
 
 
@@ -55,10 +55,12 @@ class PairwiseSVM:
         train = train & (labels >= 0)
         self.shares = train / np.maximum(train.sum(axis=1, keepdims=True), 1)
         folds, self.tested = np.nonzero(test & (labels >= 0) & train.any(axis=1, keepdims=True))
-        firsts, self.slots = _stretches(self.tested, folds)
+        windows = folds * len(labels) + self.tested // LANES
+        _, firsts, tiles = np.unique(windows, return_index=True, return_inverse=True)
+        self.slots = tiles * LANES + self.tested % LANES
         self.tiles = Tiles(
             folds[firsts].astype(np.uint32),
-            self.tested[firsts].astype(np.uint32),
+            (self.tested[firsts] // LANES * LANES).astype(np.uint32),
             np.zeros((len(firsts), LANES), np.float32),
         )
         self.tiles.used.flat[self.slots] = 1
@@ -66,21 +68,21 @@ class PairwiseSVM:
         samples = np.flatnonzero(train.any(axis=0))
         samples = samples[np.argsort(labels[samples], kind="stable")]
         self.classes, sizes = np.unique(labels[samples], return_counts=True)
+        self.ballot = votes.blank_ballot(len(sizes), len(firsts))
+        self.memory = smo.allocate(sizes[self.ballot.pairs].sum(axis=1), len(train))
+        shape = len(samples), len(samples) + LANES
         self.sorted = Sorted(
             samples.astype(np.uint32),
             np.append(0, sizes.cumsum()),
-            _stretches(samples, labels[samples])[0].astype(np.uint32),
+            _stretches(samples),
             train.take(samples, axis=1),
-            np.zeros((len(samples), len(samples) + LANES), np.float32),
+            self.memory.kernel if len(sizes) == 2 else np.zeros(shape, np.float32),
         )
-        self.ballot = votes.blank_ballot(len(sizes), len(firsts)) if len(firsts) else None
-        if self.ballot:
-            self.memory = smo.allocate(sizes[self.ballot.pairs].sum(axis=1), len(train))
 
     def predict(self, kernel: Kernel) -> Ints:
         """Return each sample's predicted class, or -1 if it is not tested."""
         predicted = np.full(len(kernel.lengths), -1)
-        if self.ballot:
+        if len(self.tested):
             wanted = np.ones(self.memory.fits.shape, bool)
             state = self.sorted, self.tiles, self.memory, self.ballot, wanted
             _cross_validate(kernel.gram, self.shares @ kernel.lengths, *state)
@@ -89,15 +91,11 @@ class PairwiseSVM:
         return predicted
 
 
-def _stretches(samples: Ints, groups: Ints) -> tuple[Ints, Ints]:
-    """Cut a list of samples into runs of up to LANES neighbours from one group.
-
-    Returns where in the list each run starts, and each sample's place if runs are LANES apart.
-    """
-    places, starts = np.arange(len(samples)), np.ones(len(samples), bool)
-    starts[1:] = (samples[1:] != samples[:-1] + 1) | (groups[1:] != groups[:-1])
+def _stretches(samples: Ints) -> Ints:
+    """Return where in a list of samples each run of up to LANES neighbours starts."""
+    places, starts = np.arange(len(samples)), np.diff(samples, prepend=-2) != 1
     lanes = (places - np.maximum.accumulate(places * starts)) % LANES
-    return np.flatnonzero(lanes == 0), (np.cumsum(lanes == 0) - 1) * LANES + lanes
+    return np.flatnonzero(lanes == 0).astype(np.uint32)
 
 
 @compiled
@@ -126,7 +124,8 @@ def _cross_validate(
                     cost, trained = (lengths[fold] or 1) ** -2, data.trained[fold]
                     smo.begin(memory, fits[fold], cost, trained[a:b], trained[c:d])
             if needed:
-                _gather(data.gram, ((a, b), (c, d)), memory.kernel)
+                if len(wanted) > 1:
+                    _gather(data.gram, ((a, b), (c, d)), memory.kernel)
                 smo.solve(memory, fits, wanted[pair], b - a, b - a + d - c, tolerance)
                 sides = data.samples[a:b], data.samples[c:d]
                 _decide(gram, sides, tiles, memory, pair, wanted[pair], ballot.decisions)

@@ -147,7 +147,18 @@ def intercept(memory: Memory, fit: Any, count: int) -> float:
     for i in range(count):
         free = np.float32(states[i] & FREE == FREE)
         total, found = total + free * slopes[i], found + free
-    return fit.level + (total / found if found else fit.shift)
+    if found:
+        return fit.level + total / found
+    # With a large baseline, scores are too small to show in slopes near +-1: compute them afresh.
+    weights, top, bottom = memory.weights[0, fit.start :], -np.float64(FAR), np.float64(FAR)
+    for i in range(count):
+        score = np.float32(0)
+        for k in range(count):
+            score += memory.kernel[i, k] * weights[k]
+        slope = 2.0 * memory.ceilings[i] - 1 - np.float64(fit.cost * score)
+        top = max(top, slope) if states[i] & MAY_RISE else top
+        bottom = min(bottom, slope) if states[i] & MAY_FALL else bottom
+    return (top + bottom) / 2
 
 
 @inlined

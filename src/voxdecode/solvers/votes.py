@@ -24,7 +24,9 @@ class Ballot(NamedTuple):
 def blank_ballot(classes: int, tiles: int) -> Ballot:
     pairs = np.argwhere(np.arange(classes)[:, None] < np.arange(classes)).astype(np.uint32, "C")
     sure, possible = np.zeros((2, classes, tiles * LANES), np.int32)
-    return Ballot(pairs, aligned(len(pairs), tiles * LANES), sure, possible, sure[0].copy())
+    return Ballot(
+        pairs, aligned(len(pairs), tiles * LANES), sure, possible, np.zeros(tiles * LANES, np.int32)
+    )
 
 
 @compiled
