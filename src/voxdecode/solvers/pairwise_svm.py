@@ -13,8 +13,8 @@ from voxdecode.solvers.centred_gram import Kernel, Voxels
 from voxdecode.solvers.jit import LEAN, cached
 from voxdecode.solvers.simd import LANES, full, if_above, load, spread, store
 
-ROUGH, FINE = np.float32(0.015), np.float32(1e-3)  # tolerances; the fine one is libsvm's
-DOUBT = np.float32(2.5 * ROUGH)  # five to ten times a rough decision's usual error
+ROUGH, FINE = np.float32(0.02), np.float32(1e-3)  # tolerances; the fine one is libsvm's
+DOUBT = np.float32(1.5 * ROUGH)  # three to ten times a rough decision's usual error
 compiled = cached(**LEAN)
 
 
@@ -112,28 +112,33 @@ def _cross_validate(
     for i in range(len(data.samples)):
         for j in data.stretches:
             store(data.gram, i, j, load(gram, data.samples[i], data.samples[j]))
-    for tolerance in ROUGH, FINE:
+    for rough in True, False:
         for pair in range(len(wanted)):
-            first, second = ballot.pairs[pair, 0], ballot.pairs[pair, 1]
+            if not _any(wanted[pair]):
+                continue
+            fits, first, second = memory.fits[pair], ballot.pairs[pair, 0], ballot.pairs[pair, 1]
             a, b = data.bounds[first], data.bounds[first + 1]
             c, d = data.bounds[second], data.bounds[second + 1]
-            fits, needed = memory.fits[pair], False
-            for fold in range(len(fits)):
-                needed |= wanted[pair, fold]
-                if tolerance == ROUGH:
-                    cost, trained = (lengths[fold] or 1) ** -2, data.trained[fold]
-                    smo.begin(memory, fits[fold], cost, trained[a:b], trained[c:d])
-            if needed:
-                if len(wanted) > 1:
-                    _gather(data.gram, ((a, b), (c, d)), memory.kernel)
-                smo.solve(memory, fits, wanted[pair], b - a, b - a + d - c, tolerance)
-                sides = data.samples[a:b], data.samples[c:d]
-                _decide(gram, sides, tiles, memory, pair, wanted[pair], ballot.decisions)
-            for fold in range(len(fits)):
-                wanted[pair, fold] = False
-        if tolerance == ROUGH:
+            if len(wanted) > 1:
+                _gather(data.gram, ((a, b), (c, d)), memory.kernel)
+            for fold in range(len(fits) if rough else 0):
+                cost, trained = (lengths[fold] or 1) ** -2, data.trained[fold]
+                smo.begin(memory, fits[fold], cost, trained[a:b], trained[c:d])
+            smo.solve(memory, fits, wanted[pair], b - a, b - a + d - c, ROUGH if rough else FINE)
+            sides = data.samples[a:b], data.samples[c:d]
+            _decide(gram, sides, tiles, memory, pair, wanted[pair], ballot.decisions)
+        if rough:
             votes.find_doubts(ballot, DOUBT, tiles.folds, wanted)
     votes.count(ballot, np.float32(0))
+
+
+@smo.inlined
+def _any(flags: Bools) -> bool:
+    """Loading a kernel that calls numpy's own would import scipy."""
+    found = False
+    for flag in flags:
+        found |= flag
+    return found
 
 
 @smo.inlined
@@ -168,11 +173,22 @@ def _decide(
         fit = memory.fits[pair, fold]
         if not tile or fold != tiles.folds[tile - 1]:
             intercept = full(smo.intercept(memory, fit, len(sides[0]) + len(sides[1])))
-        at, a, b, c, d = np.int64(fit.start), full(0), full(0), full(0), full(0)
-        for samples in sides:
-            for sample in samples:  # four running sums take turns, so that none waits on the last
-                a, b, c, d = b, c, d, a + spread(memory.weights, 0, at) * load(gram, sample, start)
-                at += 1
+            count = _list_support(memory, fit.start, sides)
+        a = b = c = d = full(0)
+        for i in range(count):  # four running sums take turns, so that none waits on the last
+            term = spread(memory.supporting, 0, i) * load(gram, memory.support[i], start)
+            a, b, c, d = b, c, d, a + term
         value = full(fit.cost) * (a + b + c + d) + intercept
         value = if_above(load(tiles.used, tile, 0), full(0), value, full(smo.FAR))
         store(decisions, pair, tile * LANES, value)
+
+
+@smo.inlined
+def _list_support(memory: smo.Memory, start: int, sides: tuple[Ints, Ints]) -> int:
+    count, weights = np.uint64(0), memory.weights[0, start:]
+    for samples in sides:
+        for i in range(len(samples)):
+            memory.support[count], memory.supporting[0, count] = samples[i], weights[i]
+            count += np.uint64(weights[i] != 0)
+        weights = weights[len(samples) :]
+    return int(count)

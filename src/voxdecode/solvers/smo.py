@@ -32,7 +32,6 @@ from voxdecode.solvers.simd import (
     with_bits,
 )
 
-OVERSHOOT = np.float32(1.45)  # stepping past each line's optimum saves a third of the steps
 SLACK = np.float32(1e-6)  # a weight this near a bound is on it
 FAR = np.float32(1e30)
 MAX_STEPS = 10_000_000  # libsvm's too; a pair takes about one step per sample
@@ -43,14 +42,17 @@ FIT = np.dtype(
     [
         ("start", np.uint64),  # its place in the weights and slopes
         ("cost", np.float32),
+        ("overshoot", np.float32),
         ("riser", np.uint32),  # the samples of the last step
         ("faller", np.uint32),
         ("step", np.float32),  # its size, times C
         ("shift", np.float32),  # the level's rise with it
         ("level", np.float32),
-    ]
+    ],
+    align=True,
 )
 inlined = njit(forceinline=True, **LEAN)
+summing = njit(fastmath={"reassoc"}, **LEAN)  # lets sums run in lanes
 
 
 class Memory(NamedTuple):
@@ -67,6 +69,8 @@ class Memory(NamedTuple):
     leaders: Floats  # (2 * fold, LANES): each lane's steepest rise, and its steepest fall
     winners: Floats  # (1, 2 * fold): the steepest of each row's lanes
     unsolved: Ints  # (fold,): the first few are those still at work
+    support: Ints  # (sample,): the Gram matrix's rows that have a weight in one fit
+    supporting: Floats  # (1, sample): their weights
 
 
 def allocate(sizes: Ints, folds: int) -> Memory:
@@ -87,6 +91,8 @@ def allocate(sizes: Ints, folds: int) -> Memory:
         leaders=aligned(turns, LANES),
         winners=aligned(1, turns),
         unsolved=np.zeros(folds, np.uint32),
+        support=np.zeros(size, np.uint32),
+        supporting=aligned(1, size),
     )
 
 
@@ -102,6 +108,22 @@ def begin(memory: Memory, fit: Any, cost: float, positive: Bools, negative: Bool
     states = states[len(positive) :]
     for i in range(len(negative)):
         states[i] = (_bits(-ONE) | MAY_FALL) * negative[i]
+    fit.overshoot = _overshoot(memory, memory.states[0, fit.start :], len(positive) + len(negative))
+
+
+@summing
+def _overshoot(memory: Memory, states: Ints, count: int) -> float:
+    """Stepping past each line's optimum saves up to a third of the steps, if samples are alike.
+
+    One training sample's likeness to the others stands for all.
+    """
+    row = 0
+    while row < count - 1 and not states[row]:
+        row += 1
+    own, squares = memory.kernel[row, row] ** 2, np.float32(0)
+    for i in range(count):
+        squares += memory.kernel[row, i] ** 2 * np.float32(states[i] > 0)
+    return 1.43 - 0.27 * own / (max(squares, own) - 0.3 * own + 1e-30)
 
 
 @inlined
@@ -136,7 +158,7 @@ def solve(
             return
 
 
-@njit(fastmath={"reassoc"}, **LEAN)
+@summing
 def intercept(memory: Memory, fit: Any, count: int) -> float:
     """As libsvm: the mean slope of the free weights, or the middle of the range left open.
 
@@ -185,7 +207,7 @@ def _step(memory: Memory, fit: Any, i: int, j: int, gap: float) -> None:
     weights, states, a, b = memory.weights[0], memory.states[0], fit.start + i, fit.start + j
     curvature = memory.diagonal[i] + memory.diagonal[j] - memory.kernel[i, j] - memory.kernel[i, j]
     rise, fall = memory.ceilings[i] - weights[a], weights[b] - memory.ceilings[j] + ONE
-    step = min(OVERSHOOT * gap / max(fit.cost * curvature, SLACK * SLACK), rise, fall)
+    step = min(fit.overshoot * gap / max(fit.cost * curvature, SLACK * SLACK), rise, fall)
     weights[a] += step
     weights[b] -= step
     states[a] = (states[a] | FREE) - MAY_RISE * (rise - step < SLACK)

@@ -64,6 +64,9 @@ def _add_votes(decisions: Floats, bar: float, unit: int, above: Ints, below: Int
 def find_doubts(ballot: Ballot, margin: float, folds: Ints, wanted: Bools) -> None:
     """Mark each (pair, fold) with a close decision about a class that could still win a race."""
     count(ballot, margin)
+    for pair in range(len(wanted)):
+        for fold in range(wanted.shape[1]):
+            wanted[pair, fold] = False
     for tile in range(len(folds)):
         for slot in range(tile * LANES, (tile + 1) * LANES):
             bar, rivals = ballot.leader[slot], 0

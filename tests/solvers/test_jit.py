@@ -1,0 +1,20 @@
+import subprocess
+import sys
+
+DECODE = """
+import sys
+import numpy as np
+from voxdecode.multilabel.nested import Training, fit_outer_fold
+from voxdecode.roi.decode import leave_one_run_out, predict
+
+maps, samples = np.random.default_rng(0).standard_normal((30, 90)), np.arange(30)
+predict(maps, samples[None] % 2, leave_one_run_out(samples // 6))
+fit_outer_fold("logistic", maps @ maps.T, maps[None, :, :2] > 0, samples % 6 - 1, Training(), [])
+print("scipy.linalg" in sys.modules)
+"""
+
+
+def test_compiled_kernels_load_without_the_compilers_imports():
+    for _ in range(2):  # the first run may have to compile
+        imported = subprocess.check_output([sys.executable, "-c", DECODE], text=True)
+    assert imported.strip() == "False"
