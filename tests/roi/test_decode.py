@@ -180,6 +180,23 @@ def test_a_test_samples_values_never_reach_its_neighbours_predictions(classifier
     assert not np.array_equal(before[:, per_run:], after[:, per_run:])
 
 
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+def test_a_huge_test_sample_leaves_its_neighbours_predictions_alone(classifier):
+    values, labels, folds = case("wide")
+    spiked, neighbours = values.copy(), np.flatnonzero(folds.test[0])[1:]
+    spiked[0] *= 1e5
+    before, after = (predict(x, labels[None], folds, Method(classifier)) for x in (values, spiked))
+    assert np.array_equal(before[:, neighbours], after[:, neighbours])
+
+
+@pytest.mark.parametrize("classifier", ["ridge", "correlation"])
+def test_a_large_baseline_makes_no_false_ties(classifier):
+    values, labels, folds = case("plain")
+    values += 1e4 * np.random.default_rng(0).uniform(1, 2, values.shape[1])
+    ours = predict(values, labels[None], folds, Method(classifier))[0]
+    assert np.array_equal(ours, oracle(values, labels, folds, Method(classifier)))
+
+
 @pytest.mark.parametrize("classifier", SCORERS)
 def test_permuted_labels_match_scikit_learn_in_any_batch(classifier, monkeypatch):
     values, labels, folds = case("many runs, wide")

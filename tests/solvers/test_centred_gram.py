@@ -11,7 +11,11 @@ def assert_is_kernel_of(kernel, values):
     np.testing.assert_allclose(kernel.lengths * unit, lengths)
     centred = (values - values.mean(axis=0)) / unit
     expected = centred @ centred.T
-    np.testing.assert_allclose(kernel.gram[:n, :n], expected, atol=1e-5 * expected.max())
+    centring = np.eye(n) - 1 / n
+    assert kernel.gram.max() <= 4 * expected.max() + 1e-20
+    np.testing.assert_allclose(
+        centring @ kernel.gram[:n, :n] @ centring, expected, atol=1e-5 * expected.max()
+    )
     assert not kernel.gram[n:].any()
     assert not kernel.gram[:, n:].any()
 

@@ -18,3 +18,10 @@ def test_compiled_kernels_load_without_the_compilers_imports():
     for _ in range(2):  # the first run may have to compile
         imported = subprocess.check_output([sys.executable, "-c", DECODE], text=True)
     assert imported.strip() == "False"
+
+
+def test_a_cache_that_cannot_be_made_is_named(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "file" / "cache"))
+    done = subprocess.run([sys.executable, "-c", DECODE], capture_output=True, text=True)
+    assert "Set NUMBA_CACHE_DIR" in done.stderr

@@ -60,6 +60,17 @@ def test_batch_equals_the_sure_solvers(shape, scale, is_hinge):
     assert distance_to_sure_solver(*signed_problem(shape, scale), is_hinge) < 2e-3
 
 
+@both_losses
+@pytest.mark.parametrize("seed", range(3))
+def test_many_long_copies_with_opposite_labels(seed, is_hinge):
+    """Their unavoidable loss dwarfs the rest of the objective, and so any relative gap."""
+    rng = np.random.default_rng(seed)
+    features = 10 * rng.standard_normal((100, 1000))[rng.integers(100, size=150)]
+    gram, signs = features @ features.T, np.where(rng.random((3, 150)) < 0.3, 1.0, -1.0)
+    basis = factorise(gram, novelty(gram, 0.0))
+    assert distance_to_sure_solver(Workspace(basis, basis.features[:0]), signs, is_hinge) < 2e-3
+
+
 @pytest.mark.parametrize("scale", [1, 1e3])
 def test_svm_is_optimal_where_liblinear_does_not_converge(scale):
     """A linear programme finds the best dual coefficients for our weights: the gap closes."""

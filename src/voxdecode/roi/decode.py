@@ -23,7 +23,7 @@ SCORERS: dict[str, Scorer] = {
     "correlation": multiclass.correlation,
 }
 CLASSIFIERS = ("svm", *SCORERS)
-TIE = 1e-9  # scores this close differ by rounding alone
+TIE = 1e-13  # scores this close differ by rounding alone
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The SVM's float32 Gram matrices, of all of a region's voxels or of some.
 
-The intercept absorbs any shift of the data, so centring changes no fit: it saves precision.
+The intercept absorbs any shift of the data, so centring changes no fit: it saves precision. The
+centre is the mean of the samples of usual length, which a spike cannot drag away from them.
 """
 
 from functools import cached_property
@@ -14,6 +15,7 @@ from voxdecode.solvers.packed import WIDTH, multiply
 from voxdecode.solvers.simd import LANES, aligned, load, store
 
 DEPTH = 128  # voxels at a time, so that they stay in the cache
+USUAL = 4  # times the length that a quarter of the samples stay below
 MIN_SHARE = 1 / 16  # of a sample's squares: a difference that leaves less has lost its precision
 compiled = cached(fastmath=True, **LEAN)
 
@@ -35,31 +37,31 @@ class Voxels:
     def __init__(self, values: Floats):
         self.values = np.ascontiguousarray(values.T, np.result_type(values, np.float32))
         self.numbers = np.arange(len(self.values))
+        self.lengths = self._lengths(self.numbers)
+        quarter = len(values) // 4
+        usual = self.lengths <= USUAL * np.partition(self.lengths, quarter)[quarter]
+        self.shares = usual / usual.sum()  # of the centre
 
     @cached_property
     def whole(self) -> Kernel:
         """The kernel of all the voxels."""
-        return self._kernel(self.numbers)
+        return self._kernel(self.numbers, self.lengths)
 
     def subset(self, picked: Ints) -> Kernel:
         """Return the kernel of distinct voxels: for most of them, the whole less the rest."""
         if len(picked) == len(self.values):
             return self.whole
+        lengths = self._lengths(picked)
         if 2 * len(picked) > len(self.values):
-            gram = self._gram(np.delete(self.numbers, picked), self._unit)
+            unit = _unit(self.lengths)
+            gram = self._gram(np.delete(self.numbers, picked), unit)
             np.subtract(self.whole.gram, gram, out=gram)
             if (gram.diagonal() >= MIN_SHARE * self.whole.gram.diagonal()).all():
-                return Kernel(gram, self._lengths(picked) / self._unit)
-        return self._kernel(picked)
+                return Kernel(gram, lengths / unit)
+        return self._kernel(picked, lengths)
 
-    @cached_property
-    def _unit(self) -> float:
-        return self._lengths(self.numbers).mean() or 1.0
-
-    def _kernel(self, picked: Ints) -> Kernel:
-        lengths = self._lengths(picked)
-        unit = lengths.mean() or 1.0
-        return Kernel(self._gram(picked, unit), lengths / unit)
+    def _kernel(self, picked: Ints, lengths: Floats) -> Kernel:
+        return Kernel(self._gram(picked, _unit(lengths)), lengths / _unit(lengths))
 
     def _lengths(self, picked: Ints) -> Floats:
         squares = np.zeros(self.values.shape[1])
@@ -74,10 +76,14 @@ class Voxels:
         for start in range(0, len(picked), DEPTH):
             some = picked[start : start + DEPTH]
             panels = aligned(width // WIDTH, len(some), WIDTH)
-            _pack(self.values, some, unit, centred, panels)
+            _pack(self.values, some, self.shares, unit, centred, panels)
             multiply(centred.T, samples, panels, gram, True, True)
         _mirror(gram, n)
         return gram
+
+
+def _unit(lengths: Floats) -> float:
+    return lengths.mean() or 1.0
 
 
 @compiled
@@ -88,15 +94,17 @@ def _add_squares(voxels: Floats, picked: Ints, squares: Floats) -> None:
 
 
 @compiled
-def _pack(voxels: Floats, picked: Ints, unit: float, centred: Floats, panels: Floats) -> None:
+def _pack(
+    voxels: Floats, picked: Ints, shares: Floats, unit: float, centred: Floats, panels: Floats
+) -> None:
     """Fill the rows of ``centred``, and the panels, with the picked voxels."""
     n = voxels.shape[1]
     for k in range(len(picked)):
-        voxel, total = voxels[picked[k]], 0.0
+        voxel, centre = voxels[picked[k]], 0.0
         for i in range(n):
-            total += voxel[i]
+            centre += shares[i] * voxel[i]
         for i in range(n):
-            centred[k, i] = (voxel[i] - total / n) * (1 / unit)
+            centred[k, i] = (voxel[i] - centre) * (1 / unit)
         for first in range(0, n, LANES):
             store(panels[first // WIDTH], k, first % WIDTH, load(centred, k, first))
 

@@ -49,7 +49,5 @@ def hinge_gap(
     # Margins that rounding left just short of 1 would cost dearly at a large C: stretch them.
     stretch = 1 + np.array([0, 1e-5, 1e-4, 4e-4])[:, None, None]
     losses = costs * np.maximum(1 - stretch * margins, 0)
-    primal = (losses.sum(axis=-1) + stretch[:, 0] ** 2 * np.vecdot(weights, weights) / 2).min(
-        axis=0
-    )
-    return 1 - (duals.sum(axis=-1) - penalty) / primal
+    objectives = losses.sum(axis=-1) + stretch[:, 0] ** 2 * np.vecdot(weights, weights) / 2
+    return 1 - (duals.sum(axis=-1) - penalty) / objectives.min(axis=0)

@@ -10,9 +10,14 @@ from typing import Any
 import numba
 from llvmlite import binding
 from numba.core.caching import FunctionCache
+from numba.core.codegen import get_host_cpu_features
 from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
+from voxdecode.errors import InputError
+
+CONFIG: Any = numba.config  # its settings are made at run time
+FEATURES = get_host_cpu_features() if CONFIG.CPU_FEATURES is None else CONFIG.CPU_FEATURES
 # For kernels that allocate nothing: counting references to arrays would cost more than their work.
 LEAN: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 
@@ -22,12 +27,11 @@ def cached(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
     def decorate(function: Callable[..., Any]) -> Any:
         kernel: Any = numba.njit(**options)(function)
-        config: Any = numba.config  # its settings are made at run time
-        usual, config.CACHE_DIR = config.CACHE_DIR, _folder()
+        usual, CONFIG.CACHE_DIR = CONFIG.CACHE_DIR, _folder()
         try:
             kernel._cache = _QuickCache(function)
         finally:
-            config.CACHE_DIR = usual
+            CONFIG.CACHE_DIR = usual
         return kernel
 
     return decorate
@@ -49,9 +53,16 @@ def _folder() -> str:
 
     numba also misses edits to any file but the kernel's own, so all the solvers are in the name.
     """
-    name = hashlib.sha256(binding.get_host_cpu_name().encode())
-    name.update(numba.core.codegen.get_host_cpu_features().encode())
+    name = hashlib.sha256(f"{CONFIG.CPU_NAME or binding.get_host_cpu_name()} {FEATURES}".encode())
     for source in sorted(Path(__file__).parent.glob("*.py")):
         name.update(source.read_bytes())
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("voxdecode") / "numba")
-    return str(root / name.hexdigest()[:16])
+    folder = root / name.hexdigest()[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Compiled code cannot be kept in {root}: {error.strerror}. "
+            "Set NUMBA_CACHE_DIR to a folder that you can write to."
+        ) from error
+    return str(folder)

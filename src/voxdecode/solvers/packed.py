@@ -9,14 +9,13 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
 
 from voxdecode.arrays import Floats, Ints
-from voxdecode.solvers.jit import LEAN, cached
+from voxdecode.solvers.jit import FEATURES, LEAN, cached
 from voxdecode.solvers.simd import address, aligned, intrinsic, repeat
 
 # A tile's running sums fill twelve registers, enough to keep the multipliers busy.
-ROWS, WIDTH = 6, 32 if "+avx512f" in get_host_cpu_features() else 16
+ROWS, WIDTH = 6, 32 if "+avx512f" in FEATURES else 16
 
 
 class Packed:

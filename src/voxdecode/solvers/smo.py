@@ -156,6 +156,7 @@ def solve(
                 fits[fold].step = 0
         if not left:
             return
+    raise ArithmeticError("The SVM did not converge.")
 
 
 @summing

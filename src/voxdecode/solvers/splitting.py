@@ -19,6 +19,9 @@ from voxdecode.solvers.workspace import Workspace
 
 MAX_GAP = 1e-3  # a safety net, far above what convergence leaves: duality gap over objective
 MAX_STEPS = 200  # plus one per feature, since the sure solvers' cost grows with those
+# C times a typical eigenvalue. Past this, an SVM whose losses cannot be avoided, as with copies
+# of a map that have opposite labels, can creep so slowly that it looks converged.
+MAX_PULL = 1e3
 FEW_FEATURES = 200  # below this, and below the number of samples, an SVM's pivots are cheap
 
 
@@ -48,6 +51,8 @@ class Batch:
         self.few_features = hinge and rank < min(n, FEW_FEATURES)
         self.active_sets: dict[int, ActiveSet] = {}  # by label
         self.patience = 2 * rank if self.few_features else MAX_STEPS + rank
+        pulls = self.costs * space.typical * np.mean(space.lengths**2)
+        self.suspect_duals = np.where(hinge & (pulls > MAX_PULL), 0.99 * self.costs, np.inf)
         if rank:  # without features, all weights and errors are 0 already
             self._start()
 
@@ -59,11 +64,8 @@ class Batch:
         problems["ridge"] = np.maximum(margin**2 * implied, space.typical / 2)
         problems["floor"] = np.minimum(implied, space.typical) / 100
         problems["mismatch"] = 1 / scale
-        targets = margin * self.signs / space.lengths
-        self.targets[self.grid], projected = (
-            targets,
-            space.project.after(targets.astype(np.float32), self.grid[0])[labels],
-        )
+        self.targets[self.grid] = margin * self.signs / space.lengths
+        projected = space.project.after(self.targets, self.grid[0])[labels]  # the same for all C
         if self.hinge and self.intercept:
             # A weak SVM scores all samples near the larger class, and its duals sum to zero.
             weak, mean = implied > 1, self.signs.mean(axis=1, keepdims=True)
@@ -102,12 +104,14 @@ class Batch:
     def _step(self, rows: Ints) -> None:
         """Advance the problems in ``rows``."""
         fitted = self.space.score.after(self.weights, rows)
-        state = self.problems, self.targets, self.gaps, self.duals
-        loss_half(self.hinge, rows, fitted, *state, self.signs, self.space.lengths)
+        arrays = self.problems, self.targets, self.gaps, self.duals
+        loss_half(self.hinge, rows, fitted, *arrays, self.signs, self.space.lengths)
         self._linear_half(rows, self.space.project.after(self.targets, rows))
-        stuck = self.problems["steps"][rows] >= self.patience
+        state = self.problems[rows]
+        stuck = (state["steps"] >= self.patience) | ~np.isfinite(state["change"])
+        stuck |= (state["largest"] > self.suspect_duals[rows]) & (state["error"] <= state["size"])
         # From the largest C down, so that each sure solution is close to the one before.
-        for row in rows[stuck | ~np.isfinite(self.problems["change"][rows])][::-1]:
+        for row in rows[stuck][::-1]:
             self.weights[row] = self._solve_surely(int(row))
 
     def _linear_half(self, rows: Ints, projected: Floats) -> None:
@@ -127,7 +131,7 @@ class Batch:
     def _solve_surely(self, row: int) -> Floats:
         if row not in self.surely:
             self.surely[row] = self._sure_weights(row)
-            self.problems["error"][row], self.duals[row] = 0, self.costs[row]
+            self.problems["error"][row], self.problems["largest"][row] = 0, self.costs[row]
         return self.surely[row]
 
     def _sure_weights(self, row: int) -> Floats:
@@ -159,4 +163,4 @@ class Batch:
         """Return generous estimates of the largest dual coefficient at each problem's optimum."""
         state = self.problems[rows]
         slack = 1.2 + state["error"].astype(float) / (state["size"] + 1 / UNKNOWN) / 4
-        return slack * self.duals[rows].max(axis=1)
+        return slack * state["largest"]

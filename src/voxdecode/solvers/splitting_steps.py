@@ -29,6 +29,7 @@ PROBLEM = np.dtype(
         ("mismatch", np.float32),  # RMS disagreement of the two halves
         ("change", np.float32),  # the mismatch, together with the scores' last move
         ("size", np.float32),  # RMS training score, without the top direction or intercept
+        ("largest", np.float32),  # of the dual coefficients
         ("error", np.float32),  # a generous estimate of the scores' RMS error; 0 once converged
     ]
 )
@@ -141,7 +142,10 @@ def loss_half(
             turned += gap[i] * (gap[i] - new)
             changed += (gap[i] - new) * (gap[i] - new)
             gap[i], dual[i] = new, push * inverse[i] * inverse[i] * to_dual
-        problem.mismatch = np.sqrt(squares / n)
+        bits, largest = dual.view(np.int32), np.int32(0)  # in the same order, and they vectorise
+        for i in range(n):
+            largest = max(largest, bits[i])
+        problem.largest, problem.mismatch = np.int32(largest).view(f32), np.sqrt(squares / n)
         _adapt(problem, hinge, slopes / n, turned / (changed + TINY))
         keep, advance = problem.ridge / ridge, problem.damping * (ONE + problem.ridge * to_dual)
         for i in range(n):

@@ -110,7 +110,7 @@ def _principal_axes(values: Floats, gram: Floats | None, train: Bools) -> tuple[
         return values @ axes, np.maximum(scatter, 0)
     gram = recentred(gram, train)
     scatter, axes = np.linalg.eigh(gram[train])
-    kept = scatter > 1e-12 * abs(scatter[-1])
+    kept = scatter > 1e-14 * abs(scatter[-1])
     lengths, axes = np.sqrt(scatter[kept]), axes.compress(kept, axis=1)
     rotated = np.empty((len(train), len(lengths)))
     rotated[train], rotated[~train] = axes * lengths, gram[~train] @ axes / lengths
