@@ -30,6 +30,7 @@ rule all:
     default_target: True
     input:
         "<results>/index.html",
+        expand("<results>/{analysis}/report.html", analysis=PLAN.analyses),
 
 
 include: "workflow/rules/sources.smk"

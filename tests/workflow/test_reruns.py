@@ -51,6 +51,16 @@ def test_code_changes_rerun_only_the_jobs_that_use_the_code(tmp_path, monkeypatc
     assert set(run(SCORES)) == {"train", "multilabel_null", "multilabel_gather"}
 
 
+def test_the_scheduler_wakes_once_a_job_and_a_deleted_report_comes_back(tmp_path):
+    analysis = small_analysis(tmp_path)
+    done = run_workflow(tmp_path, [analysis], "--verbose")
+    assert 0 < done.stdout.count("Resources before job selection") <= jobs_run(done).total() + 1
+    page = tmp_path / "results" / analysis["name"] / "report.html"
+    page.unlink()
+    run_workflow(tmp_path, [analysis])
+    assert page.exists()
+
+
 def test_asking_for_more_runs_only_what_is_new(tmp_path):
     analysis = small_analysis(tmp_path)
 

@@ -15,6 +15,11 @@ if workflow.is_main_process:
 
 
 onstart:
+    # Under a rate limit, each finished job wakes the scheduler every second for the rest of the
+    # run. Snakemake's default limit, 100 jobs a second, is never reached.
+    limit = workflow.scheduler.job_rate_limiter
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
     try:
         claim(PLAN.results)
     except InputError as error:
