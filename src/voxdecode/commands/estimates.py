@@ -14,19 +14,19 @@ from voxdecode.multilabel.crossval import RECOGNISING_SPLITS, SCRAMBLES
 from voxdecode.multilabel.folds import FOLDS
 from voxdecode.runtime.blocks import block_names
 
-JOB_SECONDS, JOB_MEGABYTES = 0.7, 200
+JOB_SECONDS, JOB_MEGABYTES = 0.4, 200
 REPORT_SECONDS = 8
 # One nested cross-validation of 480 maps with 22 labels.
 LABELLING_SECONDS = {
-    "svm": 0.27,
-    "logistic": 0.22,
-    "ridge": 0.02,
-    "joint": 0.06,
-    "hybrid": 0.3,
+    "svm": 0.13,
+    "logistic": 0.11,
+    "ridge": 0.015,
+    "joint": 0.04,
+    "hybrid": 0.16,
     "popularity": 0.0,
 }
 # One more permutation of a searchlight's sphere, as a share of the SVM's time.
-RELATIVE_COST = {"svm": 1, "ridge": 0.0016, "lda": 0.13, "correlation": 0.1, "logistic": 5}
+RELATIVE_COST = {"svm": 1, "ridge": 0.0025, "lda": 0.05, "correlation": 0.03, "logistic": 0.8}
 HAXBY_PATTERNS = 672
 
 
@@ -42,7 +42,7 @@ def estimate(analysis: Settings, data: Survey) -> Estimate:
     n_subjects, values = len(data.subjects), data.n_samples * data.n_voxels
     each = {"patterns": 2 * JOB_SECONDS + 1e-7 * values}
     if analysis["preprocess"]:
-        each = {"preprocessing": 30 + 0.16 * data.n_samples} | each  # two volumes to a pattern
+        each = {"preprocessing": 20 + 0.09 * data.n_samples} | each  # two volumes to a pattern
     each |= (_regions if analysis["kind"] == "roi" else _searchlight)(analysis, data)
     return Estimate(
         {stage: n_subjects * seconds for stage, seconds in each.items()}
@@ -85,13 +85,13 @@ def _set_sizes(analysis: Settings, data: Survey) -> list[float]:
 
 def _svm_seconds(size: float) -> float:
     """One cross-validation over runs, given the kernel."""
-    return 1e-4 + 3e-3 * size**1.6
+    return 1e-4 + 2e-3 * size**1.6
 
 
 def _regions(analysis: Settings, data: Survey) -> dict[str, float]:
     validations = [_svm_seconds(size) for size in _set_sizes(analysis, data)]
     subsets = analysis["draws"] * sum(fraction < 1 for fraction in analysis["fractions"])
-    sweep = subsets * sum(seconds + 1.2e-3 for seconds in validations)
+    sweep = subsets * sum(seconds + 2e-4 for seconds in validations)
     sweep += (3 + len(block_names(analysis["draws"]))) * JOB_SECONDS
     blocks = len(block_names(analysis["permutations"])) * JOB_SECONDS
     null = blocks + analysis["permutations"] * sum(validations)

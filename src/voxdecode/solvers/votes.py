@@ -24,9 +24,8 @@ class Ballot(NamedTuple):
 def blank_ballot(classes: int, tiles: int) -> Ballot:
     pairs = np.argwhere(np.arange(classes)[:, None] < np.arange(classes)).astype(np.uint32, "C")
     sure, possible = np.zeros((2, classes, tiles * LANES), np.int32)
-    return Ballot(
-        pairs, aligned(len(pairs), tiles * LANES), sure, possible, np.zeros(tiles * LANES, np.int32)
-    )
+    leader = np.zeros(tiles * LANES, np.int32)
+    return Ballot(pairs, aligned(len(pairs), tiles * LANES), sure, possible, leader)
 
 
 @compiled
@@ -41,12 +40,9 @@ def count(ballot: Ballot, margin: float) -> None:
             ballot.sure[own, slot] = ballot.possible[own, slot] = -own
     for pair in range(len(ballot.pairs)):
         first, second = ballot.pairs[pair, 0], ballot.pairs[pair, 1]
-        _add_votes(
-            ballot.decisions[pair], margin, classes, ballot.sure[first], ballot.possible[second]
-        )
-        _add_votes(
-            ballot.decisions[pair], -margin, classes, ballot.possible[first], ballot.sure[second]
-        )
+        decisions = ballot.decisions[pair]
+        _add_votes(decisions, margin, classes, ballot.sure[first], ballot.possible[second])
+        _add_votes(decisions, -margin, classes, ballot.possible[first], ballot.sure[second])
     for own in range(classes):
         for slot in range(slots):
             ballot.leader[slot] = max(ballot.sure[own, slot], ballot.leader[slot] if own else 0)
