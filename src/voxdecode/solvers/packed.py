@@ -22,8 +22,8 @@ class Packed:
     """A matrix for the right-hand side of many products."""
 
     def __init__(self, matrix: Floats):
-        self.depth, self.width = matrix.shape
-        padded = np.pad(matrix.astype(np.float32), ((0, 0), (0, -self.width % WIDTH)))
+        self.depth, width = matrix.shape
+        padded = np.pad(matrix.astype(np.float32), ((0, 0), (0, -width % WIDTH)))
         self.panels = aligned(padded.shape[1] // WIDTH, self.depth, WIDTH)
         self.panels[:] = padded.reshape(self.depth, len(self.panels), WIDTH).swapaxes(0, 1)
 
@@ -67,7 +67,6 @@ def _tile(
         places = [builder.add(first, first.type(k)) for k in range(ROWS)]
         places = [builder.select(builder.icmp_signed("<", k, last), k, last) for k in places]
         picked = [builder.load(address(context, builder, *rows, k)) for k in places]
-        picked = [context.cast(builder, row, rows[0].dtype, types.intp) for row in picked]
         results = [vector_at(*out, k, column) for k in places]
         sums = [cgutils.alloca_once_value(builder, vector(None)) for _ in places]
         with builder.if_then(add):

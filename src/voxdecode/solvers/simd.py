@@ -190,7 +190,7 @@ def unrolled(typing: Any, function: Any, vectors: Any, arguments: Any) -> Any:
     return types.void(function, types.intp, arguments), generate
 
 
-def _define_operator(instruction: str, *symbols: Any) -> None:
+def _define_operator(symbol: Any, instruction: str) -> None:
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:
         return _on_values(
@@ -198,10 +198,9 @@ def _define_operator(instruction: str, *symbols: Any) -> None:
             lambda ll, a, b: getattr(ll, instruction)(a, b, flags=["contract"]),
         )
 
-    for symbol in symbols:
-        overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _lanes else None)
+    overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _lanes else None)
 
 
-_define_operator("fadd", operator.add, operator.iadd)
-_define_operator("fsub", operator.sub)
-_define_operator("fmul", operator.mul)
+_define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
+_define_operator(operator.mul, "fmul")
