@@ -18,7 +18,7 @@ pathvars:
 
 wildcard_constraints:
     analysis="[^/]+",
-    block=r"\d+-\d+",
+    batch=r"\d+-\d+",
     model="[a-z]+",
     outer=r"\d",
     roi=r"[\w-]+",

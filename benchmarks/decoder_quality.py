@@ -13,9 +13,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.inputs import MULTILABEL, SHARED
 from voxdecode import MultilabelDecoder, permutation_test
-from voxdecode.decoders.scorers import activation_patterns
-from voxdecode.decoders.structured import Structured
-from voxdecode.inputs.grids import Grid
+from voxdecode.across.decoders.scorers import activation_patterns
+from voxdecode.across.decoders.structured import Structured
+from voxdecode.data.grids import Grid
 from voxdecode.inputs.masks import Mask
 
 SEEDS = range(101, 106)  # none of these was used while the joint model was designed

@@ -16,11 +16,11 @@ from benchmarks.inputs import MULTILABEL, MapSet, simulated
 from benchmarks.maps import as_images
 from benchmarks.measure import SLICED, Row, cpu, new_folder, python, timed
 from voxdecode import MultilabelDecoder
-from voxdecode.decoders.saved import Decoder
-from voxdecode.decoders.structured import Structured
-from voxdecode.inputs.grids import Grid
+from voxdecode.across.decoders.saved import Decoder
+from voxdecode.across.decoders.structured import Structured
+from voxdecode.across.folds import FOLDS
+from voxdecode.data.grids import Grid
 from voxdecode.inputs.masks import Mask
-from voxdecode.multilabel.folds import FOLDS
 
 VOXDECODE = "from voxdecode.cli import main; main()"
 SAVED_PIPELINE = """

@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.inputs import MULTILABEL, MapSet, openfmri, simulated
 from benchmarks.measure import SLICED, Row, cpu, new_folder, python, snakemake
 from benchmarks.multilabel import seconds_per_permutation
-from voxdecode.multilabel.folds import FOLDS
+from voxdecode.across.folds import FOLDS
 
 NILEARN_GRAM = """
 from glob import glob

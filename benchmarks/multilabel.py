@@ -9,9 +9,9 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from benchmarks.inputs import MULTILABEL, MapSet, Problem, openfmri, simulated
 from benchmarks.measure import SLICED, Row, cpu, warm_cpu
-from voxdecode.multilabel.folds import FOLDS
-from voxdecode.multilabel.nested import Training, fit_outer_fold
-from voxdecode.runtime.blocks import BLOCK_SIZE
+from voxdecode.across.folds import FOLDS
+from voxdecode.across.multilabel.nested import Training, fit_outer_fold
+from voxdecode.runtime.batches import BATCH_SIZE
 
 
 @cache
@@ -30,7 +30,7 @@ def seconds_per_permutation(
     fit(1)  # compiles whichever kernels these data need
     first = cpu(fit, 1)
     each = (cpu(fit, 1 + repeats) - first) / repeats
-    return FOLDS * (each + (first - each) / BLOCK_SIZE)
+    return FOLDS * (each + (first - each) / BATCH_SIZE)
 
 
 def models() -> Iterator[Row]:
@@ -65,9 +65,9 @@ def _himalaya(data: MapSet) -> float:
     from himalaya.kernel_ridge import KernelRidgeCV
 
     rng, n = np.random.default_rng(0), len(data.gram) * (FOLDS - 1) // FOLDS
-    signs = np.hstack([rng.permutation(data.truth)[:n] for _ in range(BLOCK_SIZE)]) * 2.0 - 1
+    signs = np.hstack([rng.permutation(data.truth)[:n] for _ in range(BATCH_SIZE)]) * 2.0 - 1
     ridge = KernelRidgeCV(0.5 / MULTILABEL.GRID, "precomputed", fit_intercept=True, cv=FOLDS)
-    return FOLDS * warm_cpu(ridge.fit, data.gram[:n, :n], signs) / BLOCK_SIZE
+    return FOLDS * warm_cpu(ridge.fit, data.gram[:n, :n], signs) / BATCH_SIZE
 
 
 def growth() -> Iterator[Row]:

@@ -17,13 +17,13 @@ from sklearn.svm import SVC
 from benchmarks.inputs import ROI, haxby_analysis
 from benchmarks.measure import BOTH_SLICED, SLICED, Row, Usage, cpu, snakemake, warm_cpu
 from voxdecode.patterns.samples import Patterns
-from voxdecode.roi.categories import CategorySet, category_sets
-from voxdecode.roi.decode import Method, predict
-from voxdecode.roi.relabel import relabellings
-from voxdecode.roi.scoring import null_accuracies
-from voxdecode.roi.sweep import sweep
-from voxdecode.runtime.blocks import BLOCK_SIZE
-from voxdecode.searchlight.scoring import sphere_scores
+from voxdecode.runtime.batches import BATCH_SIZE
+from voxdecode.within.categories import CategorySet, category_sets
+from voxdecode.within.decode import Method, predict
+from voxdecode.within.relabel import relabellings
+from voxdecode.within.scoring import null_accuracies
+from voxdecode.within.searchlight.scoring import sphere_scores
+from voxdecode.within.sweep import sweep
 
 REPEATS = 20
 
@@ -92,7 +92,7 @@ def searchlight() -> Iterator[Row]:
     radius, baseline = 6, "nilearn's `SearchLight`"
     for name, subject in subjects().items():
         found, n_voxels = haxby_sets(subject)[0], len(subject.voxels)
-        block = relabellings(found, 0, range(BLOCK_SIZE))[0]
+        block = relabellings(found, 0, range(BATCH_SIZE))[0]
         for work, classifier, labellings, spheres in (
             ("searchlight map, svm", "svm", found.labels[None], 32),
             ("searchlight map, ridge", "ridge", found.labels[None], 32),

@@ -13,10 +13,10 @@ from sklearn.pipeline import make_pipeline
 from benchmarks.measure import SLICED, Row, cpu, warm_cpu
 from benchmarks.regions import REPEATS, estimators, haxby_sets, subjects
 from voxdecode.patterns.samples import Patterns
-from voxdecode.roi.audit import audit_null
-from voxdecode.roi.confounds import CONFOUNDS, confound
-from voxdecode.roi.scoring import null_accuracies
-from voxdecode.roi.variants import Variant
+from voxdecode.within.audit import audit_null
+from voxdecode.within.confounds import CONFOUNDS, confound
+from voxdecode.within.scoring import null_accuracies
+from voxdecode.within.variants import Variant
 
 
 def audit() -> Iterator[Row]:

@@ -16,7 +16,7 @@ from benchmarks.inputs import (
 from benchmarks.measure import Row, Usage, snakemake, workflow
 from benchmarks.multilabel import seconds_per_permutation
 from benchmarks.regions import haxby_run
-from voxdecode.runtime.blocks import BLOCK_SIZE
+from voxdecode.runtime.batches import BATCH_SIZE
 
 
 @cache
@@ -29,11 +29,11 @@ def null_run(data: MapSet, permutations: int, cores: int) -> Usage:
 
 def one_more_permutation() -> Iterator[Row]:
     for data in simulated(n=120, voxels=5000), simulated(), openfmri():
-        few, many = null_run(data, 1, 1), null_run(data, 1 + BLOCK_SIZE, 1)
+        few, many = null_run(data, 1, 1), null_run(data, 1 + BATCH_SIZE, 1)
         yield Row(
             "one more permutation of svm + logistic + ridge, through Snakemake",
             data.name,
-            (many.cpu - few.cpu) / BLOCK_SIZE,
+            (many.cpu - few.cpu) / BATCH_SIZE,
             "`multilabel.py time`",
             sum(data.baseline.values()),
             f"largest job: {many.megabytes:.0f} MB",
@@ -42,7 +42,7 @@ def one_more_permutation() -> Iterator[Row]:
 
 def one_more_draw() -> Iterator[Row]:
     haxby_run()  # leaves the compiled kernels on disk
-    extra = 2 * BLOCK_SIZE  # one block would be lost in the noise of the other jobs
+    extra = 2 * BATCH_SIZE  # one block would be lost in the noise of the other jobs
     both = {"Haxby slice": haxby_analysis(), "simulated": simulated_analysis((20, 20, 20))}
     for origin, analysis in both.items():
         few, many = (snakemake(analysis | {"draws": n}, "accuracy.tsv") for n in (1, 1 + extra))
@@ -57,7 +57,7 @@ def one_more_draw() -> Iterator[Row]:
 
 
 def cores() -> Iterator[Row]:
-    permutations = 1 + BLOCK_SIZE
+    permutations = 1 + BATCH_SIZE
     for data in simulated(n=120, voxels=5000), openfmri():
         one, two = (null_run(data, permutations, cores) for cores in (1, 2))
         work = f"tables with {permutations} permutations, on two cores"

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxdecode.decoders.final import fit_scorer, tuning_folds
-from voxdecode.decoders.saved import Decoder
+from voxdecode.across.decoders.final import fit_scorer, tuning_folds
+from voxdecode.across.decoders.saved import Decoder
+from voxdecode.across.multilabel.nested import Training
 from voxdecode.inputs.maps.design import Design
 from voxdecode.inputs.masks import reference_mask
-from voxdecode.multilabel.nested import Training
 from voxdecode.runtime.job import start_job
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxdecode.decoders.images import write_images
-from voxdecode.decoders.saved import load_decoder
+from voxdecode.across.decoders.images import write_images
+from voxdecode.across.decoders.saved import load_decoder
 from voxdecode.runtime.job import start_job
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from voxdecode.across.folds import make_folds
 from voxdecode.inputs.maps.design import Design
-from voxdecode.multilabel.folds import make_folds
 from voxdecode.runtime.job import start_job
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxdecode.multilabel.crossval import CrossValidation
-from voxdecode.runtime.blocks import block_range
+from voxdecode.across.multilabel.crossval import CrossValidation
+from voxdecode.runtime.batches import batch_range
 from voxdecode.runtime.job import start_job
 
 if TYPE_CHECKING:
@@ -13,4 +13,4 @@ if TYPE_CHECKING:
 
 start_job(snakemake.log[0])
 validation = CrossValidation.of_job(snakemake.input, snakemake.wildcards, snakemake.params.settings)
-np.save(snakemake.output[0], validation.null(block_range(snakemake.wildcards.block)))
+np.save(snakemake.output[0], validation.null(batch_range(snakemake.wildcards.batch)))

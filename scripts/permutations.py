@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from voxdecode.across.shuffles import permutations
 from voxdecode.inputs.maps.design import Design
-from voxdecode.multilabel.shuffles import permutations
 from voxdecode.runtime.job import start_job
 
 if TYPE_CHECKING:

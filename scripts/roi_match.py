@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from voxdecode.patterns.samples import Patterns
-from voxdecode.roi.categories import category_sets
-from voxdecode.roi.sweep import at_equal_size
 from voxdecode.runtime.job import start_job
+from voxdecode.within.categories import category_sets
+from voxdecode.within.sweep import at_equal_size
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from voxdecode.patterns.samples import Patterns
-from voxdecode.roi.categories import category_sets
-from voxdecode.roi.scoring import null_accuracies
-from voxdecode.roi.variants import Variant
-from voxdecode.runtime.blocks import block_range
+from voxdecode.runtime.batches import batch_range
 from voxdecode.runtime.job import start_job
+from voxdecode.within.categories import category_sets
+from voxdecode.within.scoring import null_accuracies
+from voxdecode.within.variants import Variant
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-seed, permutations = snakemake.params.seed, block_range(snakemake.wildcards.block)
+seed, permutations = snakemake.params.seed, batch_range(snakemake.wildcards.batch)
 variant = Variant.named(snakemake.wildcards.variant, seed)
 patterns = variant.samples(Patterns.load(snakemake.input[0]))
 sets = category_sets(patterns, snakemake.params.categories, snakemake.wildcards.subject)

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from voxdecode.report.html import write_report
-from voxdecode.report.roi.compose import roi_page
+from voxdecode.report.within.compose import roi_page
 from voxdecode.runtime.job import start_job
 
 if TYPE_CHECKING:

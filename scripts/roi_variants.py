@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from voxdecode.inference.roi.gather import gather_variants
+from voxdecode.inference.within.gather import gather_variants
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy
 

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from voxdecode.patterns.samples import Patterns
-from voxdecode.roi.categories import category_sets
-from voxdecode.roi.decode import balanced_accuracy
-from voxdecode.roi.scoring import predictions
-from voxdecode.roi.variants import Variant
 from voxdecode.runtime.job import start_job
+from voxdecode.within.categories import category_sets
+from voxdecode.within.decode import balanced_accuracy
+from voxdecode.within.scoring import predictions
+from voxdecode.within.variants import Variant
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from voxdecode.patterns.samples import Patterns
-from voxdecode.roi.categories import category_sets
-from voxdecode.roi.relabel import null_scores
-from voxdecode.runtime.blocks import block_range
+from voxdecode.runtime.batches import batch_range
 from voxdecode.runtime.job import start_job
-from voxdecode.searchlight.scoring import sphere_scores
+from voxdecode.within.categories import category_sets
+from voxdecode.within.relabel import null_scores
+from voxdecode.within.searchlight.scoring import sphere_scores
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
@@ -25,6 +25,6 @@ chunk, chunks = map(int, wildcards.chunk.split("of"))
 centres = np.array_split(np.load(snakemake.input.centres)["columns"], chunks)[chunk - 1]
 score: Callable[..., Any] = partial(sphere_scores, centres=centres, **params.method)
 if block := wildcards.get("block"):
-    np.save(snakemake.output[0], null_scores(found, params.seed, block_range(block), score))
+    np.save(snakemake.output[0], null_scores(found, params.seed, batch_range(block), score))
 else:
     np.save(snakemake.output[0], score(found, found.labels[None, None]))

@@ -6,8 +6,8 @@ import numpy as np
 
 from voxdecode.patterns.samples import Patterns
 from voxdecode.runtime.job import start_job
-from voxdecode.searchlight.centres import find_centres
-from voxdecode.searchlight.spheres import Spheres
+from voxdecode.within.searchlight.centres import find_centres
+from voxdecode.within.searchlight.spheres import Spheres
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake

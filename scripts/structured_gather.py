@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxdecode.decoders.saved import Decoder
-from voxdecode.decoders.scorers import LinearScorer
+from voxdecode.across.decoders.saved import Decoder
+from voxdecode.across.decoders.scorers import LinearScorer
 from voxdecode.inference.multilabel.structured import structured_tables
 from voxdecode.inputs.maps.design import Design
 from voxdecode.inputs.masks import reference_mask

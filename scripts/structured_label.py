@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxdecode.decoders.final import tuning_folds
-from voxdecode.decoders.structured import Structured
+from voxdecode.across.decoders.final import tuning_folds
+from voxdecode.across.decoders.structured import Structured
 from voxdecode.inputs.maps.design import Design
 from voxdecode.inputs.masks import reference_mask
 from voxdecode.locations import file_name

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxdecode.multilabel.crossval import CrossValidation
+from voxdecode.across.multilabel.crossval import CrossValidation
 from voxdecode.runtime.job import start_job
 
 if TYPE_CHECKING:

@@ -3,15 +3,15 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from voxdecode.across.decoders.saved import load_decoder
     from voxdecode.api.estimators import MultilabelDecoder, PatternClassifier
     from voxdecode.api.permutation import permutation_test
     from voxdecode.api.sweep import voxel_sweep
-    from voxdecode.decoders.saved import load_decoder
 
 _MODULES = {
     "MultilabelDecoder": "api.estimators",
     "PatternClassifier": "api.estimators",
-    "load_decoder": "decoders.saved",
+    "load_decoder": "across.decoders.saved",
     "permutation_test": "api.permutation",
     "voxel_sweep": "api.sweep",
 }

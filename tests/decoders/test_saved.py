@@ -8,10 +8,10 @@ from sklearn.linear_model import Ridge
 from support.label_sets import labelled_maps
 
 from voxdecode import MultilabelDecoder, load_decoder
-from voxdecode.decoders import scorers
-from voxdecode.decoders.final import fit_scorer, tuning_folds
+from voxdecode.across.decoders import scorers
+from voxdecode.across.decoders.final import fit_scorer, tuning_folds
+from voxdecode.across.multilabel.nested import Training, fit_outer_fold
 from voxdecode.errors import InputError
-from voxdecode.multilabel.nested import Training, fit_outer_fold
 
 FIXTURES = Path(__file__).parent / "fixtures"
 VERSION_1_SCORES = {

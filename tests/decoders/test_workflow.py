@@ -11,9 +11,9 @@ from nilearn.masking import apply_mask
 from support.workflow import run_workflow
 
 from voxdecode import MultilabelDecoder, load_decoder
+from voxdecode.across.decoders.names import image_path
+from voxdecode.across.decoders.saved import Decoder
 from voxdecode.commands import predict
-from voxdecode.decoders.names import image_path
-from voxdecode.decoders.saved import Decoder
 from voxdecode.errors import InputError
 from voxdecode.report.multilabel.decoders import decoder_sections
 from voxdecode.report.multilabel.glass import GAP, PIXELS, GlassBrain

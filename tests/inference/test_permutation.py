@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
+from voxdecode.across.multilabel.baselines import baseline_scores
+from voxdecode.across.multilabel.scoring import SCORES
 from voxdecode.inference.multilabel.bootstrap import resampled_scores
 from voxdecode.inference.permutation import corrected_p_values, p_values, too_few
-from voxdecode.multilabel.baselines import baseline_scores
-from voxdecode.multilabel.scoring import SCORES
 
 
 def test_ties_and_undefined_null_values_count():

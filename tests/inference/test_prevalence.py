@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from voxdecode.inference.prevalence import fails_order_audit, prevalence
-from voxdecode.inference.roi.scores import Scores
+from voxdecode.inference.within.scores import Scores
 
 NO, YES = np.array([False]), np.array([True])
 

@@ -4,11 +4,11 @@ import numpy as np
 from scipy.stats import binom
 from support.brains import brain, category_set
 
-from voxdecode.inference.roi.scores import Scores
 from voxdecode.inference.searchlight.maps import corrected_maps, mean_reader
-from voxdecode.roi.relabel import relabellings
-from voxdecode.searchlight.scoring import sphere_scores
-from voxdecode.searchlight.stored import STEPS, StoredMap
+from voxdecode.inference.within.scores import Scores
+from voxdecode.within.relabel import relabellings
+from voxdecode.within.searchlight.scoring import sphere_scores
+from voxdecode.within.searchlight.stored import STEPS, StoredMap
 
 
 def reader(scores):

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.designs import design_of, designs, random_design
 
-from voxdecode.multilabel.folds import SPLITS, make_folds
-from voxdecode.multilabel.shuffles import permutations, scrambles
+from voxdecode.across.folds import SPLITS, make_folds
+from voxdecode.across.shuffles import permutations, scrambles
 
 splits, seeds = st.sampled_from(SPLITS), st.integers(0, 100)
 

@@ -6,12 +6,12 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from support.label_sets import labelled_maps
 
 from voxdecode import MultilabelDecoder, permutation_test
-from voxdecode.multilabel.evidence import gather, set_codes
-from voxdecode.multilabel.kernels import nested_fold
-from voxdecode.multilabel.models import TRAINERS
-from voxdecode.multilabel.nested import Training, fit_outer_fold
-from voxdecode.multilabel.whitening import ENERGY_RIDGE, Space
-from voxdecode.solvers.pooling import pool_answers, pool_choices
+from voxdecode.across.kernels import nested_fold
+from voxdecode.across.multilabel.evidence import gather, set_codes
+from voxdecode.across.multilabel.models import TRAINERS
+from voxdecode.across.multilabel.nested import Training, fit_outer_fold
+from voxdecode.across.multilabel.whitening import ENERGY_RIDGE, Space
+from voxdecode.solvers.one_vs_all.pooling import pool_answers, pool_choices
 
 MAPS, TRUTH, _, SUBJECTS = labelled_maps()
 INNER = SUBJECTS % 6 - 1

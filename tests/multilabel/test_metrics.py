@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as sk
 
-from voxdecode.multilabel.metrics import METRICS, example_metrics, label_auc
+from voxdecode.across.multilabel.metrics import METRICS, example_metrics, label_auc
 
 
 def test_example_metrics_equal_scikit_learn_for_each_leading_index():

@@ -7,12 +7,12 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 from support.problems import SHAPES, make_problem
 
-from voxdecode.multilabel.kernels import INTERCEPT_SCALING, PAPER_GRID, nested_fold
-from voxdecode.multilabel.linear import LinearModel
-from voxdecode.multilabel.metrics import METRICS
-from voxdecode.multilabel.models import TRAINERS
-from voxdecode.multilabel.nested import Training, fit_all, fit_outer_fold
-from voxdecode.solvers.splitting import Batch
+from voxdecode.across.kernels import INTERCEPT_SCALING, PAPER_GRID, nested_fold
+from voxdecode.across.multilabel.linear import LinearModel
+from voxdecode.across.multilabel.metrics import METRICS
+from voxdecode.across.multilabel.models import TRAINERS
+from voxdecode.across.multilabel.nested import Training, fit_all, fit_outer_fold
+from voxdecode.solvers.one_vs_all.splitting import Batch
 
 PAPER, UNIT = Training("none"), Training("unit")
 linear_models = pytest.mark.parametrize("model", ["svm", "logistic", "ridge"])
@@ -174,5 +174,5 @@ def test_rounding_in_long_sums_does_not_call_the_slow_solvers(monkeypatch):
 
 
 def test_importing_the_models_does_not_import_numba():
-    code = "import sys, voxdecode.multilabel.nested; sys.exit('numba' in sys.modules)"
+    code = "import sys, voxdecode.across.multilabel.nested; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -8,8 +8,8 @@ from nibabel.eulerangles import euler2mat
 from support.bids import AFFINE, MNI, SHAPE, TARGET, save_image, sphere, write_bids, write_fmriprep
 from support.extraction import Extraction, accuracy, refusal
 
+from voxdecode.data.grids import Grid
 from voxdecode.errors import InputError
-from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.regions import place_region
 from voxdecode.patterns.regions import grey_matter_share, voxel_mask
 

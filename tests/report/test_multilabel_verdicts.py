@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 from support.designs import design_of
 
+from voxdecode.across.folds import TEST, make_folds
+from voxdecode.across.multilabel.scoring import defined_mean, fold_scores
+from voxdecode.across.shuffles import permutations
 from voxdecode.config.resolve import resolve
 from voxdecode.inference.multilabel.results import ModelResult, SplitResult
 from voxdecode.inference.multilabel.tables import samples, tidy_tables
-from voxdecode.multilabel.folds import TEST, make_folds
-from voxdecode.multilabel.scoring import defined_mean, fold_scores
-from voxdecode.multilabel.shuffles import permutations
 from voxdecode.report.multilabel.results import Results
 from voxdecode.report.multilabel.verdicts import notices, verdict
 from voxdecode.tidy import write_tidy

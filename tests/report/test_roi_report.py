@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from support.roi import FOUR, TWO, analyse, subject, untimed
 
-from voxdecode.report.roi.published import CENTERS, CONDITIONS, ROLES
+from voxdecode.report.within.published import CENTERS, CONDITIONS, ROLES
 
 REGIONS = {"target": np.arange(8), "control <b>$x$": np.arange(8, 20)}
 PLANTED = np.arange(20) < 8

@@ -9,11 +9,11 @@ from sklearn.model_selection import LeaveOneGroupOut
 from support.brains import ScaledClassifier, brain, category_set
 
 from voxdecode.errors import InputError
-from voxdecode.roi.decode import Method, balanced_accuracy, predict
-from voxdecode.roi.relabel import relabellings
-from voxdecode.searchlight.scoring import sphere_scores
-from voxdecode.searchlight.spheres import Spheres
-from voxdecode.searchlight.stored import STEPS
+from voxdecode.within.decode import Method, balanced_accuracy, predict
+from voxdecode.within.relabel import relabellings
+from voxdecode.within.searchlight.scoring import sphere_scores
+from voxdecode.within.searchlight.spheres import Spheres
+from voxdecode.within.searchlight.stored import STEPS
 
 
 def test_spheres_hold_the_voxels_within_the_radius_on_a_sheared_grid():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from voxdecode.solvers.centred_gram import Voxels
+from voxdecode.solvers.multiclass.centred_gram import Voxels
 
 
 def assert_is_kernel_of(kernel, values):

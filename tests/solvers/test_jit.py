@@ -4,8 +4,8 @@ import sys
 DECODE = """
 import sys
 import numpy as np
-from voxdecode.multilabel.nested import Training, fit_outer_fold
-from voxdecode.roi.decode import leave_one_run_out, predict
+from voxdecode.across.multilabel.nested import Training, fit_outer_fold
+from voxdecode.within.decode import leave_one_run_out, predict
 
 maps, samples = np.random.default_rng(0).standard_normal((30, 90)), np.arange(30)
 predict(maps, samples[None] % 2, leave_one_run_out(samples // 6))

@@ -4,9 +4,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from support.problems import SHAPES, make_problem
 
-from voxdecode.solvers import active_set, hinge, logistic, splitting
-from voxdecode.solvers.basis import factorise, novelty
-from voxdecode.solvers.workspace import Workspace
+from voxdecode.solvers.one_vs_all import active_set, hinge, logistic, splitting
+from voxdecode.solvers.one_vs_all.basis import factorise, novelty
+from voxdecode.solvers.one_vs_all.workspace import Workspace
 
 COSTS = np.array([1e-3, 0.1, 3.0, 100.0])
 NONE_HELD = np.arange(0)

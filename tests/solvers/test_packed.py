@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from voxdecode.solvers.packed import Packed
+from voxdecode.solvers.compiled.packed import Packed
 
 
 @pytest.mark.parametrize("shape", [(0, 3, 2), (1, 1, 1), (5, 0, 4), (6, 9, 0), (13, 40, 33)])

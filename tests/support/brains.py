@@ -6,7 +6,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.svm import SVC
 
 from voxdecode.patterns.samples import Patterns
-from voxdecode.roi.categories import category_sets
+from voxdecode.within.categories import category_sets
 
 PLANTED = np.s_[1:3, 1:3, 1:3]
 

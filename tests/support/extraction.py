@@ -7,8 +7,8 @@ import pytest
 from support.bids import ROIS
 
 from voxdecode.errors import InputError
-from voxdecode.inputs.bold.conditions import wanted_conditions
 from voxdecode.inputs.bold.find_runs import Dataset
+from voxdecode.inputs.conditions import wanted_conditions
 from voxdecode.patterns.estimates import RECIPE_KEYS, Recipe
 from voxdecode.patterns.from_betas import from_betas
 from voxdecode.patterns.from_runs import from_runs

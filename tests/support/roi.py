@@ -13,14 +13,14 @@ from support.workflow import ROOT
 
 from voxdecode.calibration.roi_data import Truth, random_orders, simulate_subject
 from voxdecode.config.resolve import resolve
-from voxdecode.inference.roi.gather import gather, gather_variants
+from voxdecode.inference.within.gather import gather, gather_variants
 from voxdecode.locations import file_name
 from voxdecode.report.html import write_report
-from voxdecode.report.roi.compose import roi_page
-from voxdecode.roi.categories import category_sets
-from voxdecode.runtime.blocks import block_names
+from voxdecode.report.within.compose import roi_page
+from voxdecode.runtime.batches import batch_names
 from voxdecode.seeds import generator
 from voxdecode.tidy import write_tidy
+from voxdecode.within.categories import category_sets
 
 FOUR, TWO = {"name": "4-way", "conditions": [*"abcd"]}, {"name": "2-way", "conditions": [*"ab"]}
 
@@ -80,7 +80,7 @@ class _Jobs(SimpleNamespace):
         kept = pd.Series(patterns.conditions, name="condition").value_counts().rename("kept")
         self.table("counts", kept.reset_index().assign(censored=0, excluded=0))
         self.table("excluded_runs", pd.DataFrame(columns=["run", "reason"]))
-        for block in block_names(self.given["permutations"]):
+        for block in batch_names(self.given["permutations"]):
             self.script("audit", "audits", [whole], block=block)
         paths = {name: self.region(name, patterns.in_voxels(regions[name])) for name in regions}
         for name, path in paths.items():
@@ -100,11 +100,11 @@ class _Jobs(SimpleNamespace):
         return path
 
     def decode(self, roi, path, variants):
-        for block in block_names(self.given["draws"]):
+        for block in batch_names(self.given["draws"]):
             self.script("sweep", "sweeps", [path], roi=roi, block=block)
         for variant, suffix in {"plain": "", **{name: f" {name}" for name in variants}}.items():
             self.script("whole", f"wholes{suffix}", [path], variant=variant)
-            for block in block_names(self.given["permutations"]):
+            for block in batch_names(self.given["permutations"]):
                 self.script("null", f"nulls{suffix}", [path], variant=variant, block=block)
 
     def output(self, kind, name):

@@ -3,9 +3,9 @@
 
 rule calibration_block:
     output:
-        "<results>/calibration/work/outcomes_{block}.tsv",
+        "<results>/calibration/work/outcomes_{batch}.tsv",
     log:
-        "<results>/calibration/logs/calibration_block/{block}.log",
+        "<results>/calibration/logs/calibration_block/{batch}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -20,7 +20,7 @@ rule calibration_block:
 
 rule calibration:
     input:
-        expand(rules.calibration_block.output, block=block_names(500, size=25)),
+        expand(rules.calibration_block.output, batch=batch_names(500, size=25)),
     output:
         multiext("<results>/calibration/calibration", ".tsv", ".md", ".tex"),
     log:

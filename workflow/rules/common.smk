@@ -7,7 +7,7 @@ from voxdecode.config.file import as_written
 from voxdecode.errors import InputError
 from voxdecode.locations import WORKFLOW_ROOT, file_name
 from voxdecode.plan import input_files
-from voxdecode.runtime.blocks import block_names
+from voxdecode.runtime.batches import batch_names
 from voxdecode.runtime.environment import lend_editable_install
 from voxdecode.runtime.shared_plan import share_plan, shared_plan
 from voxdecode.runtime.triggers import code_fingerprint, file_stamp

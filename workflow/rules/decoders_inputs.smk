@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from voxdecode.decoders.names import saved_models
+from voxdecode.across.decoders.names import saved_models
 
 DECODER_INPUTS = {
     "features": "<results>/{analysis}/work/features.npy",

@@ -62,9 +62,9 @@ rule multilabel_null:
     input:
         **CROSS_VALIDATION_INPUTS,
     output:
-        "<results>/{analysis}/null/{split}/{model}/{block}.npy",
+        "<results>/{analysis}/null/{split}/{model}/{batch}.npy",
     log:
-        "<results>/{analysis}/logs/multilabel_null/{split}/{model}/{block}.log",
+        "<results>/{analysis}/logs/multilabel_null/{split}/{model}/{batch}.log",
     conda:
         ENVIRONMENT
     resources:

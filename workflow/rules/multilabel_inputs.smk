@@ -1,6 +1,6 @@
 # Look-ups for multilabel.smk.
 
-from voxdecode.multilabel.folds import FOLDS
+from voxdecode.across.folds import FOLDS
 
 MULTILABEL_TABLES = {
     name: f"<results>/{{analysis}}/{name}.tsv"
@@ -23,8 +23,8 @@ def multilabel_results(wildcards):
                 f"{folder}/work/fits/{split}/{model}/{outer}.npz" for outer in range(FOLDS)
             ]
             files[f"null_{split}_{model}"] = [
-                f"{folder}/null/{split}/{model}/{block}.npy"
-                for block in block_names(given["permutations"])
+                f"{folder}/null/{split}/{model}/{batch}.npy"
+                for batch in batch_names(given["permutations"])
             ]
     return files
 

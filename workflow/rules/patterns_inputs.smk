@@ -1,7 +1,7 @@
 # Look-ups for patterns.smk.
 
 from voxdecode.inputs.bold.bids import entities_of
-from voxdecode.inputs.bold.conditions import wanted_conditions
+from voxdecode.inputs.conditions import wanted_conditions
 from voxdecode.inputs.regions import SHAPE_KEYS, mask_path
 from voxdecode.inputs.spaces import stated_space
 

@@ -31,9 +31,9 @@ rule roi_null:
     input:
         REGION,
     output:
-        "<results>/{analysis}/null/{variant}/{subject}/{roi}/{block}.npy",
+        "<results>/{analysis}/null/{variant}/{subject}/{roi}/{batch}.npy",
     log:
-        "<results>/{analysis}/logs/roi_null/{variant}/{subject}/{roi}/{block}.log",
+        "<results>/{analysis}/logs/roi_null/{variant}/{subject}/{roi}/{batch}.log",
     wildcard_constraints:
         variant=r"[a-z]+(-[\w.-]+)?",
         analysis=only("roi"),
@@ -54,9 +54,9 @@ rule roi_sweep:
     input:
         REGION,
     output:
-        "<results>/{analysis}/work/sweeps/{subject}/{roi}/{block}.npz",
+        "<results>/{analysis}/work/sweeps/{subject}/{roi}/{batch}.npz",
     log:
-        "<results>/{analysis}/logs/roi_sweep/{subject}/{roi}/{block}.log",
+        "<results>/{analysis}/logs/roi_sweep/{subject}/{roi}/{batch}.log",
     conda:
         ENVIRONMENT
     resources:
@@ -87,7 +87,7 @@ rule roi_match:
     params:
         seed=setting("seed"),
         categories=setting("categories"),
-        draws=lambda wildcards: min(analysis(wildcards)["draws"], BLOCK_SIZE),
+        draws=lambda wildcards: min(analysis(wildcards)["draws"], BATCH_SIZE),
         code=code("roi_match"),
     script:
         "../../scripts/roi_match.py"
@@ -97,9 +97,9 @@ rule roi_audit:
     input:
         "<results>/{analysis}/work/patterns/{subject}.npz",
     output:
-        "<results>/{analysis}/null/audit/sub-{subject}/{block}.npy",
+        "<results>/{analysis}/null/audit/sub-{subject}/{batch}.npy",
     log:
-        "<results>/{analysis}/logs/roi_audit/{subject}/{block}.log",
+        "<results>/{analysis}/logs/roi_audit/{subject}/{batch}.log",
     wildcard_constraints:
         analysis=only("roi"),
     conda:

@@ -1,6 +1,6 @@
 # Look-ups for roi.smk.
 
-from voxdecode.runtime.blocks import BLOCK_SIZE
+from voxdecode.runtime.batches import BATCH_SIZE
 
 ROI_TABLES = {
     name: f"<results>/{{analysis}}/{name}.tsv"
@@ -32,26 +32,26 @@ def variant_names(wildcards):
 
 
 def whole_region_results(wildcards, variant):
-    blocks = block_names(analysis(wildcards)["permutations"])
+    batches = batch_names(analysis(wildcards)["permutations"])
     return {
         "wholes": roi_files(wildcards, f"work/whole/{variant}/{{subject}}/{{roi}}.npz"),
         "nulls": roi_files(
-            wildcards, f"null/{variant}/{{subject}}/{{roi}}/{{block}}.npy", block=blocks
+            wildcards, f"null/{variant}/{{subject}}/{{roi}}/{{batch}}.npy", batch=batches
         ),
     }
 
 
 def roi_results(wildcards):
     given = analysis(wildcards)
-    draws, permutations = block_names(given["draws"]), block_names(given["permutations"])
+    draws, permutations = batch_names(given["draws"]), batch_names(given["permutations"])
     matched = "work/matched/{subject}/{roi}/{control}.npz"
     return whole_region_results(wildcards, "plain") | {
         "patterns": roi_files(wildcards, "work/patterns/{subject}.npz"),
         "counts": roi_files(wildcards, "work/patterns/{subject}_counts.tsv"),
         "excluded_runs": roi_files(wildcards, "work/patterns/{subject}_excluded.tsv"),
         "regions": roi_files(wildcards, "work/regions/{subject}/{roi}.tsv"),
-        "sweeps": roi_files(wildcards, "work/sweeps/{subject}/{roi}/{block}.npz", block=draws),
-        "audits": roi_files(wildcards, "null/audit/sub-{subject}/{block}.npy", block=permutations),
+        "sweeps": roi_files(wildcards, "work/sweeps/{subject}/{roi}/{batch}.npz", batch=draws),
+        "audits": roi_files(wildcards, "null/audit/sub-{subject}/{batch}.npy", batch=permutations),
         "matched": roi_files(wildcards, matched, "target", control=roi_names(given, "control")),
     }
 

@@ -55,9 +55,9 @@ rule searchlight:
 
 use rule searchlight as searchlight_null with:
     output:
-        "<results>/{analysis}/null/searchlight/{subject}/{categories}/{chunk}/{block}.npy",
+        "<results>/{analysis}/null/searchlight/{subject}/{categories}/{chunk}/{batch}.npy",
     log:
-        "<results>/{analysis}/logs/searchlight_null/{subject}/{categories}/{chunk}/{block}.log",
+        "<results>/{analysis}/logs/searchlight_null/{subject}/{categories}/{chunk}/{batch}.log",
 
 
 rule searchlight_gather:

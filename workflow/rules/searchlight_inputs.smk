@@ -34,14 +34,14 @@ def searchlight_results(wildcards):
         "subject": [file_name(label) for label in survey(wildcards).subjects],
         "categories": [file_name(category["name"]) for category in given["categories"]],
         "chunk": [f"{number}of{chunks}" for number in range(1, chunks + 1)],
-        "block": block_names(given["permutations"], search_job_size(wildcards)[1]),
+        "batch": batch_names(given["permutations"], search_job_size(wildcards)[1]),
     }
     patterns = {
         "patterns": "work/patterns/{subject}.npz",
         "means": "work/patterns/{subject}_mean.nii.gz",
         "centres": "work/centres/{subject}.npz",
         "observed": "work/searchlight/{subject}/{categories}/{chunk}.npy",
-        "nulls": "null/searchlight/{subject}/{categories}/{chunk}/{block}.npy",
+        "nulls": "null/searchlight/{subject}/{categories}/{chunk}/{batch}.npy",
     }
     return {
         name: expand(

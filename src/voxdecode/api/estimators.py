@@ -17,15 +17,15 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from voxdecode.across.decoders.final import fit_scorer, tuning_folds
+from voxdecode.across.decoders.scorers import JointScorer, products
+from voxdecode.across.multilabel.metrics import METRICS
+from voxdecode.across.multilabel.models import TRAINERS
+from voxdecode.across.multilabel.nested import Training
 from voxdecode.arrays import Floats
-from voxdecode.decoders.final import fit_scorer, tuning_folds
-from voxdecode.decoders.scorers import JointScorer, products
 from voxdecode.errors import InputError, suggestion
-from voxdecode.multilabel.metrics import METRICS
-from voxdecode.multilabel.models import TRAINERS
-from voxdecode.multilabel.nested import Training
-from voxdecode.roi import decode
-from voxdecode.solvers.pooling import softmax
+from voxdecode.solvers.one_vs_all.pooling import softmax
+from voxdecode.within import decode
 
 FLOATS = (np.float64, np.float32)
 

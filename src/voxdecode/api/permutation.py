@@ -8,18 +8,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array, check_consistent_length
 
+from voxdecode.across.folds import make_folds
+from voxdecode.across.multilabel.crossval import CrossValidation
+from voxdecode.across.multilabel.scoring import SCORES
 from voxdecode.api.estimators import MultilabelDecoder, PatternClassifier, require_choice
 from voxdecode.api.sweep import all_conditions
 from voxdecode.arrays import Floats
 from voxdecode.errors import InputError
 from voxdecode.inference.permutation import p_values
 from voxdecode.inputs.maps.design import Design
-from voxdecode.multilabel.crossval import CrossValidation
-from voxdecode.multilabel.folds import make_folds
-from voxdecode.multilabel.scoring import SCORES
-from voxdecode.roi.scoring import accuracies, null_accuracies
-from voxdecode.roi.variants import Variant
-from voxdecode.runtime.blocks import block_names, block_range
+from voxdecode.runtime.batches import batch_names, batch_range
+from voxdecode.within.scoring import accuracies, null_accuracies
+from voxdecode.within.variants import Variant
 
 # The columns of `groups` that each split's folds and null need.
 NEEDS = {
@@ -57,7 +57,7 @@ def permutation_test(
     """
     if permutations < 0:
         raise InputError(f"permutations is {permutations}. Give 0 or more.")
-    blocks = [block_range(name) for name in block_names(permutations)]
+    blocks = [batch_range(name) for name in batch_names(permutations)]
     table = pd.DataFrame(groups)
     if isinstance(estimator, MultilabelDecoder):
         require_choice("split", split, NEEDS)

@@ -9,8 +9,8 @@ from sklearn.utils.validation import check_consistent_length, check_X_y
 
 from voxdecode.errors import InputError
 from voxdecode.patterns.samples import Patterns
-from voxdecode.roi.categories import CategorySet, category_sets
-from voxdecode.roi.sweep import sweep
+from voxdecode.within.categories import CategorySet, category_sets
+from voxdecode.within.sweep import sweep
 
 TENTHS = tuple(tenth / 10 for tenth in range(1, 11))
 

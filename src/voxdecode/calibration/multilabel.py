@@ -4,15 +4,15 @@ from functools import partial
 
 import numpy as np
 
+from voxdecode.across.folds import codes, make_folds
+from voxdecode.across.multilabel.crossval import CrossValidation
+from voxdecode.across.multilabel.metrics import METRICS
+from voxdecode.across.multilabel.nested import Training
+from voxdecode.across.multilabel.scoring import SCORES
 from voxdecode.arrays import Floats
 from voxdecode.calibration.case import ALPHA, PAPER, Case
 from voxdecode.inference.permutation import corrected_p_values, p_values
 from voxdecode.inputs.maps.design import Design
-from voxdecode.multilabel.crossval import CrossValidation
-from voxdecode.multilabel.folds import codes, make_folds
-from voxdecode.multilabel.metrics import METRICS
-from voxdecode.multilabel.nested import Training
-from voxdecode.multilabel.scoring import SCORES
 
 CONTRASTS_PER_STUDY = (1, 1, 1, 1, 2, 2, 2, 3, 3, 4)
 LABELS, FEATURES, PERMUTATIONS = 4, 30, 19

@@ -18,17 +18,17 @@ from voxdecode.calibration.roi_data import (
     simulate_subject,
 )
 from voxdecode.inference.prevalence import Prevalence, fails_order_audit, prevalence
-from voxdecode.inference.roi.scores import Scores, significant
 from voxdecode.inference.sign_flip import sign_flip_test
+from voxdecode.inference.within.scores import Scores, significant
 from voxdecode.inference.zhang import binomial_p, binomial_trials
 from voxdecode.patterns.samples import Patterns
-from voxdecode.roi.audit import DECODER
-from voxdecode.roi.categories import CategorySet, category_sets
-from voxdecode.roi.confounds import confound
-from voxdecode.roi.relabel import one_order
-from voxdecode.roi.scoring import accuracies, null_accuracies
-from voxdecode.roi.sweep import at_equal_size
-from voxdecode.roi.variants import PLAIN, Variant
+from voxdecode.within.audit import DECODER
+from voxdecode.within.categories import CategorySet, category_sets
+from voxdecode.within.confounds import confound
+from voxdecode.within.relabel import one_order
+from voxdecode.within.scoring import accuracies, null_accuracies
+from voxdecode.within.sweep import at_equal_size
+from voxdecode.within.variants import PLAIN, Variant
 
 PERMUTATIONS = range(39)
 SETS = [

@@ -7,12 +7,12 @@ longer on some data than on other, so expect to be off by a factor of two.
 import math
 from dataclasses import dataclass
 
+from voxdecode.across.folds import FOLDS
+from voxdecode.across.multilabel.crossval import RECOGNISING_SPLITS, SCRAMBLES
 from voxdecode.config.resolve import Settings
-from voxdecode.inputs.bold.conditions import wanted_conditions
+from voxdecode.inputs.conditions import wanted_conditions
 from voxdecode.inputs.survey.findings import Survey
-from voxdecode.multilabel.crossval import RECOGNISING_SPLITS, SCRAMBLES
-from voxdecode.multilabel.folds import FOLDS
-from voxdecode.runtime.blocks import block_names
+from voxdecode.runtime.batches import batch_names
 
 JOB_SECONDS, JOB_MEGABYTES = 0.4, 200
 REPORT_SECONDS = 8
@@ -66,7 +66,7 @@ def _multilabel(analysis: Settings, data: Survey) -> Estimate:
             setup = factorising * bool(labelling)
             scrambles = setup + SCRAMBLES * labelling if split in RECOGNISING_SPLITS else 0
             training += FOLDS * JOB_SECONDS + setup + labelling + scrambles
-            null += len(block_names(permutations)) * (JOB_SECONDS + setup)
+            null += len(batch_names(permutations)) * (JOB_SECONDS + setup)
             null += permutations * labelling
     stages = {
         "Gram matrix": 3 * JOB_SECONDS + reading + 2.2e-11 * n**2 * data.n_voxels,
@@ -92,8 +92,8 @@ def _regions(analysis: Settings, data: Survey) -> dict[str, float]:
     validations = [_svm_seconds(size) for size in _set_sizes(analysis, data)]
     subsets = analysis["draws"] * sum(fraction < 1 for fraction in analysis["fractions"])
     sweep = subsets * sum(seconds + 2e-4 for seconds in validations)
-    sweep += (3 + len(block_names(analysis["draws"]))) * JOB_SECONDS
-    blocks = len(block_names(analysis["permutations"])) * JOB_SECONDS
+    sweep += (3 + len(batch_names(analysis["draws"]))) * JOB_SECONDS
+    blocks = len(batch_names(analysis["permutations"])) * JOB_SECONDS
     null = blocks + analysis["permutations"] * sum(validations)
     tests = 1 + sum(len(values or ()) for values in analysis["variants"].values())
     n_rois = len(analysis["rois"])

@@ -20,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(arguments: argparse.Namespace) -> None:
-    from voxdecode.decoders.apply import ranked_labels
-    from voxdecode.decoders.saved import load_decoder
+    from voxdecode.across.decoders.apply import ranked_labels
+    from voxdecode.across.decoders.saved import load_decoder
     from voxdecode.tidy import write_tidy
 
     decoder = load_decoder(arguments.decoder)

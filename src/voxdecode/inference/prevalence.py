@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats
-from voxdecode.inference.roi.scores import Scores
+from voxdecode.inference.within.scores import Scores
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from nibabel.filebasedimages import ImageFileError
 from nibabel.spatialimages import HeaderDataError
 
 from voxdecode.arrays import Bools, Floats
+from voxdecode.data.grids import Grid, resample
 from voxdecode.errors import InputError
 from voxdecode.files import require_file
-from voxdecode.inputs.grids import Grid, resample
 from voxdecode.inputs.limits import MAX_GRID_VOXELS
 
 Image = AnalyzeImage  # the base of nibabel's NIfTI classes too

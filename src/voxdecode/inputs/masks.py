@@ -8,8 +8,8 @@ import numpy as np
 from nibabel.affines import apply_affine, voxel_sizes
 
 from voxdecode.arrays import Bools, Ints
+from voxdecode.data.grids import Grid, resample
 from voxdecode.errors import InputError
-from voxdecode.inputs.grids import Grid, resample
 from voxdecode.inputs.images import open_volume, read_mask
 from voxdecode.inputs.limits import MAX_VOXELS
 from voxdecode.inputs.mni import mni_template

@@ -7,7 +7,7 @@ import numpy as np
 from nibabel.affines import from_matvec
 
 from voxdecode.arrays import Floats
-from voxdecode.inputs.grids import Grid
+from voxdecode.data.grids import Grid
 from voxdecode.inputs.images import open_volume, read_voxels
 
 MNI_TEMPLATE = "datasets/data/mni_icbm152_{}_tal_nlin_sym_09a_converted.nii.gz"

@@ -7,8 +7,8 @@ import numpy as np
 from nibabel.affines import apply_affine
 
 from voxdecode.arrays import Bools
+from voxdecode.data.grids import Grid, resample
 from voxdecode.errors import InputError
-from voxdecode.inputs.grids import Grid, resample
 from voxdecode.inputs.images import open_volume, read_voxels, require_position
 from voxdecode.inputs.masks import Mask
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 from nibabel.affines import apply_affine, obliquity
 
+from voxdecode.data.grids import Grid
 from voxdecode.inputs.bold.bids import entities_of
-from voxdecode.inputs.grids import Grid
 
 Space = Literal["mni", "native", "unknown"]
 NATIVE_SPACES = ("native", "t1w", "t2w", "anat", "func", "boldref", "sbref", "individual", "orig")

@@ -6,9 +6,9 @@ from functools import reduce
 import numpy as np
 
 from voxdecode.arrays import Floats
-from voxdecode.inputs.bold.betas import Beta, betas_by_run
+from voxdecode.data.grids import Grid, resample
+from voxdecode.inputs.betas import Beta, betas_by_run
 from voxdecode.inputs.bold.bids import is_excluded
-from voxdecode.inputs.grids import Grid, resample
 from voxdecode.inputs.images import open_volume, read_voxels
 from voxdecode.patterns.subject import RunPatterns, Subject
 

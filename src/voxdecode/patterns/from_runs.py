@@ -6,11 +6,11 @@ from contextlib import suppress
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats
+from voxdecode.data.grids import Grid, resample
 from voxdecode.errors import InputError
 from voxdecode.inputs.bold.confounds import Confounds, read_confounds
 from voxdecode.inputs.bold.events import read_events
 from voxdecode.inputs.bold.runs import Run
-from voxdecode.inputs.grids import Grid, resample
 from voxdecode.inputs.images import each_volume, open_image, read_mask
 from voxdecode.patterns.cleaning import drifts
 from voxdecode.patterns.estimates import Estimates, Estimator, Recipe, plan_estimates

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from voxdecode.arrays import Floats
+from voxdecode.data.grids import Grid, Sampler
 from voxdecode.errors import InputError
-from voxdecode.inputs.grids import Grid, Sampler
 from voxdecode.inputs.images import read_voxels
 from voxdecode.inputs.maps.files import Maps
 

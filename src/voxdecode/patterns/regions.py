@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from voxdecode.arrays import Bools, Ints
+from voxdecode.data.grids import Grid, Sampler
 from voxdecode.errors import InputError
-from voxdecode.inputs.grids import Grid, Sampler
 from voxdecode.inputs.mni import mni_template
 from voxdecode.inputs.regions import Roi, describe_region, place_region
 from voxdecode.patterns.samples import Patterns

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from voxdecode.arrays import Bools, Floats, Ints, Strings
+from voxdecode.data.grids import Grid
 from voxdecode.errors import InputError, refuse
-from voxdecode.inputs.bold.conditions import scarce_conditions
-from voxdecode.inputs.grids import Grid
+from voxdecode.inputs.conditions import scarce_conditions
 from voxdecode.inputs.images import Image
 from voxdecode.inputs.spaces import space_of
 from voxdecode.patterns.samples import Patterns

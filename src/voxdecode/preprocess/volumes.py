@@ -15,7 +15,7 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from voxdecode.arrays import Bools, Floats
-from voxdecode.inputs.grids import Grid
+from voxdecode.data.grids import Grid
 from voxdecode.inputs.images import write_volume
 
 

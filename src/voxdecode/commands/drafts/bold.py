@@ -12,11 +12,11 @@ import numpy as np
 from nibabel.affines import apply_affine, voxel_sizes
 
 from voxdecode.commands.drafts.draft import IMAGES, Draft, find_files, find_table
-from voxdecode.inputs.bold.betas import REQUIRED, read_betas
+from voxdecode.data.grids import Grid
+from voxdecode.inputs.betas import REQUIRED, read_betas
 from voxdecode.inputs.bold.bids import BidsFile, Layout, open_layouts
 from voxdecode.inputs.bold.find_runs import CONFIG_KEYS, UNNAMED, USUAL_VERSIONS, VERSIONS
 from voxdecode.inputs.bold.registrable import require_registrable
-from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.images import Image, open_image
 from voxdecode.inputs.problems import noting
 from voxdecode.inputs.spaces import space_of

@@ -5,10 +5,10 @@ That leaves out how decoders vary with their training data, so the intervals are
 
 import numpy as np
 
+from voxdecode.across.folds import TEST
+from voxdecode.across.multilabel.metrics import METRICS, example_metrics
+from voxdecode.across.multilabel.scoring import defined_mean
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.multilabel.folds import TEST
-from voxdecode.multilabel.metrics import METRICS, example_metrics
-from voxdecode.multilabel.scoring import defined_mean
 
 RESAMPLES = 1000
 

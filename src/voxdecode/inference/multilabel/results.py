@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from voxdecode.across.folds import TEST, groups_of
+from voxdecode.across.multilabel.scoring import SCORES, defined_mean, fold_scores
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.inference.multilabel.bootstrap import resample_groups, resampled_scores
 from voxdecode.inference.permutation import corrected_p_values
 from voxdecode.inputs.maps.design import Design
-from voxdecode.multilabel.folds import TEST, groups_of
-from voxdecode.multilabel.scoring import SCORES, defined_mean, fold_scores
 from voxdecode.seeds import generator
 
 CHANCE_MODEL = "popularity"  # a baseline: it gets no verdict and no place in a corrected family

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from voxdecode.across.multilabel.scoring import SCORES
 from voxdecode.arrays import Floats, Ints
 from voxdecode.inference.multilabel.results import ModelResult, SplitResult
 from voxdecode.inference.multilabel.tables import tidy_tables
 from voxdecode.inputs.maps.design import Design
-from voxdecode.multilabel.scoring import SCORES
 
 COLUMNS = {
     "predictions": ["split", "model", "outer", "id", "label", "truth", "score", "predicted"],

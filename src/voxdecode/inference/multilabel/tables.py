@@ -5,13 +5,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from voxdecode.across.folds import TEST, groups_of
+from voxdecode.across.multilabel.baselines import baseline_scores
+from voxdecode.across.multilabel.scoring import SCORES, defined_mean
 from voxdecode.inference.multilabel.bootstrap import interval
 from voxdecode.inference.multilabel.results import CHANCE_MODEL, SplitResult
 from voxdecode.inference.permutation import p_values
 from voxdecode.inputs.maps.design import Design
-from voxdecode.multilabel.baselines import baseline_scores
-from voxdecode.multilabel.folds import TEST, groups_of
-from voxdecode.multilabel.scoring import SCORES, defined_mean
 from voxdecode.tidy import long_table
 
 

@@ -12,16 +12,16 @@ from nibabel.affines import apply_affine
 from scipy import ndimage
 
 from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.data.grids import Grid
 from voxdecode.inference.permutation import too_few
-from voxdecode.inference.roi.results import GROUP, Study
-from voxdecode.inference.roi.scores import significant
-from voxdecode.inference.roi.tables import design_table
 from voxdecode.inference.searchlight.maps import MapTest, Reader, corrected_maps, mean_reader
-from voxdecode.inputs.grids import Grid
+from voxdecode.inference.within.results import GROUP, Study
+from voxdecode.inference.within.scores import significant
+from voxdecode.inference.within.tables import design_table
 from voxdecode.inputs.images import open_volume, write_volume
 from voxdecode.inputs.spaces import NATIVE_SPACES, is_oblique, space_of
 from voxdecode.locations import file_name
-from voxdecode.searchlight.stored import StoredMap
+from voxdecode.within.searchlight.stored import StoredMap
 
 PEAK_COLUMNS = ["accuracy", "z_score", "p_corrected", "x", "y", "z"]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from nibabel.affines import voxel_sizes
 
+from voxdecode.data.grids import Grid
 from voxdecode.errors import InputError
-from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.images import Image
 
 MAX_VOXEL_MM = 8

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from voxdecode.inputs.grids import Grid
+from voxdecode.data.grids import Grid
 from voxdecode.inputs.images import Image, image_files, open_volume, require_position
 from voxdecode.inputs.maps.samples import repeats
 from voxdecode.inputs.masks import Mask, analysis_mask, reference_mask

@@ -1,7 +1,7 @@
 """Survey a table of the user's own estimates."""
 
 from voxdecode.config.resolve import Settings
-from voxdecode.inputs.bold.betas import (
+from voxdecode.inputs.betas import (
     Beta,
     betas_by_run,
     chosen_betas,
@@ -9,7 +9,7 @@ from voxdecode.inputs.bold.betas import (
     read_betas,
 )
 from voxdecode.inputs.bold.bids import is_excluded
-from voxdecode.inputs.bold.conditions import settle_conditions, wanted_conditions
+from voxdecode.inputs.conditions import settle_conditions, wanted_conditions
 from voxdecode.inputs.images import image_files, open_volume
 from voxdecode.inputs.problems import noting
 from voxdecode.inputs.survey.findings import Survey

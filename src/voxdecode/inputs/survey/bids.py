@@ -6,7 +6,6 @@ import numpy as np
 
 from voxdecode.config.resolve import Settings
 from voxdecode.errors import InputError
-from voxdecode.inputs.bold.conditions import settle_conditions, wanted_conditions
 from voxdecode.inputs.bold.confounds import read_confounds
 from voxdecode.inputs.bold.events import (
     Events,
@@ -18,6 +17,7 @@ from voxdecode.inputs.bold.events import (
 from voxdecode.inputs.bold.find_runs import Dataset
 from voxdecode.inputs.bold.registrable import require_registrable
 from voxdecode.inputs.bold.runs import Run
+from voxdecode.inputs.conditions import settle_conditions, wanted_conditions
 from voxdecode.inputs.images import Image, open_image, open_volume
 from voxdecode.inputs.limits import MAX_RUN_VOLUMES
 from voxdecode.inputs.problems import noting

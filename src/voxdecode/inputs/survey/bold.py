@@ -2,7 +2,7 @@
 
 from voxdecode.config.resolve import Settings
 from voxdecode.errors import InputError
-from voxdecode.inputs.bold.conditions import crossed
+from voxdecode.inputs.conditions import crossed
 from voxdecode.inputs.problems import first_few, noting
 from voxdecode.inputs.survey.betas import survey_betas
 from voxdecode.inputs.survey.bids import survey_bids

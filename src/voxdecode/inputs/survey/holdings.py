@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from voxdecode.config.resolve import Settings
+from voxdecode.data.grids import Grid
 from voxdecode.errors import refuse, suggestion
 from voxdecode.inputs import limits
 from voxdecode.inputs.bold.bids import Entities, entities_of, is_named
-from voxdecode.inputs.bold.conditions import (
+from voxdecode.inputs.conditions import (
     cross_validated,
     crossed,
     scarce_conditions,
     wanted_conditions,
 )
-from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.images import Image
 from voxdecode.inputs.mni import NORMALISED_MM, mni_grid
 from voxdecode.inputs.names import subject_key

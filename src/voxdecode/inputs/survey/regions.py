@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from voxdecode.arrays import Ints
+from voxdecode.data.grids import Grid
 from voxdecode.errors import InputError
-from voxdecode.inputs.grids import Grid
 from voxdecode.inputs.images import Image, image_files, open_volume, read_mask
 from voxdecode.inputs.regions import Roi, describe_region, mask_path, place_region, regions_of
 from voxdecode.inputs.spaces import is_oblique, space_of

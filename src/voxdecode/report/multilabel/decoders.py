@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from voxdecode.decoders.names import KINDS, image_path, saved_models
+from voxdecode.across.decoders.names import KINDS, image_path, saved_models
 from voxdecode.inputs.maps.design import Design
 from voxdecode.inputs.masks import reference_mask
 from voxdecode.report.multilabel.glass import GlassBrain

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from voxdecode.multilabel.metrics import METRICS
+from voxdecode.across.multilabel.metrics import METRICS
 from voxdecode.report.multilabel.results import (
     GROUP_NAMES,
     METRIC_NAMES,

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from voxdecode.multilabel.metrics import METRICS
+from voxdecode.across.multilabel.metrics import METRICS
 from voxdecode.sources.facts import OPENFMRI_LABELS, OPENFMRI_PROCESSES
 from voxdecode.tidy import read_tidy
 

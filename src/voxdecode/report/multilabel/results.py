@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from voxdecode.across.folds import SPLITS
 from voxdecode.inference.multilabel.results import CHANCE_MODEL
 from voxdecode.inference.permutation import too_few
-from voxdecode.multilabel.folds import SPLITS
 from voxdecode.tidy import read_tidy
 
 METRIC_NAMES = {

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from voxdecode.across.multilabel.scoring import defined_mean
 from voxdecode.arrays import Floats
-from voxdecode.multilabel.scoring import defined_mean
 
 
 def label_metrics(predictions: pd.DataFrame) -> pd.DataFrame:

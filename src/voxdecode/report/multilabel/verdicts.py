@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from voxdecode.across.folds import FOLDS
 from voxdecode.inference.permutation import too_few
-from voxdecode.multilabel.folds import FOLDS
 from voxdecode.report.multilabel.published import earns_star, reconstructed_contrasts
 from voxdecode.report.multilabel.results import (
     BASELINE_NAMES,

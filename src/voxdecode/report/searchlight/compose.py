@@ -6,10 +6,10 @@ import pandas as pd
 
 from voxdecode.report.page import Figure, Page, Section, Table, Verdict, number, p_text, percent
 from voxdecode.report.preprocessing import preprocessing_notices, preprocessing_section
-from voxdecode.report.roi.verdicts import Finding, finding, notices
 from voxdecode.report.searchlight.figures import map_figure, null_figure
 from voxdecode.report.searchlight.methods import methods
 from voxdecode.report.searchlight.results import SearchResults, place, whose
+from voxdecode.report.within.verdicts import Finding, finding, notices
 from voxdecode.words import counted
 
 MOST_CLUSTERS = 10  # per map

@@ -10,13 +10,13 @@ from matplotlib.colors import Normalize
 from matplotlib.ticker import PercentFormatter
 
 from voxdecode.arrays import Bools, Floats
-from voxdecode.inference.roi.results import GROUP
 from voxdecode.inference.searchlight.gather import map_path
+from voxdecode.inference.within.results import GROUP
 from voxdecode.locations import file_name
 from voxdecode.report.page import Figure
-from voxdecode.report.roi.layout import short
 from voxdecode.report.searchlight.results import SearchResults, whose
 from voxdecode.report.style import COLOURS, GREY, panels
+from voxdecode.report.within.layout import short
 
 SLICES, MOST_MAPS = 6, 7
 OUTLINE = "#00d0ff"

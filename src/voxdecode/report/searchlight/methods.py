@@ -1,8 +1,8 @@
 """The methods paragraphs of a searchlight's report, written from what was run."""
 
 from voxdecode.report.references import cited_in
-from voxdecode.report.roi.methods import describe_data, describe_set
 from voxdecode.report.searchlight.results import SearchResults
+from voxdecode.report.within.methods import describe_data, describe_set
 from voxdecode.words import listing
 
 COST = "the inverse square of the training patterns' mean length"

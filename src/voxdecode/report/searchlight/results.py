@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from voxdecode.inference.roi.results import GROUP
-from voxdecode.report.roi.layout import short
-from voxdecode.report.roi.results import Results
+from voxdecode.inference.within.results import GROUP
+from voxdecode.report.within.layout import short
+from voxdecode.report.within.results import Results
 
 
 class SearchResults(Results):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from voxdecode.config.resolve import Settings
-from voxdecode.inputs.bold.conditions import crossed, settle_conditions
+from voxdecode.inputs.conditions import crossed, settle_conditions
 from voxdecode.inputs.problems import noting
 from voxdecode.inputs.regions import regions_of
 from voxdecode.inputs.survey.findings import Survey

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from voxdecode.inputs.grids import Grid, resample
+from voxdecode.data.grids import Grid, resample
 from voxdecode.inputs.images import open_volume, read_voxels, write_volume
 from voxdecode.sources.download.archive import Archive
 from voxdecode.sources.facts import OPENFMRI_COLLECTION

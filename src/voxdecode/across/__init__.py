@@ -1,0 +1,1 @@
+"""Decode between people: folds, nulls and models for one map per row."""

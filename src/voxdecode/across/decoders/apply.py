@@ -1,0 +1,94 @@
+"""Rank the labels of new maps with a saved decoder."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from voxdecode.across.decoders.saved import Decoder
+from voxdecode.across.decoders.scorers import JointScorer
+from voxdecode.arrays import Floats
+from voxdecode.data.grids import Grid
+from voxdecode.errors import InputError, refuse
+from voxdecode.files import require_file
+from voxdecode.inputs.images import Image, open_volume
+from voxdecode.inputs.maps.files import Maps
+from voxdecode.inputs.masks import Mask
+from voxdecode.inputs.matrices import MatrixFile
+from voxdecode.inputs.problems import first_few, noting
+from voxdecode.patterns.maps import masked_rows
+
+BATCH = 32
+
+
+def ranked_labels(decoder: Decoder, paths: list[str]) -> pd.DataFrame:
+    """Return a row for each map and label, with each map's highest score first."""
+    rows = _image_rows(paths, decoder.mask) if decoder.mask else _matrix_rows(paths, decoder)
+    tables = []
+    while batch := list(islice(rows, BATCH)):
+        maps = np.array([_filled(name, row) for name, row in batch])
+        for (name, _), values, scores in zip(batch, maps, decoder.scores(maps), strict=True):
+            table = _ranking(decoder, name, scores)
+            tables.append(table.assign(coverage=np.mean(values != 0)) if decoder.mask else table)
+    return pd.concat(tables)
+
+
+def _ranking(decoder: Decoder, name: str, scores: Floats) -> pd.DataFrame:
+    order = np.argsort(-scores, kind="stable")
+    columns = {
+        "map": name,
+        "rank": 1 + np.arange(len(order)),
+        "label": decoder.labels[order],
+        "score": scores[order],
+        "predicted": (scores[order] > 0).astype(int),
+    }
+    if isinstance(decoder.scorer, JointScorer):
+        columns["probability"] = decoder.scorer.probabilities(scores[order])
+    return pd.DataFrame(columns)
+
+
+def _filled(name: str, row: Floats) -> Floats:
+    """A missing value is 0, as in training."""
+    filled = np.where(np.isfinite(row), row, 0)
+    if not filled.any():
+        raise InputError(f"{name}: every value that the decoder reads is zero or missing.")
+    return filled
+
+
+def _image_rows(paths: list[str], mask: Mask) -> Iterator[tuple[str, Floats]]:
+    problems: list[str] = []
+    images = []
+    for path in paths:
+        with noting(problems):
+            images.append(_open_map(path, mask))
+    refuse(first_few(problems))
+    for path, image in zip(paths, images, strict=True):
+        # One at a time: a copy of another map is a fault in training, but not here.
+        yield path, next(masked_rows(Maps([image], mask))).astype(np.float32)
+
+
+def _open_map(path: str, mask: Mask) -> Image:
+    image = open_volume(path)
+    if not mask.shares_space(Grid.of(image)):
+        raise InputError(
+            f"{path} and {mask.name} are in different spaces: they barely overlap, or one has "
+            "lost its origin. Normalise the map to the space of the training maps."
+        )
+    return image
+
+
+def _matrix_rows(paths: list[str], decoder: Decoder) -> Iterator[tuple[str, Floats]]:
+    wanted = f"Give a .npy matrix with a row per sample and {decoder.n_features} columns."
+    for path in paths:
+        if not path.lower().endswith(".npy"):
+            raise InputError(f"{path}: this decoder was trained on features, not maps. {wanted}")
+        require_file(Path(path))
+        matrix = MatrixFile.open(path)
+        n_rows, n_columns = matrix.shape
+        if n_columns != decoder.n_features:
+            raise InputError(f"{path}: it has {n_columns} columns. {wanted}")
+        for row in range(n_rows):
+            values = matrix.read(range(row, row + 1), range(n_columns))[0]
+            yield f"{path}[{row}]", values.astype(np.float32)

@@ -1,0 +1,77 @@
+"""A decoder as a file: a NumPy archive of plain arrays. docs/decoders.md describes it."""
+
+import zlib
+from dataclasses import dataclass, fields
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from voxdecode.across.decoders.scorers import JointScorer, LinearScorer, Scorer
+from voxdecode.arrays import Floats, Strings
+from voxdecode.data.grids import Grid
+from voxdecode.errors import InputError
+from voxdecode.files import require_file
+from voxdecode.inputs.masks import Mask
+
+# Raise this whenever the same arrays would score a map differently, and keep reading the old ones.
+VERSION = 1
+DAMAGE = (BadZipFile, EOFError, KeyError, OSError, TokenError, TypeError, ValueError, zlib.error)
+
+
+@dataclass(frozen=True)
+class Decoder:
+    model: str
+    labels: Strings
+    scorer: Scorer
+    mask: Mask | None  # None if it was trained on a table of features
+    simulated: bool
+
+    @property
+    def n_features(self) -> int:
+        scorer = self.scorer
+        return (scorer.maps if isinstance(scorer, JointScorer) else scorer.weights).shape[1]
+
+    def scores(self, maps: Floats) -> Floats:
+        """Return (map, label) scores for (map, feature) values."""
+        return self.scorer.scores(maps)
+
+    def save(self, path: str | Path) -> None:
+        arrays = {field.name: getattr(self.scorer, field.name) for field in fields(self.scorer)}
+        if self.mask:
+            arrays |= {"mask": self.mask.inside, "affine": self.mask.grid.affine}
+        about: dict[str, Any] = {
+            key: getattr(self, key) for key in ("model", "labels", "simulated")
+        }
+        np.savez(path, voxdecode_decoder=VERSION, **about, **arrays)
+
+
+def load_decoder(path: str | Path) -> Decoder:
+    """Read a decoder that the workflow saved. Nothing in the file is unpickled or run."""
+    require_file(Path(path))
+    try:
+        with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
+            version = int(arrays["voxdecode_decoder"])
+            if version <= VERSION:
+                return _decoder(arrays, path)
+    except DAMAGE:
+        raise InputError(
+            f"{path}: this is not a voxdecode decoder, or it is damaged. "
+            "Give a file from an analysis's decoders folder."
+        ) from None
+    raise InputError(
+        f"{path}: this decoder has format version {version}, and this voxdecode reads up to "
+        f"version {VERSION}. Upgrade voxdecode."
+    )
+
+
+def _decoder(arrays: Any, path: str | Path) -> Decoder:
+    model, mask = str(arrays["model"]), None
+    kind = JointScorer if model == "joint" else LinearScorer
+    scorer = kind(**{field.name: arrays[field.name][()] for field in fields(kind)})
+    if "mask" in arrays:
+        inside = arrays["mask"]
+        mask = Mask(f"the mask of {path}", Grid(inside.shape, arrays["affine"]), inside)
+    return Decoder(model, arrays["labels"], scorer, mask, bool(arrays["simulated"]))

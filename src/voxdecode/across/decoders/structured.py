@@ -1,0 +1,63 @@
+"""Spatially regularised logistic regression for one label, through nilearn's SpaceNet."""
+
+import warnings
+from dataclasses import dataclass
+
+import nibabel
+import numpy as np
+from nilearn.decoding import SpaceNetClassifier
+from nilearn.image import crop_img
+from nilearn.masking import unmask
+
+from voxdecode.across.decoders.scorers import LinearScorer, lengths
+from voxdecode.across.folds import TEST
+from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.inputs.masks import Mask
+
+
+@dataclass(frozen=True)
+class Structured:
+    penalty: str  # graph-net or tv-l1
+    maps: Floats  # (sample, voxel)
+    mask: Mask
+    unit: bool
+
+    def held_out_scores(self, truth: Bools, folds: Ints) -> Floats:
+        """Score each sample in its outer fold, for (sample,) truth and (outer, sample) folds."""
+        scores = np.empty(len(truth))
+        for inner in folds:
+            scores[inner == TEST] = self.fit(truth, inner).scores(self.maps[inner == TEST])[:, 0]
+        return scores
+
+    def fit(self, truth: Bools, inner: Ints) -> LinearScorer:
+        """Fit the samples that are in an inner fold. SpaceNet averages each fold's best fit."""
+        train = inner != TEST
+        maps, classes = self.maps[train], truth[train]
+        maps /= lengths(maps, self.unit)[:, None]
+        # SpaceNet would standardise a test set by its own values, and its intercept assumes
+        # centred maps. So the scaling is done here, and folded into the weights.
+        mean = maps.mean(axis=0, dtype=np.float64)
+        maps -= mean
+        spread = float(maps.std())
+        if classes.all() or not classes.any() or spread == 0:
+            return LinearScorer(0 * mean[None], np.array([2 * classes.mean() - 1]), self.unit)
+        fitted = self._space_net(maps / spread, classes, inner[train])
+        weights = fitted.coef_ / spread
+        return LinearScorer(weights, fitted.intercept_ - weights @ mean, self.unit)
+
+    def _space_net(self, maps: Floats, classes: Bools, inner: Ints) -> SpaceNetClassifier:
+        whole = nibabel.Nifti1Image(self.mask.inside.astype(np.int8), self.mask.grid.affine)
+        mask = crop_img(whole, copy_header=True)
+        model = SpaceNetClassifier(
+            self.penalty, mask=mask, standardize=False, cv=_usable_folds(classes, inner)
+        )
+        with warnings.catch_warnings(action="ignore"):  # on constant maps along its path
+            return model.fit(unmask(maps, mask), classes.astype(int))
+
+
+def _usable_folds(classes: Bools, inner: Ints) -> list[tuple[Ints, Ints]]:
+    """A fold needs both classes on both sides. With none such, tune on the training samples."""
+    sides = [(inner != fold, inner == fold) for fold in np.unique(inner)]
+    usable = [pair for pair in sides if all(len(set(classes[side])) == 2 for side in pair)]
+    rows = np.arange(len(classes))
+    return [(rows[train], rows[held]) for train, held in usable] or [(rows, rows)]

@@ -1,0 +1,136 @@
+"""All that training needs and that no label affects: kernels, their factors and the grid."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from voxdecode.arrays import Floats, Ints
+from voxdecode.solvers.one_vs_all.basis import Basis, factorise, novelty
+
+if TYPE_CHECKING:
+    from voxdecode.solvers.one_vs_all.workspace import Workspace
+
+PAPER_GRID = 10 ** np.arange(-3, 2.1, 0.5)
+# The constant feature's length, in units of the maps' spread: its weight is barely penalised.
+INTERCEPT_SCALING = 10.0
+
+
+@dataclass(frozen=True)
+class Training:
+    """How maps are scaled, and which metric chooses C.
+
+    ``none`` is the paper: raw maps, its grid, and an intercept for ridge alone. ``unit`` scales
+    maps to unit length, centres them on the training mean, gives every model an intercept and
+    divides the grid by the training maps' spread.
+    """
+
+    scaling: Literal["none", "unit"] = "unit"
+    tune_on: str = "one_minus_hamming"
+
+
+@dataclass(frozen=True)
+class View:
+    """A fold as one kind of model sees it."""
+
+    basis: Basis
+    held: Floats  # (held-out sample, feature)
+    centred: bool
+    constant: float  # the square of the constant feature
+
+    @cached_property
+    def workspace(self) -> "Workspace":
+        """What the iterative solvers step on. Only the models that use them import numba."""
+        from voxdecode.solvers.one_vs_all.workspace import Workspace
+
+        return Workspace(self.basis, self.held)
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Training and held-out rows of a scaled Gram matrix. Views are made on first use."""
+
+    gram: Floats
+    train: Ints
+    held: Ints
+    intercept: bool
+
+    @cached_property
+    def mean_products(self) -> Floats:
+        """Every sample's inner product with the training mean."""
+        return self.gram[:, self.train].mean(axis=1)
+
+    @cached_property
+    def spread(self) -> float:
+        """The training maps' mean squared distance from their mean, or 1 if all are the same."""
+        size = self.gram.diagonal()[self.train].mean()
+        spread = size - self.mean_products[self.train].mean()
+        return float(spread) if spread > 1e-12 * size else 1.0
+
+    @cached_property
+    def centred(self) -> View:
+        """The view of least squares, whose intercept is the targets' mean."""
+        return self._view(centred=True, constant=0.0, balanced=False)
+
+    @cached_property
+    def margin(self) -> View:
+        """The view of the SVM and logistic regression, whose intercept is a constant feature."""
+        constant = INTERCEPT_SCALING**2 * self.spread if self.intercept else 0.0
+        return self._view(self.intercept, constant, balanced=True)
+
+    def dual_form(self, view: View, weights: Floats) -> tuple[Floats, Floats]:
+        """Turn (label, feature) weights into (training sample, label) coefficients and intercepts.
+
+        A map's score is then ``gram[map, train] @ coef + intercept``.
+        """
+        coef = view.basis.dual(weights).T
+        intercept = view.constant * coef.sum(axis=0)
+        if view.centred:
+            coef -= coef.mean(axis=0)
+            intercept -= self.mean_products[self.train] @ coef
+        return coef, intercept
+
+    def _view(self, centred: bool, constant: float, balanced: bool) -> View:
+        kernel = self.gram[:, self.train]
+        if centred:
+            means = self.mean_products
+            kernel += means[self.train].mean() - means[:, None] - means[self.train]
+        kernel, cross = kernel[self.train] + constant, kernel[self.held] + constant
+        basis = factorise(kernel, novelty(kernel, constant) if balanced else np.ones(len(kernel)))
+        return View(basis, basis.new_features(cross), centred, constant)
+
+
+@dataclass(frozen=True)
+class NestedFold:
+    """One outer fold with its inner folds, of which there are none if tuning is impossible."""
+
+    outer: Fold
+    inner: tuple[Fold, ...]
+    grid: Floats
+    tune_on: str
+
+
+def nested_fold(gram: Floats, inner: Ints, training: Training) -> NestedFold:
+    """Lay out an outer fold. ``inner`` is each sample's inner fold, or -1 for a test sample."""
+    unit = training.scaling == "unit"
+    if unit:
+        lengths = map_lengths(gram.diagonal())
+        gram = gram / lengths / lengths[:, None]
+
+    def fold(held_out: int) -> Fold:
+        train = np.flatnonzero((inner >= 0) & (inner != held_out))
+        return Fold(gram, train, np.flatnonzero(inner == held_out), intercept=unit)
+
+    outer, numbers = fold(-1), np.unique(inner[inner >= 0])
+    return NestedFold(
+        outer,
+        inner=tuple(map(fold, numbers)) if len(numbers) > 1 else (),
+        grid=PAPER_GRID / outer.spread if unit else PAPER_GRID,
+        tune_on=training.tune_on,
+    )
+
+
+def map_lengths(squared: Floats) -> Floats:
+    """Return what ``unit`` scaling divides maps by. An all-zero map stays zero."""
+    return np.sqrt(np.where(squared > 0, squared, 1.0))

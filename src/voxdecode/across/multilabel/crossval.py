@@ -1,0 +1,86 @@
+"""Cross-validate one model on real, scrambled and permuted labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from voxdecode.across.folds import TEST, codes
+from voxdecode.across.multilabel.nested import Fit, Training, fit_outer_fold
+from voxdecode.across.multilabel.scoring import SCORES, defined_mean, fold_scores
+from voxdecode.across.shuffles import permutations, scrambles
+from voxdecode.arrays import Floats, Ints
+from voxdecode.inputs.maps.design import Design
+from voxdecode.seeds import generator
+
+SCRAMBLES = 10
+# With these splits every contrast is seen in training, so any labelling of them can be learnt.
+RECOGNISING_SPLITS = ("image", "subject")
+
+
+@dataclass(frozen=True)
+class CrossValidation:
+    """Scores are vectors laid out as `fold_scores` returns them."""
+
+    model: str
+    gram: Floats
+    design: Design
+    split: str
+    folds: Ints
+    training: Training
+    seed: int
+
+    @classmethod
+    def of_job(cls, files: Any, wildcards: Any, settings: dict[str, Any]) -> "CrossValidation":
+        """Load what a training or null job names."""
+        return cls(
+            wildcards.model,
+            np.load(files.gram),
+            Design.load(files.design),
+            wildcards.split,
+            np.load(files.folds),
+            Training(settings["scaling"], settings["tune_on"]),
+            settings["seed"],
+        )
+
+    def observed(self, outer: int) -> Fit:
+        """Fit the real labels in one outer fold."""
+        return self._fit(outer, np.arange(len(self.gram))[None], ["observed"])
+
+    def scrambled(self, outer: int) -> Floats:
+        """One fold's mean scores when the contrasts have swapped their label sets.
+
+        NaN where the split holds contrasts out, or where labels vary within a contrast.
+        """
+        contrasts = codes(self.design.contrasts)
+        label_sets = np.unique(np.column_stack([contrasts, self.design.truth]), axis=0)
+        if self.split not in RECOGNISING_SPLITS or len(label_sets) > contrasts.max() + 1:
+            return np.full(len(SCORES) + len(self.design.labels), np.nan)
+        givers = scrambles(self.design, self.seed, SCRAMBLES)
+        names = [f"scramble {number}" for number in range(SCRAMBLES)]
+        return defined_mean(self._score(outer, givers, names), axis=0)
+
+    def null(self, numbers: Sequence[int]) -> Floats:
+        """Return (permutation, score), each from the whole analysis with its tuning."""
+        return self._mean_scores(permutations(self.design, self.split, self.seed, numbers), numbers)
+
+    def test(self, count: int) -> tuple[Floats, Floats]:
+        """Return the observed (score,) and its null (permutation, score), all in one batch."""
+        shuffled = permutations(self.design, self.split, self.seed, range(count))
+        givers = np.vstack([np.arange(len(self.gram)), shuffled])
+        scores = self._mean_scores(givers, ["observed", *range(count)])
+        return scores[0], scores[1:]
+
+    def _mean_scores(self, givers: Ints, names: Sequence[str | int]) -> Floats:
+        by_fold = [self._score(outer, givers, names) for outer in range(len(self.folds))]
+        return defined_mean(np.stack(by_fold), axis=0)
+
+    def _fit(self, outer: int, givers: Ints, names: Sequence[str | int]) -> Fit:
+        rngs = [generator(self.seed, self.model, self.split, outer, name) for name in names]
+        truths = self.design.truth[givers]
+        return fit_outer_fold(self.model, self.gram, truths, self.folds[outer], self.training, rngs)
+
+    def _score(self, outer: int, givers: Ints, names: Sequence[str | int]) -> Floats:
+        truths = self.design.truth[givers[:, self.folds[outer] == TEST]]
+        return fold_scores(truths, self._fit(outer, givers, names).scores)

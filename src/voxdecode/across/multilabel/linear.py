@@ -1,0 +1,98 @@
+"""One-vs-all linear models that share one C, chosen on the inner folds.
+
+``truth`` is always (sample, label) over all the Gram matrix's rows. Test rows are never read.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from voxdecode.across.kernels import Fold, NestedFold, View
+from voxdecode.across.multilabel.metrics import example_metrics
+from voxdecode.arrays import Bools, Floats
+from voxdecode.solvers.one_vs_all.ridge import ridge_weights
+
+TIE = 1e-12
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A trained model: ``score = kernel(map, training maps) @ coef + intercept``.
+
+    The kernel is the inner product, of unit-length maps under ``unit`` scaling.
+    """
+
+    coef: Floats  # (training sample, label)
+    intercept: Floats  # (label,)
+    C: Floats  # (label,)
+
+
+class LinearModel(ABC):
+    """Calling a model tunes it on the inner folds and fits it on the outer one."""
+
+    def __call__(self, nested: NestedFold, truth: Bools) -> Weights:
+        best = self.tune(nested, truth) if nested.inner else len(nested.grid) // 2
+        return self.fit(nested.outer, truth, nested.grid[best])
+
+    @abstractmethod
+    def view(self, fold: Fold) -> View:
+        """Return the features that this model works on."""
+
+    @abstractmethod
+    def solve(self, fold: Fold, truth: Bools, grid: Floats) -> tuple[Floats, Floats]:
+        """Return (C, label, feature) weights, and what each label adds to its scores."""
+
+    def fit(self, fold: Fold, truth: Bools, cost: float) -> Weights:
+        """Fit the fold's training samples at one C."""
+        weights, offsets = self.solve(fold, truth, np.array([cost]))
+        coef, intercept = fold.dual_form(self.view(fold), weights[0])
+        return Weights(coef, intercept + offsets, np.full(len(offsets), cost))
+
+    def path(self, fold: Fold, truth: Bools, grid: Floats) -> Floats:
+        """Return the fold's held-out scores, (C, held-out sample, label)."""
+        weights, offsets = self.solve(fold, truth, grid)
+        return np.tensordot(weights, self.view(fold).held, (2, 1)).mT + offsets
+
+    def inner_scores(self, nested: NestedFold, truth: Bools) -> Floats:
+        """Return held-out scores, (C, sample, label), in the order of ``inner_truth``."""
+        return np.concatenate([self.path(fold, truth, nested.grid) for fold in nested.inner], 1)
+
+    def tune(self, nested: NestedFold, truth: Bools) -> int:
+        """Return the best C's place in the grid."""
+        return first_best(merit(nested, truth, self.inner_scores(nested, truth) > 0))
+
+
+def inner_truth(nested: NestedFold, truth: Bools) -> Bools:
+    """Return the labels of the inner folds' held-out samples, fold after fold."""
+    return np.asfortranarray(np.concatenate([truth[fold.held] for fold in nested.inner]))
+
+
+def merit(nested: NestedFold, truth: Bools, predicted: Bools) -> Floats:
+    """Return the tuning metric of (C, sample, label) inner predictions, pooled over folds."""
+    truth = inner_truth(nested, truth)
+    if nested.tune_on == "one_minus_hamming":  # the usual choice needs no per-sample counts
+        return np.array([np.count_nonzero(one == truth) for one in predicted]) / truth.size
+    return example_metrics(truth, predicted)[nested.tune_on]
+
+
+def first_best(merits: Floats) -> int:
+    """Return the place of the highest merit. Ties go to the first, which is the smaller C."""
+    return int(np.argmax(merits >= merits.max() - TIE))
+
+
+def training_signs(fold: Fold, truth: Bools) -> Floats:
+    """Return the training classes as -1 and 1, (label, training sample)."""
+    return np.where(truth[fold.train].T, 1.0, -1.0)
+
+
+class Ridge(LinearModel):
+    """Least squares on -1 and 1, with a free intercept and ``alpha = 1 / (2 C)``."""
+
+    def view(self, fold: Fold) -> View:
+        return fold.centred
+
+    def solve(self, fold: Fold, truth: Bools, grid: Floats) -> tuple[Floats, Floats]:
+        signs = training_signs(fold, truth)
+        means = signs.mean(axis=1)
+        return ridge_weights(fold.centred.basis, signs - means[:, None], grid), means

@@ -1,0 +1,73 @@
+"""The confound audit's section, and its warning."""
+
+import pandas as pd
+
+from voxdecode.inference.permutation import too_few
+from voxdecode.report.page import Section, Table, p_text, percent
+from voxdecode.report.within.results import Results
+from voxdecode.words import listing
+
+NAMES = {
+    "motion": "head motion",
+    "global_signal": "the global signal",
+    "position": "position in the run",
+    "all": "all three confounds",
+}
+UNMEASURED = {
+    "motion": "there are no estimates of it",
+    "position": "these patterns have no known order, so the tests assume that it was random",
+}
+
+
+def audit_warning(results: Results, categories: list[str]) -> str:
+    """Name the confounds that predict any of these category sets; empty if none does."""
+    rows = _audit(results)
+    flagged = rows[rows["categories"].isin(categories) & rows["flagged"]]
+    if flagged.empty:
+        return ""
+    names = listing([NAMES[confound] for confound in flagged["confound"].unique()])
+    return f"The conditions can also be decoded from {names}, so a result may not be all neural."
+
+
+def audit_section(results: Results) -> Section:
+    rows, testable = _audit(results), not too_few(results.given["permutations"], results.alpha)
+    table = pd.DataFrame(
+        {
+            "Decoded from": rows["confound"].map(NAMES).str.removeprefix("the "),
+            "Categories": rows["categories"],
+            "Accuracy": rows["accuracy"].map(percent),
+            "Chance": rows["chance"].map(percent),
+            "Block p": rows["p"].map(p_text),
+            "Corrected p": rows["p_corrected"].map(p_text),
+            "Warning": rows["flagged"].map(
+                {True: "yes", False: "no" if testable else "not tested"}
+            ),
+        }
+    )
+    clear = "No confound raises a warning." if testable else "It needs more permutations."
+    summary = audit_warning(results, results.categories) or clear
+    caption = (
+        "Decoding from each confound alone, with the regions' folds and relabellings. A warning "
+        "follows that confound's p, corrected over the category sets."
+    )
+    opening = "The audit asks whether the conditions can be told apart with no pattern at all."
+    gaps = [_unmeasured(confound, results) for confound in UNMEASURED]
+    paragraph = " ".join(filter(None, [opening, summary, *gaps]))
+    return Section("Confound audit", [paragraph, Table("audit", caption, table)])
+
+
+def _audit(results: Results) -> pd.DataFrame:
+    """With one order, position predicts the conditions under every relabelling too."""
+    design = results.overall("scores")[["categories", "chance", "one_order"]].drop_duplicates()
+    rows = results.overall("audit").merge(design)
+    fixed = rows["one_order"] & (rows["confound"] == "position")
+    return rows.assign(flagged=fixed | (rows["p_corrected"] <= results.alpha))
+
+
+def _unmeasured(confound: str, results: Results) -> str:
+    measured = set(results.individual("audit", confound=confound)["subject"])
+    missing = [subject for subject in results.subjects if subject not in measured]
+    if not missing:
+        return ""
+    whose = f" for {listing(missing)}" if measured else ""
+    return f"The audit lacks {NAMES[confound]}{whose}: {UNMEASURED[confound]}."

@@ -1,0 +1,42 @@
+"""Put an ROI analysis's report together."""
+
+from typing import Any
+
+from voxdecode.report.page import Page
+from voxdecode.report.preprocessing import preprocessing_notices, preprocessing_section
+from voxdecode.report.within import verdicts
+from voxdecode.report.within.audit import audit_section
+from voxdecode.report.within.confusion import confusion_section
+from voxdecode.report.within.decoding import decoding_section
+from voxdecode.report.within.methods import methods
+from voxdecode.report.within.published import published_sections
+from voxdecode.report.within.regions import regions_section
+from voxdecode.report.within.results import Results
+from voxdecode.report.within.sweeps import sweep_section
+from voxdecode.report.within.variants import variant_sections
+
+
+def roi_page(analysis: dict[str, Any]) -> Page:
+    results = Results(analysis)
+    sections = [
+        decoding_section(results),
+        audit_section(results),
+        *variant_sections(results),
+        sweep_section(results),
+        *published_sections(results),
+        confusion_section(results),
+        regions_section(results),
+    ]
+    notices = verdicts.notices(results)
+    if analysis["preprocess"]:
+        sections.append(preprocessing_section(results.folder, results.subjects))
+        notices += preprocessing_notices(results.folder, results.subjects)
+    paragraphs, references = methods(results)
+    return Page(
+        verdicts.lead(results),
+        [verdicts.verdict(roi, results) for roi in results.roles],
+        sections,
+        paragraphs,
+        references,
+        notices,
+    )

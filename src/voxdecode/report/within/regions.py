@@ -1,0 +1,48 @@
+"""Where the regions are, and how many voxels and patterns were left to decode."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from voxdecode.report.page import Section, Table, percent
+from voxdecode.report.within.results import Results
+from voxdecode.report.within.slices import slice_figures
+
+
+def regions_section(results: Results) -> Section:
+    tables = [_regions_table(results), _counts_table(results)]
+    if len(excluded := results.table("excluded_runs")):
+        shown = excluded.rename(columns=str.capitalize)
+        tables.append(Table("excluded_runs", "The runs that were left out.", shown))
+    return Section("Regions and samples", [*slice_figures(results), *tables])
+
+
+def _regions_table(results: Results) -> Table:
+    rois = results.table("regions").groupby("roi", sort=False)
+    table = pd.DataFrame(
+        {
+            "Role": results.roles,
+            "Voxels": rois["n_voxels"].agg(_span, "{:.0f}".format),
+            "Coverage": rois["coverage"].agg(_span, lambda share: percent(share, 0)),
+            "Grey matter": rois["grey_matter"].agg(_span, lambda share: percent(share, 0)),
+        },
+        index=pd.Index(results.roles, name="ROI"),
+    )
+    caption = (
+        f"The regions{', with ranges over subjects' * results.has_group}. Coverage is the share of "
+        "a region that has usable data. Its grey matter share comes from the MNI152 tissue maps, "
+        "and is given only for images in that space. Zhang et al. advise grey matter controls."
+    )
+    return Table("regions", caption, table.reset_index())
+
+
+def _span(values: pd.Series, show: Callable[[float], str]) -> str:
+    return " to ".join(dict.fromkeys([show(values.min()), show(values.max())]))
+
+
+def _counts_table(results: Results) -> Table:
+    subjects = results.table("counts").groupby("subject", sort=False)
+    table = subjects[["kept", "censored", "excluded"]].sum()
+    table.insert(1, "kept per condition", subjects["kept"].agg(_span, str))
+    caption = "Patterns kept, and those dropped by censoring or with excluded runs; see counts.tsv."
+    return Table("samples", caption, table.reset_index().rename(columns=str.capitalize))

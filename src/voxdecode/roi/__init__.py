@@ -1,1 +1,0 @@
-"""Decode conditions from regions of interest (Zhang et al. 2017)."""

@@ -1,0 +1,1 @@
+"""Solvers that choose one class of several, for many labellings at once."""

@@ -1,0 +1,1 @@
+"""Decode within a person: regions, parcels and spheres."""

@@ -1,0 +1,112 @@
+"""A category set as one subject's decoding problem: its classes, samples and folds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from voxdecode.arrays import Bools, Ints
+from voxdecode.errors import InputError
+from voxdecode.patterns.samples import Patterns
+from voxdecode.within.decode import Folds, leave_one_run_out
+
+
+@dataclass(frozen=True)
+class CategorySet:
+    """Blocks are those that were planned, whether or not any of their samples survived."""
+
+    subject: str  # as in file names
+    name: str
+    classes: list[str]  # the training conditions, sorted; a class's code is its index
+    patterns: Patterns
+    block_labels: Ints  # (block,) class codes, -1 outside the set
+    trained: Bools  # (block,)
+    tested: Bools  # (block,); the same as `trained` unless the set cross-decodes
+
+    @property
+    def labels(self) -> Ints:
+        """Each sample's class code, or -1."""
+        return self.block_labels[self.patterns.blocks]
+
+    @property
+    def tested_labels(self) -> Ints:
+        """The codes of the samples that some fold predicts."""
+        return self.labels[self.tested[self.patterns.blocks]]
+
+    @property
+    def folds(self) -> Folds:
+        runs, blocks = self.patterns.runs, self.patterns.blocks
+        if not self.crossed:  # the labels alone pick the samples, so plain sets share their folds
+            return leave_one_run_out(runs)
+        return leave_one_run_out(runs, self.trained[blocks], self.tested[blocks])
+
+    @property
+    def crossed(self) -> bool:
+        return not np.array_equal(self.trained, self.tested)
+
+    @property
+    def chance(self) -> float:
+        """The balanced accuracy of guessing, whatever the class counts."""
+        return 1 / len(self.classes)
+
+
+def category_sets(
+    patterns: Patterns, categories: list[dict[str, Any]], subject: str
+) -> list[CategorySet]:
+    """Code each item of the `categories` setting for one subject."""
+    return [_category_set(patterns, category, subject) for category in categories]
+
+
+def _category_set(patterns: Patterns, category: dict[str, Any], subject: str) -> CategorySet:
+    conditions, test = category["conditions"], category.get("test") or {}
+    classes = sorted(conditions)
+    codes = [classes.index(condition) for condition in conditions]
+    counterparts = test.get("conditions") or conditions
+    if len(counterparts) != len(conditions):
+        raise InputError(
+            f"Category set '{category['name']}' has {len(conditions)} conditions but "
+            f"{len(counterparts)} under 'test'. List one counterpart for each, in the same order."
+        )
+    training = _block_codes(patterns, conditions, codes, category.get("train") or {})
+    testing = _block_codes(patterns, counterparts, codes, test) if test else training
+    if test:
+        training = np.where(testing >= 0, -1, training)
+    found = CategorySet(
+        subject,
+        category["name"],
+        classes,
+        patterns,
+        np.maximum(training, testing),
+        training >= 0,
+        testing >= 0,
+    )
+    _check_every_class(found, dict(zip(codes, counterparts, strict=True)))
+    return found
+
+
+def _block_codes(
+    patterns: Patterns, conditions: list[str], codes: list[int], where: dict[str, Any]
+) -> Ints:
+    """Code the blocks of these conditions in the runs of the given task and session."""
+    chosen = np.ones(len(patterns.runs), bool)
+    for key, values in (("task", patterns.tasks), ("session", patterns.sessions)):
+        if where.get(key) is not None:
+            chosen &= values == where[key]
+    coded = np.full(len(patterns.block_runs), -1)
+    for condition, code in zip(conditions, codes, strict=True):
+        coded[patterns.block_conditions == condition] = code
+    return np.where(np.isin(patterns.block_runs, patterns.runs[chosen]), coded, -1)
+
+
+def _check_every_class(found: CategorySet, counterparts: dict[int, str]) -> None:
+    """Chance is only 1 / classes if each class is tested, on a fit that has seen it."""
+    folds, labels = found.folds, found.labels
+    for code, condition in enumerate(found.classes):
+        members = labels == code
+        if not (folds.train[:, members].any(axis=1) & folds.test[:, members].any(axis=1)).any():
+            raise InputError(
+                f"subject {found.subject}: category set '{found.name}' needs usable samples of "
+                f"'{condition}' to train on in one run, and of '{counterparts[code]}' to test on "
+                "in another. Check the events and the censoring, or leave out this condition or "
+                "this subject."
+            )
