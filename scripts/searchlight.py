@@ -24,7 +24,7 @@ params, wildcards = snakemake.params, snakemake.wildcards
 chunk, chunks = map(int, wildcards.chunk.split("of"))
 centres = np.array_split(np.load(snakemake.input.centres)["columns"], chunks)[chunk - 1]
 score: Callable[..., Any] = partial(sphere_scores, centres=centres, **params.method)
-if block := wildcards.get("block"):
-    np.save(snakemake.output[0], null_scores(found, params.seed, batch_range(block), score))
+if batch := wildcards.get("batch"):
+    np.save(snakemake.output[0], null_scores(found, params.seed, batch_range(batch), score))
 else:
     np.save(snakemake.output[0], score(found, found.labels[None, None]))
