@@ -16,7 +16,8 @@ from sklearn.svm import SVC
 
 from benchmarks.inputs import ROI, haxby_analysis
 from benchmarks.measure import BOTH_SLICED, SLICED, Row, Usage, cpu, snakemake, warm_cpu
-from voxdecode.patterns.samples import Patterns
+from voxdecode.data.dataset import Dataset
+from voxdecode.data.volume import Volume
 from voxdecode.runtime.batches import BATCH_SIZE
 from voxdecode.within.categories import CategorySet, category_sets
 from voxdecode.within.decode import Method, predict
@@ -34,28 +35,27 @@ def haxby_run() -> Usage:
 
 
 @cache
-def subjects() -> dict[str, Patterns]:
+def subjects() -> dict[str, Dataset]:
     """The Haxby slice, and a larger region with its design: its voxels repeated, with noise."""
     [path] = (haxby_run().folder / "results/bench/work/patterns").glob("*.npz")
-    real, shape = Patterns.load(path), np.array([14, 12, 12])
-    voxels = np.argwhere(np.ones(shape))
-    values = real.values[:, np.arange(len(voxels)) % real.values.shape[1]]
+    real, shape = Dataset.load(path), np.array([14, 12, 12])
+    space = Volume.of(np.ones(shape, bool), np.diag([3.0, 3, 3, 1]))
+    values = real.values[:, np.arange(len(space)) % real.values.shape[1]]
     values += np.random.default_rng(0).standard_normal(values.shape, np.float32)
-    grid = {"voxels": voxels, "shape": shape, "affine": np.diag([3.0, 3, 3, 1])}
-    both = {"Haxby slice": real, "simulated": replace(real, values=values, **grid)}
+    both = {"Haxby slice": real, "simulated": replace(real, values=values, space=space)}
     return {"{}, {:,} × {:,}".format(name, *one.values.shape): one for name, one in both.items()}
 
 
-def haxby_sets(subject: Patterns) -> list[CategorySet]:
+def haxby_sets(subject: Dataset) -> list[CategorySet]:
     return category_sets(subject, haxby_analysis()["categories"], "1")
 
 
 def decoding() -> Iterator[Row]:
     for name, subject in subjects().items():
-        values, sets, runs = subject.values, haxby_sets(subject), subject.runs
+        values, sets, runs = subject.values, haxby_sets(subject), subject.samples.runs
         fractions = [tenth / 10 for tenth in range(1, 10)]
         ours = warm_cpu(sweep, values, sets, fractions, range(REPEATS), 0, "region") / REPEATS
-        theirs = ROI.seconds_per_draw(values.astype(float), subject.conditions, runs)
+        theirs = ROI.seconds_per_draw(values.astype(float), subject.samples.conditions, runs)
         yield Row("sweep, one draw", name, ours, "libsvm", theirs)
 
         ours = warm_cpu(null_accuracies, values, sets, 0, range(REPEATS)) / REPEATS
@@ -66,7 +66,7 @@ def decoding() -> Iterator[Row]:
 
 
 def _classifiers(name: str, found: CategorySet) -> Iterator[Row]:
-    values, labels, runs = found.patterns.values, found.labels, found.patterns.runs
+    values, labels, runs = found.dataset.values, found.labels, found.samples.runs
     first_fold = [next(LeaveOneGroupOut().split(values, groups=runs))]
     for classifier, estimator in estimators(values).items():
         if classifier != "svm":
@@ -91,7 +91,7 @@ def estimators(values: np.ndarray) -> dict[str, BaseEstimator]:
 def searchlight() -> Iterator[Row]:
     radius, baseline = 6, "nilearn's `SearchLight`"
     for name, subject in subjects().items():
-        found, n_voxels = haxby_sets(subject)[0], len(subject.voxels)
+        found, n_voxels = haxby_sets(subject)[0], len(subject.space)
         block = relabellings(found, 0, range(BATCH_SIZE))[0]
         for work, classifier, labellings, spheres in (
             ("searchlight map, svm", "svm", found.labels[None], 32),
@@ -109,16 +109,22 @@ def searchlight() -> Iterator[Row]:
 
 
 def _nilearn_searchlight(
-    subject: Patterns, labels: np.ndarray, centres: np.ndarray, radius: float, classifier: str
+    subject: Dataset, labels: np.ndarray, centres: np.ndarray, radius: float, classifier: str
 ) -> float:
     def image(voxels: np.ndarray, values: np.ndarray) -> nib.Nifti1Image:
-        volume = np.zeros((*subject.shape, *values.shape[1:]), np.float32)
+        volume = np.zeros((*subject.space.grid.shape, *values.shape[1:]), np.float32)
         volume[*voxels.T] = values
-        return nib.Nifti1Image(volume, subject.affine)
+        return nib.Nifti1Image(volume, subject.space.grid.affine)
 
-    mask, searched = (image(v, np.ones(len(v))) for v in (subject.voxels, subject.voxels[centres]))
-    sphere = subject.values[:, : int(4.19 * radius**3 / abs(np.linalg.det(subject.affine)))]
+    mask, searched = (
+        image(v, np.ones(len(v))) for v in (subject.space.voxels, subject.space.voxels[centres])
+    )
+    sphere = subject.values[
+        :, : int(4.19 * radius**3 / abs(np.linalg.det(subject.space.grid.affine)))
+    ]
     search = SearchLight(
         mask, searched, radius, estimators(sphere)[classifier], cv=LeaveOneGroupOut()
     )
-    return cpu(search.fit, image(subject.voxels, subject.values.T), labels, subject.runs)
+    return cpu(
+        search.fit, image(subject.space.voxels, subject.values.T), labels, subject.samples.runs
+    )

@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 
 from benchmarks.measure import SLICED, Row, cpu, warm_cpu
 from benchmarks.regions import REPEATS, estimators, haxby_sets, subjects
-from voxdecode.patterns.samples import Patterns
+from voxdecode.data.dataset import Dataset
 from voxdecode.within.audit import audit_null
 from voxdecode.within.confounds import CONFOUNDS, confound
 from voxdecode.within.scoring import null_accuracies
@@ -25,32 +25,27 @@ def audit() -> Iterator[Row]:
     for origin, subject in ("Haxby slice", haxby), ("simulated", _repeated(haxby, 4)):
         [found, *_], lda = haxby_sets(subject), LinearDiscriminantAnalysis()
         ours = warm_cpu(audit_null, [found], 0, range(REPEATS)) / REPEATS
-        folds = {"groups": subject.runs, "cv": LeaveOneGroupOut()}
+        folds = {"groups": subject.samples.runs, "cv": LeaveOneGroupOut()}
         theirs = sum(
-            cpu(cross_val_score, lda, confound(subject, name), found.labels, **folds)
+            cpu(cross_val_score, lda, confound(subject.samples, name), found.labels, **folds)
             for name in CONFOUNDS
         )
-        name = f"{origin}, {len(subject.runs):,} patterns in {subject.runs.max() + 1} runs"
+        runs = subject.samples.runs
+        name = f"{origin}, {len(runs):,} patterns in {runs.max() + 1} runs"
         work = "confound audit, one permutation, 8-way"
         yield Row(work, name, ours, "`LinearDiscriminantAnalysis`", theirs)
 
 
-def _repeated(subject: Patterns, times: int) -> Patterns:
-    copied = [
-        "values",
-        "conditions",
-        "block_conditions",
-        "sessions",
-        "tasks",
-        "times",
-        "motion",
-        "global_signal",
-    ]
-    fields = {name: np.concatenate([getattr(subject, name)] * times) for name in copied}
+def _repeated(subject: Dataset, times: int) -> Dataset:
+    samples = subject.samples
+    copied = ["conditions", "block_conditions", "sessions", "tasks", "times"]
+    fields = {name: np.concatenate([getattr(samples, name)] * times) for name in copied}
     for name in "runs", "blocks", "block_runs":
-        numbers = getattr(subject, name)
+        numbers = getattr(samples, name)
         fields[name] = np.concatenate([numbers + i * (numbers.max() + 1) for i in range(times)])
-    return replace(subject, **fields)
+    confounds = {name: np.vstack([x] * times) for name, x in samples.confounds.items()}
+    repeated = subject.with_samples(confounds=confounds, **fields)
+    return replace(repeated, values=np.vstack([subject.values] * times))
 
 
 def variants() -> Iterator[Row]:
@@ -58,7 +53,7 @@ def variants() -> Iterator[Row]:
     for name, subject in subjects().items():
         for variant in chosen:
             patterns = variant.samples(subject)
-            [found, *_], n_runs = haxby_sets(patterns), patterns.runs.max() + 1
+            [found, *_], n_runs = haxby_sets(patterns), patterns.samples.runs.max() + 1
             ours = warm_cpu(null_accuracies, patterns.values, [found], 0, range(5), variant) / 5
             shuffled = np.random.default_rng(0).permutation(found.labels)
             theirs = n_runs * cpu(_first_fold, variant, patterns, shuffled)
@@ -66,8 +61,8 @@ def variants() -> Iterator[Row]:
             yield Row(work, name, ours, "a pipeline with `SVC`", theirs, SLICED)
 
 
-def _first_fold(variant: Variant, patterns: Patterns, labels: np.ndarray) -> None:
-    values, train = patterns.values, patterns.runs > 0
+def _first_fold(variant: Variant, patterns: Dataset, labels: np.ndarray) -> None:
+    values, train = patterns.values, patterns.samples.runs > 0
     if (confounds := variant.confounds(patterns)) is not None:
         values = values - LinearRegression().fit(confounds[train], values[train]).predict(confounds)
     model = estimators(values)["svm"]

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from voxdecode.data.grids import write_volume
 from voxdecode.inputs.bold.runs import read_runs
-from voxdecode.inputs.images import write_volume
 from voxdecode.patterns.estimates import Recipe
 from voxdecode.patterns.from_betas import from_betas
 from voxdecode.patterns.from_runs import from_runs
@@ -20,8 +20,8 @@ if params.betas:
 else:
     runs, excluded = read_runs(snakemake.input.runs), read_runs(snakemake.input.excluded)
     subject = from_runs(params.subject, runs, Recipe(params.wanted, **params.recipe), excluded)
-patterns, mean = subject.finish()
+patterns, mean = subject.finish(params.space)
 patterns.save(output.patterns)
-write_volume(mean, subject.grid, output.mean, subject.is_mni(params.space))
+write_volume(mean, subject.grid, output.mean, patterns.space.is_mni)
 write_tidy(subject.counts(), output.counts)
 write_tidy(subject.excluded_runs(), output.excluded)

@@ -2,12 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
-from voxdecode.inputs.images import open_volume, write_volume
-from voxdecode.inputs.spaces import space_of
-from voxdecode.patterns.regions import grid_of, in_region, voxel_mask
-from voxdecode.patterns.samples import Patterns
+from voxdecode.data.dataset import Dataset
+from voxdecode.patterns.regions import in_region
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy
 
@@ -15,9 +14,8 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-is_mni = space_of(open_volume(snakemake.input.mean)) == "mni"
-patterns = Patterns.load(snakemake.input.patterns)
-region, facts = in_region(patterns, snakemake.params.roi, snakemake.params.subject, is_mni)
+patterns = Dataset.load(snakemake.input.patterns)
+region, facts = in_region(patterns, snakemake.params.roi, snakemake.params.subject)
 region.save(snakemake.output.patterns)
-write_volume(voxel_mask(region), grid_of(region), snakemake.output.mask, is_mni)
+region.space.write(np.ones(len(region.space), bool), snakemake.output.patterns.removesuffix(".npz"))
 write_tidy(pd.DataFrame([facts]), snakemake.output.facts)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxdecode.patterns.samples import Patterns
+from voxdecode.data.dataset import Dataset
 from voxdecode.runtime.job import start_job
 from voxdecode.within.categories import category_sets
 from voxdecode.within.sweep import at_equal_size
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 start_job(snakemake.log[0])
 given, job = snakemake.params, snakemake.wildcards
-target, control = map(Patterns.load, snakemake.input)
+target, control = map(Dataset.load, snakemake.input)
 sets = category_sets(target, given.categories, job.subject)
 regions = {job.roi: target.values, job.control: control.values}
 size, accuracy = at_equal_size(regions, sets, given.draws, given.seed)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from voxdecode.patterns.samples import Patterns
+from voxdecode.data.dataset import Dataset
 from voxdecode.runtime.batches import batch_range
 from voxdecode.runtime.job import start_job
 from voxdecode.within.categories import category_sets
@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 
 start_job(snakemake.log[0])
 given, job = snakemake.params, snakemake.wildcards
-patterns = Patterns.load(snakemake.input[0])
+patterns = Dataset.load(snakemake.input[0])
 sets = category_sets(patterns, given.categories, job.subject)
-draws = batch_range(job.block)
+draws = batch_range(job.batch)
 scores = sweep(patterns.values, sets, given.fractions, draws, given.seed, job.roi)
 by_size: dict[str, Any] = {str(size): accuracies for size, accuracies in scores.items()}
 np.savez(snakemake.output[0], **by_size)

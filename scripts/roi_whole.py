@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxdecode.patterns.samples import Patterns
+from voxdecode.data.dataset import Dataset
 from voxdecode.runtime.job import start_job
 from voxdecode.within.categories import category_sets
 from voxdecode.within.decode import balanced_accuracy
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 start_job(snakemake.log[0])
 variant = Variant.named(snakemake.wildcards.variant, snakemake.params.seed)
-patterns = variant.samples(Patterns.load(snakemake.input[0]))
+patterns = variant.samples(Dataset.load(snakemake.input[0]))
 sets = category_sets(patterns, snakemake.params.categories, snakemake.wildcards.subject)
 predicted = predictions(patterns.values, sets, variant)
 accuracy = balanced_accuracy(np.stack([found.labels for found in sets]), predicted)
-np.savez(snakemake.output[0], predicted=predicted, accuracy=accuracy, n_voxels=len(patterns.voxels))
+np.savez(snakemake.output[0], predicted=predicted, accuracy=accuracy, n_voxels=len(patterns.space))

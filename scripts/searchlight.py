@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from voxdecode.patterns.samples import Patterns
+from voxdecode.data.dataset import Dataset
 from voxdecode.runtime.batches import batch_range
 from voxdecode.runtime.job import start_job
 from voxdecode.within.categories import category_sets
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 start_job(snakemake.log[0])
 params, wildcards = snakemake.params, snakemake.wildcards
 [found] = category_sets(
-    Patterns.load(snakemake.input.patterns), [params.category], wildcards.subject
+    Dataset.load(snakemake.input.patterns), [params.category], wildcards.subject
 )
 chunk, chunks = map(int, wildcards.chunk.split("of"))
 centres = np.array_split(np.load(snakemake.input.centres)["columns"], chunks)[chunk - 1]

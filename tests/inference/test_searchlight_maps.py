@@ -47,7 +47,7 @@ def test_the_group_map_holds_its_level_with_shared_orders_and_position_effects()
         readers = []
         for subject in range(3):
             patterns = brain(3 * study + subject, 0, (3, 3, 2), runs=4, length=3, orders=study)
-            position = (patterns.blocks % 4)[:, None] * np.cos(centres)
+            position = (patterns.samples.blocks % 4)[:, None] * np.cos(centres)
             found = category_set(replace(patterns, values=patterns.values + position))
             rows = np.vstack([found.labels, relabellings(found, study, range(39))[0]])
             readers.append(reader(sphere_scores(found, rows, centres, 3, "ridge").T[..., None]))

@@ -40,7 +40,7 @@ def test_short_events_get_trial_betas_that_equal_nilearns(trials):
         for i in np.flatnonzero(lumped == "others")
     ]
     np.testing.assert_allclose(found.patterns.values[:12], zscore(expected), atol=0.02)
-    assert len(set(found.patterns.blocks)) == 48
+    assert len(set(found.patterns.samples.blocks)) == 48
     assert accuracy(found.region(0)[0]) > 0.95 and accuracy(found.region(1)[0]) < 0.7
 
 
@@ -51,7 +51,7 @@ def test_two_run_betas_keep_their_size(trials):
     spread = residuals(series, drifts(len(series), len(series) * 2 / 128)).std(axis=0)
     half = (betas["face"] - betas["house"]) / 2 / spread
     np.testing.assert_allclose(found.patterns.values[:2], [half, -half], atol=0.02, rtol=0.01)
-    assert np.isnan(found.patterns.times).all()
+    assert np.isnan(found.patterns.samples.times).all()
 
 
 def test_a_rapid_design_is_not_taken_for_blocks(study, file):
@@ -78,9 +78,9 @@ def test_betas_of_a_block_design_keep_the_planned_order(study, file, patterns):
     events = {"onset": 3 * np.arange(30), "duration": 1, "trial_type": np.repeat(order, 10)}
     save_table(file(1, "events.tsv"), events)
     found = Extraction(bids=study, categories=TWO, patterns=patterns).patterns
-    assert list(found.block_conditions[found.block_runs == 0]) == order
+    assert list(found.samples.block_conditions[found.samples.block_runs == 0]) == order
     repeats = 10 if patterns == "trial-betas" else 1
-    assert list(found.blocks[found.runs == 0]) == [0] * repeats + [2] * repeats
+    assert list(found.samples.blocks[found.samples.runs == 0]) == [0] * repeats + [2] * repeats
 
 
 @pytest.mark.parametrize("onsets", [(0, 1, 2), (0, 6, 12)], ids=["brief", "slow"])
@@ -89,7 +89,9 @@ def test_trials_in_streaks_are_relabelled_together(study, file, onsets):
         events = pd.read_csv(file(run, "events.tsv"), sep="\t").assign(trial_type=[*"ababab"])
         streaks = [events.assign(onset=events["onset"] + start, duration=1) for start in onsets]
         save_table(file(run, "events.tsv"), pd.concat(streaks))
-    np.testing.assert_array_equal(Extraction(bids=study).patterns.blocks, np.arange(54) // 3)
+    np.testing.assert_array_equal(
+        Extraction(bids=study).patterns.samples.blocks, np.arange(54) // 3
+    )
 
 
 @pytest.fixture
@@ -103,7 +105,7 @@ def test_own_betas_are_centred_within_runs(tmp_path, table):
     by_run = np.reshape(maps, (4, 3, -1))
     expected = (by_run - by_run.mean(axis=1, keepdims=True)).reshape(12, -1)
     np.testing.assert_allclose(found.patterns.values, expected, atol=1e-5)
-    assert found.label == "01" and list(found.patterns.runs) == list(np.repeat(range(4), 3))
+    assert found.label == "01" and list(found.patterns.samples.runs) == list(np.repeat(range(4), 3))
     assert accuracy(found.region()[0]) == 1
 
 
@@ -120,16 +122,18 @@ def test_a_spreadsheet_of_betas_gives_the_clean_result(tmp_path, table):
 def test_sessions_keep_their_runs_apart(tmp_path, table):
     table = table.assign(session=np.repeat(["a", "b"], 6), run=np.tile(np.repeat([1, 2], 3), 2))
     path = save_table(tmp_path / "betas.tsv", table)
-    assert len(set(Extraction(betas=path).patterns.runs)) == 4
-    assert set(Extraction(betas=path, sessions="b").patterns.sessions) == {"b"}
+    assert len(set(Extraction(betas=path).patterns.samples.runs)) == 4
+    assert set(Extraction(betas=path, sessions="b").patterns.samples.sessions) == {"b"}
     assert Extraction(betas=path, exclude_runs="ses-b_run-01").counts()["face"] == (3, 0, 1)
 
 
 def test_betas_of_one_block_are_relabelled_together(tmp_path, table):
     table = table.assign(block=1, run=np.repeat([1, 2], 6))
     patterns = Extraction(betas=save_table(tmp_path / "betas.tsv", table)).patterns
-    np.testing.assert_array_equal(patterns.blocks, np.arange(12) // 2)
-    np.testing.assert_array_equal(patterns.block_conditions[patterns.blocks], patterns.conditions)
+    np.testing.assert_array_equal(patterns.samples.blocks, np.arange(12) // 2)
+    np.testing.assert_array_equal(
+        patterns.samples.block_conditions[patterns.samples.blocks], patterns.samples.conditions
+    )
 
 
 def test_empty_maps_and_missing_voxels_are_left_out(tmp_path, table):

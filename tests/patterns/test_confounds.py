@@ -28,10 +28,12 @@ def test_regression_inside_the_brain_mask_equals_nilearn(tmp_path, runs):
     table = pd.read_csv(runs[0].confounds, sep="\t").bfill()
     regressors = table.drop(columns="framewise_displacement").to_numpy()
     cleaned = clean(series, confounds=regressors, standardize=None)
-    volumes = (patterns.times[patterns.runs == 0] / 2).astype(int)
+    volumes = (patterns.samples.times[patterns.samples.runs == 0] / 2).astype(int)
     np.testing.assert_allclose(patterns.values[: len(volumes)], zscore(cleaned[volumes]), atol=1e-4)
     motion = zscore(clean(table[MOTION].to_numpy(), standardize=None)[volumes])
-    np.testing.assert_allclose(patterns.motion[: len(volumes)], motion, atol=1e-6)
+    np.testing.assert_allclose(
+        patterns.samples.confounds["motion"][: len(volumes)], motion, atol=1e-6
+    )
 
 
 @pytest.mark.parametrize("patterns", ["volumes", "trial-betas", "run-betas"])
@@ -50,7 +52,7 @@ def test_displacement_is_computed_when_the_table_lacks_it(tmp_path, runs):
     change_confounds(runs[0], lambda table: table[MOTION])
     change_confounds(runs[1], lambda table: table.assign(framewise_displacement=np.nan))
     assert_same(Extraction(bids=tmp_path, censor_fd=0.5).patterns, before)
-    assert 16 not in before.times and len(before.times) == 3 * 35
+    assert 16 not in before.samples.times and len(before.samples.times) == 3 * 35
 
 
 def test_losses_are_counted_by_condition(tmp_path):
@@ -67,8 +69,10 @@ def test_losses_are_counted_by_condition(tmp_path):
         "'exclude_runs' names it",
     ]
     patterns = found.patterns
-    assert list(patterns.block_conditions[patterns.block_runs == 0]) == order
-    assert list(patterns.block_conditions[patterns.blocks]) == list(patterns.conditions)
+    assert list(patterns.samples.block_conditions[patterns.samples.block_runs == 0]) == order
+    assert list(patterns.samples.block_conditions[patterns.samples.blocks]) == list(
+        patterns.samples.conditions
+    )
 
 
 def test_a_damaged_run_can_be_excluded(tmp_path, runs):
@@ -104,6 +108,6 @@ def test_a_run_may_have_no_motion_outlier(tmp_path, runs):
     before = Extraction(bids=tmp_path).patterns
     change_confounds(runs[0], lambda table: table.assign(motion_outlier00=np.eye(68)[8]))
     after = Extraction(bids=tmp_path, confounds=["motion_outlier*"]).patterns
-    first = before.runs == 0
+    first = before.samples.runs == 0
     np.testing.assert_array_equal(after.values[~first], before.values[~first])
-    assert np.abs(after.values[first & (after.times == 16)]).mean() < 0.3
+    assert np.abs(after.values[first & (after.samples.times == 16)]).mean() < 0.3

@@ -83,7 +83,7 @@ def test_tasks_are_chosen_or_pooled(study):
         assert "Did you mean 'objects'?" in refusal(bids=study, task=task)
     crossed = {"name": "x", "conditions": ["face", "house"], "test": {"task": "imagery"}}
     patterns = Extraction(bids=study, task="objects", categories=[crossed]).patterns
-    assert dict(zip(patterns.runs, patterns.tasks, strict=True)) == dict(
+    assert dict(zip(patterns.samples.runs, patterns.samples.tasks, strict=True)) == dict(
         enumerate(["imagery"] * 2 + ["objects"] * 3)
     )
     crossed["test"] = {"session": "2"}

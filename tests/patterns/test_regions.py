@@ -11,7 +11,7 @@ from support.extraction import Extraction, accuracy, refusal
 from voxdecode.data.grids import Grid
 from voxdecode.errors import InputError
 from voxdecode.inputs.regions import place_region
-from voxdecode.patterns.regions import grey_matter_share, voxel_mask
+from voxdecode.patterns.regions import grey_matter_share
 
 TILTED = from_matvec(euler2mat(x=0.02)) @ AFFINE
 FINE = from_matvec(np.diag([-1, 1, 1]), [-10.5, -69.5, -25.5])  # four voxels to one, mirrored
@@ -32,7 +32,9 @@ def rewrite(study, affine, code):
 
 def test_a_sphere_holds_the_voxels_whose_centres_it_holds(original):
     region, facts = Extraction(bids=original, rois=roi(center=TARGET, radius=8)).region()
-    np.testing.assert_array_equal(voxel_mask(region), sphere(TARGET, 8))
+    np.testing.assert_array_equal(
+        region.space.on_grid(np.ones(len(region.space), bool)), sphere(TARGET, 8)
+    )
     assert (facts["n_voxels"], facts["coverage"]) == (33, 1)
 
 
@@ -59,7 +61,9 @@ def test_masks_and_atlases_may_be_on_another_grid(original, tmp_path):
     found = Extraction(bids=original, rois=rois)
     for index in range(3):
         region, facts = found.region(index)
-        np.testing.assert_array_equal(voxel_mask(region), target)
+        np.testing.assert_array_equal(
+            region.space.on_grid(np.ones(len(region.space), bool)), target
+        )
         assert facts["coverage"] == 1
 
 
@@ -130,7 +134,9 @@ def test_an_atlas_label_on_real_runs(shared):
     atlas = nibabel.load(path).get_fdata()
     label = int(np.bincount(atlas[atlas > 0].astype(int)).argmax())
     region, _ = Extraction(bids=haxby, rois=roi(mask=str(path), labels=[label])).region()
-    np.testing.assert_array_equal(voxel_mask(region), atlas == label)
+    np.testing.assert_array_equal(
+        region.space.on_grid(np.ones(len(region.space), bool)), atlas == label
+    )
     assert len(region.values) == 12 * 8 * 9
 
 

@@ -5,7 +5,7 @@ import yaml
 from support.bids import ROIS, write_betas
 from support.workflow import ROOT, run_workflow
 
-from voxdecode.patterns.samples import Patterns
+from voxdecode.data.dataset import Dataset
 from voxdecode.tidy import read_tidy
 
 
@@ -17,12 +17,12 @@ def test_haxby_patterns_equal_the_reference(tmp_path, shared, reference):
     targets = [f"results/haxby-slice/work/regions/1/{roi['name']}.npz" for roi in haxby["rois"]]
     run_workflow(tmp_path, [haxby], *targets)
     for roi, target in zip(haxby["rois"], targets, strict=True):
-        patterns = Patterns.load(tmp_path / target)
+        patterns = Dataset.load(tmp_path / target)
         values, conditions, runs = reference("roi").load(haxby["bids"], roi["mask"])
         np.testing.assert_allclose(patterns.values, values, atol=1e-6)
-        np.testing.assert_array_equal(patterns.conditions, conditions)
-        np.testing.assert_array_equal(patterns.runs, runs)
-        np.testing.assert_array_equal(patterns.blocks, np.arange(672) // 7)
+        np.testing.assert_array_equal(patterns.samples.conditions, conditions)
+        np.testing.assert_array_equal(patterns.samples.runs, runs)
+        np.testing.assert_array_equal(patterns.samples.blocks, np.arange(672) // 7)
 
 
 def test_adding_a_subject_to_the_betas_keeps_the_others(tmp_path):

@@ -44,7 +44,9 @@ def test_the_delay_is_in_seconds_at_any_repetition_time(tmp_path, tr, delay):
     tenths = np.arange(0, 2000, round(10 * tr))
     since_first = tenths - 80 - 10 * delay
     expected = tenths[(since_first >= 0) & (since_first < 1200) & (since_first % 200 < 120)] / 10
-    np.testing.assert_allclose(found.patterns.times[found.patterns.runs == 0], expected)
+    np.testing.assert_allclose(
+        found.patterns.samples.times[found.patterns.samples.runs == 0], expected
+    )
     assert accuracy(found.region(0)[0]) > 0.95 and accuracy(found.region(1)[0]) < 0.5
 
 
@@ -52,7 +54,7 @@ def test_start_time_moves_the_volumes(study, clean):
     (study / "task-objects_bold.json").write_text('{"RepetitionTime": 2, "StartTime": 1}')
     patterns = Extraction(bids=study, delay=6).patterns
     assert_same(patterns, clean)
-    np.testing.assert_array_equal(patterns.times, clean.times + 1)
+    np.testing.assert_array_equal(patterns.samples.times, clean.samples.times + 1)
 
 
 def test_a_run_depends_on_no_other_run_and_no_label(study, file, clean):
@@ -61,7 +63,7 @@ def test_a_run_depends_on_no_other_run_and_no_label(study, file, clean):
     patterns = Extraction(
         bids=study, exclude_runs=["run-3"], categories=sets("face", "shoe")
     ).patterns
-    np.testing.assert_array_equal(patterns.values, clean.values[clean.runs < 2])
+    np.testing.assert_array_equal(patterns.values, clean.values[clean.samples.runs < 2])
 
 
 def test_the_haxby_stimuli_form_blocks(shared):
@@ -125,7 +127,7 @@ def test_conditions_take_the_spelling_of_the_config(study, file, clean):
     assert Extraction(**keys).analysis["categories"] == [default]
     patterns = Extraction(**keys, categories=sets("NA", "Null", "REST")).patterns
     names = {"face": "NA", "house": "Null", "shoe": "REST"}
-    assert list(patterns.conditions) == [names[name] for name in clean.conditions]
+    assert list(patterns.samples.conditions) == [names[name] for name in clean.samples.conditions]
 
 
 def test_impossible_events_are_refused(study, file):
@@ -147,7 +149,7 @@ def test_a_run_needs_two_conditions(study, file, patterns, left):
     events = read(file(2, "events.tsv")).replace({"shoe": "rest"})
     save_table(file(2, "events.tsv"), events[events["trial_type"].isin(left)])
     found = Extraction(bids=study, patterns=patterns)
-    assert len(set(found.patterns.runs)) == (3 if len(left) == 2 else 2)
+    assert len(set(found.patterns.samples.runs)) == (3 if len(left) == 2 else 2)
     assert accuracy(found.region()[0]) > 0.95
     per_run = {"volumes": 12, "trial-betas": 2, "run-betas": 1}[patterns]
     assert found.counts()["shoe"] == (2 * per_run, 0, 0)
@@ -184,8 +186,8 @@ def test_voxels_that_fail_in_any_run_are_left_out(study, file, clean):
         values[index] = value
         save_image(file(run, "bold.nii.gz"), values)
     patterns = Extraction(bids=study).patterns
-    assert_same(patterns, clean.in_voxels(np.arange(3, len(clean.voxels))))
-    assert np.isfinite(patterns.global_signal).all()
+    assert_same(patterns, clean.take(np.arange(3, len(clean.space))))
+    assert np.isfinite(patterns.samples.confounds["global_signal"]).all()
 
 
 def test_a_copied_or_blank_run_is_refused(study, file):

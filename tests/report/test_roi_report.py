@@ -65,7 +65,9 @@ def test_one_order_is_never_significant(tmp_path):
 
 def test_the_audit_warns_of_motion_and_regression_does_not_lift_it(tmp_path):
     patterns = subject(motion=2.0)
-    patterns = replace(patterns, values=patterns.values + np.tile(patterns.motion, 4)[:, :20])
+    patterns = replace(
+        patterns, values=patterns.values + np.tile(patterns.samples.confounds["motion"], 4)[:, :20]
+    )
     options = {"categories": [FOUR], "variants": {"regression": ["motion"]}}
     tables, summary = analyse(tmp_path, {"1": patterns}, {"target": np.arange(20)}, **options)
     assert verdicts(summary) == [("caution", "Decoded in this subject; the audit warns")]
@@ -86,7 +88,9 @@ def test_the_audit_finds_position_where_orders_are_lopsided(tmp_path):
 @pytest.mark.parametrize(("runs", "permutations"), [(6, 0), (6, 10), (3, 39)])
 def test_too_few_permutations_give_no_verdict(tmp_path, runs, permutations):
     patterns = untimed(subject(orders=[[0, 1, 2, 3]] * runs, pattern=2.0))
-    patterns = replace(patterns, motion=patterns.motion[:, :0])
+    patterns = patterns.with_samples(
+        confounds={"global_signal": patterns.samples.confounds["global_signal"]}
+    )
     options = {"categories": [TWO], "permutations": permutations, "fractions": [0.3]}
     tables, summary = analyse(tmp_path, {"1": patterns}, {"target": np.arange(20)}, **options)
     assert verdicts(summary) == [("caution", "Cannot be tested")]
@@ -97,8 +101,8 @@ def test_too_few_permutations_give_no_verdict(tmp_path, runs, permutations):
 def test_only_a_shared_pattern_cross_decodes(tmp_path):
     patterns = subject(orders=np.random.default_rng(0).random((12, 4)).argsort(axis=1))
     sign = dict(zip("abcd", [1, -1, 1, -1], strict=True))
-    signal = np.outer([sign[name] for name in patterns.conditions], np.ones(20))
-    signal[np.isin(patterns.conditions, [*"cd"]), 8:] = 0
+    signal = np.outer([sign[name] for name in patterns.samples.conditions], np.ones(20))
+    signal[np.isin(patterns.samples.conditions, [*"cd"]), 8:] = 0
     crossed = TWO | {"test": {"conditions": [*"cd"]}}
     subjects = {"1": replace(patterns, values=patterns.values + signal)}
     _, summary = analyse(tmp_path, subjects, REGIONS, categories=[crossed], permutations=100)
@@ -110,9 +114,9 @@ def test_published_values_stand_beside_ours_for_the_papers_three_spheres(tmp_pat
     names = np.array(sorted(CONDITIONS["4-way"]))
     subjects = {str(i): subject(i, pattern=PLANTED) for i in range(3)}
     for label, patterns in subjects.items():
-        planned = names[np.searchsorted([*"abcd"], patterns.block_conditions)]
-        subjects[label] = replace(
-            patterns, block_conditions=planned, conditions=planned[patterns.blocks]
+        planned = names[np.searchsorted([*"abcd"], patterns.samples.block_conditions)]
+        subjects[label] = patterns.with_samples(
+            block_conditions=planned, conditions=planned[patterns.samples.blocks]
         )
     centers = CENTERS | {"extra": [9, 9, 9]}
     rois = [

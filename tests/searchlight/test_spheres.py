@@ -8,42 +8,44 @@ from scipy.spatial.distance import cdist
 from sklearn.model_selection import LeaveOneGroupOut
 from support.brains import ScaledClassifier, brain, category_set
 
+from voxdecode.data.grids import Grid
+from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError
 from voxdecode.within.decode import Method, balanced_accuracy, predict
 from voxdecode.within.relabel import relabellings
 from voxdecode.within.searchlight.scoring import sphere_scores
-from voxdecode.within.searchlight.spheres import Spheres
 from voxdecode.within.searchlight.stored import STEPS
 
 
 def test_spheres_hold_the_voxels_within_the_radius_on_a_sheared_grid():
     affine = np.array([[0, -2, 0.5, 9], [3, 0, 0, -4], [0.4, 1, 4, 0], [0, 0, 0, 1]])
-    patterns = replace(brain(), affine=affine)
-    points, centres = nib.affines.apply_affine(affine, patterns.voxels), np.arange(160)
-    near, spheres = cdist(points, points) <= 6.5, Spheres(patterns, 6.5)
-    for members, expected in zip(spheres.around(centres), near, strict=True):
-        assert sorted(members[members >= 0]) == list(np.flatnonzero(expected))
-    assert np.array_equal(spheres.sizes(centres), near.sum(axis=1))
+    space = Volume(brain().space.places, Grid((7, 6, 4), affine))
+    points = nib.affines.apply_affine(affine, space.voxels)
+    near, spheres = cdist(points, points) <= 6.5, space.within(np.arange(160), 6.5)
+    for members, expected in zip(spheres, near, strict=True):
+        assert sorted(members) == list(np.flatnonzero(expected))
+    assert np.array_equal(spheres.sizes, near.sum(axis=1))
+    np.testing.assert_allclose(space.positions(), points)
 
 
 def test_a_huge_sphere_is_refused():
     with pytest.raises(InputError, match="'radius' of 40 mm"):
-        Spheres(brain(shape=(12, 12, 12)), 40)
+        brain(shape=(12, 12, 12)).space.within(np.arange(1), 40)
 
 
 @pytest.mark.filterwarnings("ignore:Use a custom estimator")
 @pytest.mark.parametrize("classifier", ["ridge", "svm"])
 def test_maps_agree_with_nilearn(classifier):
     patterns = brain(shape=(5, 4, 3))
-    found, where = category_set(patterns), tuple(patterns.voxels.T)
-    data, inside = np.zeros((5, 4, 3, len(patterns.runs))), np.zeros((5, 4, 3))
+    found, where = category_set(patterns), tuple(patterns.space.voxels.T)
+    data, inside = np.zeros((5, 4, 3, len(patterns.samples.runs))), np.zeros((5, 4, 3))
     data[where], inside[where] = patterns.values.T, 1
-    mask, series = (nib.Nifti1Image(each, patterns.affine) for each in (inside, data))
+    mask, series = (nib.Nifti1Image(each, patterns.space.grid.affine) for each in (inside, data))
     theirs = SearchLight(
         mask, radius=5, estimator=ScaledClassifier(classifier), cv=LeaveOneGroupOut()
-    ).fit(series, found.labels, groups=patterns.runs)
-    ours = sphere_scores(found, found.labels, np.arange(len(patterns.voxels)), 5, classifier)
-    differences = np.abs(ours / STEPS - theirs.scores_[where]) * len(patterns.runs)
+    ).fit(series, found.labels, groups=patterns.samples.runs)
+    ours = sphere_scores(found, found.labels, np.arange(len(patterns.space)), 5, classifier)
+    differences = np.abs(ours / STEPS - theirs.scores_[where]) * len(patterns.samples.runs)
     assert differences.sum() < (0.01 if classifier == "ridge" else 4.01)  # in samples, of 5,184
 
 
@@ -51,10 +53,9 @@ def test_maps_agree_with_nilearn(classifier):
 def test_the_block_ridge_equals_the_roi_ridge_under_relabellings(design):
     patterns = brain(length=1, runs=15) if design == "events" else brain()
     if design == "censored":
-        kept = np.random.default_rng(0).random(len(patterns.runs)) > 0.4
-        kept &= (patterns.conditions != "b") | (patterns.runs < 2)
-        per_sample = {k: v[kept] for k, v in vars(patterns).items() if len(v) == len(kept)}
-        patterns = replace(patterns, **per_sample)
+        kept = np.random.default_rng(0).random(len(patterns.samples.runs)) > 0.4
+        kept &= (patterns.samples.conditions != "b") | (patterns.samples.runs < 2)
+        patterns = patterns.take_samples(kept)
     if design == "offset":
         patterns = replace(patterns, values=(patterns.values + 10) * 1e6)
     settings = {
@@ -63,11 +64,11 @@ def test_the_block_ridge_equals_the_roi_ridge_under_relabellings(design):
     }
     found, centres = category_set(patterns, **settings.get(design, {})), np.arange(0, 160, 9)
     labellings = relabellings(found, 0, range(6))
-    rows = labellings.reshape(-1, len(patterns.runs))
+    rows = labellings.reshape(-1, len(patterns.samples.runs))
     expected = [
         balanced_accuracy(rows, predict(values, rows, found.folds, Method("ridge")))
-        for members in Spheres(patterns, 4.5).around(centres)
-        for values in [patterns.values[:, members[members >= 0]]]
+        for members in patterns.space.within(centres, 4.5)
+        for values in [patterns.values[:, members]]
     ]
     ours = sphere_scores(found, labellings, centres, 4.5, "ridge")
     np.testing.assert_allclose(ours.reshape(len(centres), -1) / STEPS, expected, atol=0.51 / STEPS)

@@ -6,8 +6,8 @@ from support.archives import COARSE
 from support.mirror import mirror_haxby, mirror_openfmri
 from support.workflow import ROOT, run_workflow
 
+from voxdecode.data.dataset import Dataset
 from voxdecode.inputs.bold.runs import read_runs
-from voxdecode.patterns.samples import Patterns
 from voxdecode.tidy import read_tidy
 
 PAPERS = yaml.safe_load((ROOT / "config" / "papers.yaml").read_bytes())["analyses"]
@@ -54,8 +54,8 @@ def check_results(results, subjects):
 
     work = results / "zhang2017" / "work"
     for subject in subjects:
-        patterns = Patterns.load(work / "regions" / subject / "OTC.npz")
-        assert len(patterns.conditions) == (616 if subject == "5" else 672)
+        patterns = Dataset.load(work / "regions" / subject / "OTC.npz")
+        assert len(patterns.samples.conditions) == (616 if subject == "5" else 672)
         has_t1 = read_runs(work / "runs" / f"{subject}.json")[0].anatomy is not None
         assert has_t1 == (subject != "6")
     accuracy = read_tidy(results / "zhang2017" / "accuracy.tsv").query("categories == '8-way'")

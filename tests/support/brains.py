@@ -5,7 +5,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import RidgeClassifier
 from sklearn.svm import SVC
 
-from voxdecode.patterns.samples import Patterns
+from voxdecode.data.dataset import Dataset, Samples
+from voxdecode.data.volume import Volume
 from voxdecode.within.categories import category_sets
 
 PLANTED = np.s_[1:3, 1:3, 1:3]
@@ -22,27 +23,18 @@ def brain(seed=0, signal=1.0, shape=(7, 6, 4), classes=4, runs=6, length=4, orde
     by_block = effects[order][:, inside] + 0.5 * rng.normal(size=(len(order), inside.sum()))
     blocks = np.repeat(np.arange(len(order)), length)
     names = np.array([chr(ord("a") + code) for code in order])
-    return Patterns(
-        values=(by_block[blocks] + rng.normal(size=(len(blocks), inside.sum()))).astype(np.float32),
-        conditions=names[blocks],
-        runs=blocks // classes,
-        blocks=blocks,
-        block_conditions=names,
-        block_runs=np.arange(len(order)) // classes,
-        sessions=np.full(len(blocks), ""),
-        tasks=np.full(len(blocks), ""),
-        times=2.0 * (np.arange(len(blocks)) % (classes * length)),
-        motion=np.zeros((len(blocks), 0)),
-        global_signal=np.zeros((len(blocks), 1)),
-        voxels=np.argwhere(inside),
-        affine=np.diag([3.0, 3, 3, 1]),
-        shape=np.array(shape),
-    )
+    values = (by_block[blocks] + rng.normal(size=(len(blocks), inside.sum()))).astype(np.float32)
+    times = 2.0 * (np.arange(len(blocks)) % (classes * length))
+    samples = Samples.of(names[blocks], blocks // classes, blocks, times=times)
+    return Dataset(values, samples, Volume.of(inside, np.diag([3.0, 3, 3, 1])))
 
 
 def category_set(patterns, **keys):
     """By default, all conditions."""
-    category = {"name": "set", "conditions": sorted(set(patterns.conditions.tolist()))} | keys
+    category = {
+        "name": "set",
+        "conditions": sorted(set(patterns.samples.conditions.tolist())),
+    } | keys
     return category_sets(patterns, [category], "01")[0]
 
 

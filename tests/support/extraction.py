@@ -41,14 +41,13 @@ class Extraction:
 
     @cached_property
     def patterns(self):
-        return self.subject.finish()[0]
+        return self.subject.finish(self.analysis["space"])[0]
 
     def counts(self):
         return {row[1]: tuple(row[2:]) for row in self.subject.counts().to_numpy()}
 
     def region(self, index=0):
-        is_mni = self.subject.is_mni(self.analysis["space"])
-        return in_region(self.patterns, self.analysis["rois"][index], self.label, is_mni)
+        return in_region(self.patterns, self.analysis["rois"][index], self.label)
 
 
 def refusal(**keys):
@@ -60,16 +59,19 @@ def refusal(**keys):
 
 def assert_same(patterns, expected):
     np.testing.assert_allclose(patterns.values, expected.values, atol=1e-4)
-    for name in ("conditions", "runs", "blocks", "voxels"):
-        np.testing.assert_array_equal(getattr(patterns, name), getattr(expected, name))
+    for name in ("conditions", "runs", "blocks"):
+        np.testing.assert_array_equal(*(getattr(p.samples, name) for p in (patterns, expected)))
+    np.testing.assert_array_equal(patterns.space.places, expected.space.places)
 
 
 def accuracy(patterns):
     """Leave one run out, and take the nearest mean."""
-    names, hits = np.unique(patterns.conditions), 0
-    for run in np.unique(patterns.runs):
-        test = patterns.runs == run
-        means = [patterns.values[~test & (patterns.conditions == c)].mean(axis=0) for c in names]
+    names, hits = np.unique(patterns.samples.conditions), 0
+    for run in np.unique(patterns.samples.runs):
+        test = patterns.samples.runs == run
+        means = [
+            patterns.values[~test & (patterns.samples.conditions == c)].mean(axis=0) for c in names
+        ]
         distances = np.linalg.norm(patterns.values[test, None] - means, axis=2)
-        hits += (names[distances.argmin(axis=1)] == patterns.conditions[test]).sum()
-    return hits / len(patterns.runs)
+        hits += (names[distances.argmin(axis=1)] == patterns.samples.conditions[test]).sum()
+    return hits / len(patterns.samples.runs)

@@ -2,11 +2,9 @@
 
 import json
 import runpy
-from dataclasses import replace
 from types import SimpleNamespace
 from unittest import mock
 
-import nibabel
 import numpy as np
 import pandas as pd
 from support.workflow import ROOT
@@ -37,7 +35,7 @@ def coded(patterns, category=FOUR, name="1"):
 
 
 def untimed(patterns):
-    return replace(patterns, times=np.full(len(patterns.runs), np.nan))
+    return patterns.with_samples(times=np.full(len(patterns.samples.runs), np.nan))
 
 
 def analyse(folder, subjects, regions, report=True, **keys):
@@ -77,12 +75,14 @@ class _Jobs(SimpleNamespace):
         whole = self.output("patterns", f"patterns/{self.stem}.npz")
         patterns.save(whole)
         self.image(f"patterns/{self.stem}_mean", patterns, 1 + patterns.values[0] ** 2)
-        kept = pd.Series(patterns.conditions, name="condition").value_counts().rename("kept")
+        kept = (
+            pd.Series(patterns.samples.conditions, name="condition").value_counts().rename("kept")
+        )
         self.table("counts", kept.reset_index().assign(censored=0, excluded=0))
         self.table("excluded_runs", pd.DataFrame(columns=["run", "reason"]))
         for block in batch_names(self.given["permutations"]):
-            self.script("audit", "audits", [whole], block=block)
-        paths = {name: self.region(name, patterns.in_voxels(regions[name])) for name in regions}
+            self.script("audit", "audits", [whole], batch=block)
+        paths = {name: self.region(name, patterns.take(regions[name])) for name in regions}
         for name, path in paths.items():
             self.decode(file_name(name), path, variants)
         roles = {roi["name"]: roi["role"] for roi in self.given["rois"]}
@@ -94,18 +94,18 @@ class _Jobs(SimpleNamespace):
     def region(self, name, patterns):
         path = self.output("region patterns", f"regions/{self.stem}/{file_name(name)}.npz")
         patterns.save(path)
-        self.image(path.removesuffix(".npz"), patterns, 1)
-        facts = {"roi": name, "n_voxels": len(patterns.voxels), "coverage": 1, "grey_matter": None}
+        self.image(path.removesuffix(".npz"), patterns, np.ones(len(patterns.space)))
+        facts = {"roi": name, "n_voxels": len(patterns.space), "coverage": 1, "grey_matter": None}
         self.table("regions", pd.DataFrame([facts]))
         return path
 
     def decode(self, roi, path, variants):
         for block in batch_names(self.given["draws"]):
-            self.script("sweep", "sweeps", [path], roi=roi, block=block)
+            self.script("sweep", "sweeps", [path], roi=roi, batch=block)
         for variant, suffix in {"plain": "", **{name: f" {name}" for name in variants}}.items():
             self.script("whole", f"wholes{suffix}", [path], variant=variant)
             for block in batch_names(self.given["permutations"]):
-                self.script("null", f"nulls{suffix}", [path], variant=variant, block=block)
+                self.script("null", f"nulls{suffix}", [path], variant=variant, batch=block)
 
     def output(self, kind, name):
         (self.work / name).parent.mkdir(parents=True, exist_ok=True)
@@ -119,9 +119,7 @@ class _Jobs(SimpleNamespace):
         write_tidy(frame.assign(subject=self.label), self.numbered(kind, "tsv"))
 
     def image(self, stem, patterns, values):
-        volume = np.zeros(patterns.shape)
-        volume[*patterns.voxels.T] = values
-        nibabel.Nifti1Image(volume, patterns.affine).to_filename(self.work / f"{stem}.nii.gz")
+        patterns.space.write(values, self.work / stem)
 
     def script(self, name, kind, inputs, **wildcards):
         job = SimpleNamespace(

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn.svm import SVC
@@ -13,7 +11,7 @@ from voxdecode.within.scoring import accuracies, null_accuracies, predictions
 def test_codes_follow_sorted_names_and_counterparts_follow_the_listing():
     patterns = subject()
     found = coded(patterns, {"name": "x", "conditions": [*"ba"], "test": {"conditions": [*"cd"]}})
-    assert set(zip(patterns.conditions, found.labels, strict=True)) == {
+    assert set(zip(patterns.samples.conditions, found.labels, strict=True)) == {
         ("a", 0), ("b", 1), ("c", 1), ("d", 0),
     }  # fmt: skip
 
@@ -32,14 +30,16 @@ def test_cross_decoding_matches_scikit_learn_and_never_trains_on_the_tested_run(
     sides, trained, tested
 ):
     patterns = subject(pattern=0.4)
-    patterns = replace(patterns, tasks=np.where(patterns.sessions == "1", "imagined", "seen"))
+    patterns = patterns.with_samples(
+        tasks=np.where(patterns.samples.sessions == "1", "imagined", "seen")
+    )
     found = coded(patterns, TWO | sides)
-    cells = np.char.add(patterns.conditions, patterns.sessions)
+    cells = np.char.add(patterns.samples.conditions, patterns.samples.sessions)
     train, test = np.isin(cells, trained.split()), np.isin(cells, tested.split())
-    x, y = patterns.values.astype(float), np.isin(patterns.conditions, [*"bd"]).astype(int)
+    x, y = patterns.values.astype(float), np.isin(patterns.samples.conditions, [*"bd"]).astype(int)
     expected = np.full(len(y), -1)
-    for run in np.unique(patterns.runs[test]):
-        fit, held = train & (patterns.runs != run), test & (patterns.runs == run)
+    for run in np.unique(patterns.samples.runs[test]):
+        fit, held = train & (patterns.samples.runs != run), test & (patterns.samples.runs == run)
         svm = SVC(kernel="linear", C=np.linalg.norm(x[fit], axis=1).mean() ** -2)
         expected[held] = svm.fit(x[fit], y[fit]).predict(x[held])
     assert (predictions(patterns.values, [found])[0] == expected).all()

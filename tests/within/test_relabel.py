@@ -13,7 +13,7 @@ CROSSED = TWO | {"test": {"conditions": ["c", "d"]}}
 def by_block(found, permutations=range(50), seed=0):
     """Return the first null's (permutation, run, place) codes; -2 where a block has no sample."""
     codes = np.full((len(permutations), len(found.block_labels)), -2)
-    codes[:, found.patterns.blocks] = relabellings(found, seed, permutations)[0]
+    codes[:, found.samples.blocks] = relabellings(found, seed, permutations)[0]
     return codes.reshape(len(permutations), -1, 4)
 
 
@@ -22,7 +22,7 @@ def test_whole_blocks_trade_places_within_a_run_and_within_the_set(number, categ
     found = coded(subject(number), category)
     (null,), blocks = relabellings(found, number, range(20)), by_block(found, range(20), number)
     true = found.block_labels.reshape(-1, 4)
-    assert (null == blocks.reshape(20, -1)[:, found.patterns.blocks]).all()
+    assert (null == blocks.reshape(20, -1)[:, found.samples.blocks]).all()
     assert (np.sort(blocks, axis=2) == np.sort(true, axis=1)).all()
     assert ((blocks < 0) == (true < 0)).all()
     assert (blocks != true).any()
@@ -94,7 +94,7 @@ def test_runs_of_unknown_order_are_shuffled_independently():
 def test_cross_decoding_shuffles_both_sides_then_each_alone():
     found = coded(subject(), CROSSED)
     moved = (relabellings(found, 0, range(30)) != found.labels).any(axis=1)
-    trained = np.isin(found.patterns.conditions, ["a", "b"])
+    trained = np.isin(found.samples.conditions, ["a", "b"])
     assert (moved == [np.ones_like(trained), trained, ~trained]).all()
 
 

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,20 +27,23 @@ def test_a_name_gives_its_method(name, method):
 def test_averaging_stays_within_blocks(value, span):
     patterns = subject(censored=0.2)
     frame = pd.DataFrame(patterns.values)
-    part = frame.groupby(patterns.blocks).cumcount() // span
-    expected = frame.groupby([patterns.blocks, part]).mean()
+    part = frame.groupby(patterns.samples.blocks).cumcount() // span
+    expected = frame.groupby([patterns.samples.blocks, part]).mean()
     means = Variant("averaging", value).samples(patterns)
     np.testing.assert_allclose(means.values, expected, atol=1e-6)
-    assert (means.conditions == patterns.block_conditions[expected.index.get_level_values(0)]).all()
+    assert (
+        means.samples.conditions
+        == patterns.samples.block_conditions[expected.index.get_level_values(0)]
+    ).all()
 
 
 @pytest.mark.parametrize("count", [3, 9, 12, 1000])
 def test_every_labelling_keeps_as_many_patterns_per_category_from_the_same_runs(count):
     found = coded(subject())
     (labellings,) = relabellings(found, 0, range(5))
-    kept = Variant("patterns", count).labellings(labellings, found.patterns)
+    kept = Variant("patterns", count).labellings(labellings, found.dataset)
     assert ((kept == labellings) | (kept == -1)).all()
-    per_run = np.array([[np.bincount(found.patterns.runs[row == code], minlength=6)
+    per_run = np.array([[np.bincount(found.samples.runs[row == code], minlength=6)
                          for code in range(4)] for row in kept])  # fmt: skip
     assert (per_run == per_run[0, 0]).all()
     assert per_run[0, 0].sum() == min(count, 24) and np.ptp(per_run[0, 0]) <= 1
@@ -50,7 +51,7 @@ def test_every_labelling_keeps_as_many_patterns_per_category_from_the_same_runs(
 
 def test_regression_removes_what_motion_put_in_the_voxels():
     patterns = subject(motion=2.0)
-    leak = patterns.motion @ np.random.default_rng(0).standard_normal((6, 20))
+    leak = patterns.samples.confounds["motion"] @ np.random.default_rng(0).standard_normal((6, 20))
     values, sets = patterns.values + leak, [coded(patterns)]
     assert accuracies(values, sets)[0] > 0.8
     assert accuracies(values, sets, Variant("regression", "motion"))[0] < 0.4
@@ -60,4 +61,4 @@ def test_regression_removes_what_motion_put_in_the_voxels():
 def test_regression_of_what_was_not_measured_is_refused():
     patterns = subject()
     with pytest.raises(InputError, match="no values of 'motion'"):
-        Variant("regression", "motion").confounds(replace(patterns, motion=patterns.motion[:, :0]))
+        Variant("regression", "motion").confounds(patterns.with_samples(confounds={}))

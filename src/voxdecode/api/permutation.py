@@ -68,7 +68,7 @@ def permutation_test(
         raise InputError("The estimator must be a MultilabelDecoder or a PatternClassifier.")
     require_choice("split", split, ["run"])
     found = all_conditions(X, y, _having(table, ["run"])["run"], table.get("block"))
-    values, variant = found.patterns.values, Variant("classifier", estimator.classifier)
+    values, variant = found.dataset.values, Variant("classifier", estimator.classifier)
     null = [null_accuracies(values, [found], seed, block, variant)[..., 0] for block in blocks]
     scores = np.vstack([accuracies(values, [found], variant), *null])
     return _result(scores, ["accuracy"])

@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_consistent_length, check_X_y
 
+from voxdecode.data.dataset import Dataset, Samples
 from voxdecode.errors import InputError
-from voxdecode.patterns.samples import Patterns
 from voxdecode.within.categories import CategorySet, category_sets
 from voxdecode.within.sweep import sweep
 
@@ -31,7 +31,7 @@ def voxel_sweep(
     if draws < 1 or not len(fractions) or not all(0 < share <= 1 for share in fractions):
         raise InputError("Give one draw or more, and fractions above 0 and at most 1.")
     found = all_conditions(X, y, runs)
-    by_size = sweep(found.patterns.values, [found], list(fractions), range(draws), seed, "X")
+    by_size = sweep(found.dataset.values, [found], list(fractions), range(draws), seed, "X")
     rows = [(size, *row) for size, scores in by_size.items() for row in enumerate(scores[:, 0])]
     return pd.DataFrame(rows, columns=["n_voxels", "draw", "accuracy"])
 
@@ -46,25 +46,6 @@ def all_conditions(
         raise InputError("y holds one condition. Give two or more.")
     run_codes = np.unique(np.asarray(runs), return_inverse=True)[1]
     order = np.argsort(run_codes, kind="stable")
-    values, conditions, run_codes = values[order], conditions[order], run_codes[order]
-    names = conditions if blocks is None else np.asarray(blocks)[order]
-    changes = [key[1:] != key[:-1] for key in (run_codes, conditions, names)]
-    starts = np.append(True, np.any(changes, axis=0))
-    n, width = values.shape
-    patterns = Patterns(
-        values=values,
-        conditions=conditions,
-        runs=run_codes,
-        blocks=np.cumsum(starts) - 1,
-        block_conditions=conditions[starts],
-        block_runs=run_codes[starts],
-        sessions=np.full(n, ""),
-        tasks=np.full(n, ""),
-        times=np.full(n, np.nan),
-        motion=np.empty((n, 0)),
-        global_signal=values.mean(axis=1, keepdims=True),
-        voxels=np.argwhere(np.ones((width, 1, 1))),
-        affine=np.eye(4),
-        shape=np.array([width, 1, 1]),
-    )
-    return category_sets(patterns, [{"name": "y", "conditions": sorted(set(conditions))}], "X")[0]
+    names = None if blocks is None else np.asarray(blocks)[order]
+    dataset = Dataset.of(values[order], Samples.of(conditions[order], run_codes[order], names))
+    return category_sets(dataset, [{"name": "y", "conditions": sorted(set(conditions))}], "X")[0]

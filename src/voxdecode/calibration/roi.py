@@ -17,11 +17,11 @@ from voxdecode.calibration.roi_data import (
     random_orders,
     simulate_subject,
 )
+from voxdecode.data.dataset import Dataset
 from voxdecode.inference.prevalence import Prevalence, fails_order_audit, prevalence
 from voxdecode.inference.sign_flip import sign_flip_test
 from voxdecode.inference.within.scores import Scores, significant
 from voxdecode.inference.zhang import binomial_p, binomial_trials
-from voxdecode.patterns.samples import Patterns
 from voxdecode.within.audit import DECODER
 from voxdecode.within.categories import CategorySet, category_sets
 from voxdecode.within.confounds import confound
@@ -40,7 +40,7 @@ TARGET = np.arange(VOXELS) < VOXELS // 2  # the other voxels are the control
 Subjects = list[list[CategorySet]]
 
 
-def _coded(subjects: list[Patterns], categories: list[dict] = SETS) -> Subjects:
+def _coded(subjects: list[Dataset], categories: list[dict] = SETS) -> Subjects:
     return [category_sets(patterns, categories, str(i)) for i, patterns in enumerate(subjects)]
 
 
@@ -57,7 +57,7 @@ def _scores(
 
 
 def _audit(subjects: Subjects, name: str, seed: int) -> Scores:
-    features = [[confound(sets[0].patterns, name)] for sets in subjects]
+    features = [[confound(sets[0].samples, name)] for sets in subjects]
     return _scores(subjects, features, seed, DECODER).mean()
 
 
@@ -74,7 +74,7 @@ def _prevalence(subjects: Subjects, scores: Scores, seed: int) -> Prevalence:
     return prevalence(scores, fails_order_audit(_one_order(subjects), position_p, ALPHA), ALPHA)
 
 
-def _study(patterns: list[Patterns], rng: Generator) -> dict[str, bool]:
+def _study(patterns: list[Dataset], rng: Generator) -> dict[str, bool]:
     """Test a target and a control. Uncorrected tests are read in the target's 4-way set."""
     subjects, seed = _coded(patterns), int(rng.integers(2**32))
     scores = _scores(
@@ -100,7 +100,7 @@ def _own_orders(truth: Truth, rng: Generator) -> dict[str, bool]:
     return _study([simulate_subject(rng, random_orders(rng), truth) for _ in range(SUBJECTS)], rng)
 
 
-def _sharing_orders(truths: list[Truth], rng: Generator) -> list[Patterns]:
+def _sharing_orders(truths: list[Truth], rng: Generator) -> list[Dataset]:
     """As in Haxby's data, every subject has the same orders in another sequence of runs."""
     orders = random_orders(rng)
     return [simulate_subject(rng, rng.permutation(orders), truth) for truth in truths]
@@ -148,8 +148,8 @@ def _cross_decoding(sides: int, rng: Generator) -> dict[str, bool]:
     """Give one strong pattern to this many sides, chosen at random."""
     patterns = simulate_subject(rng, np.vstack([random_orders(rng), random_orders(rng)]), Truth())
     pairs = rng.permutation([["a", "b"], ["c", "d"]])[:sides]
-    signs = np.isin(patterns.conditions, pairs[:, 0]) - 1.0 * np.isin(
-        patterns.conditions, pairs[:, 1]
+    signs = np.isin(patterns.samples.conditions, pairs[:, 0]) - 1.0 * np.isin(
+        patterns.samples.conditions, pairs[:, 1]
     )
     values = patterns.values + np.outer(signs, rng.standard_normal(VOXELS))
     scores = _scores(_coded([patterns], [CROSSED]), [[values]], int(rng.integers(2**32)))

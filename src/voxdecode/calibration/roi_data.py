@@ -6,8 +6,9 @@ import numpy as np
 from scipy.signal import lfilter
 
 from voxdecode.arrays import Floats, Ints
+from voxdecode.data.dataset import Dataset, Samples
+from voxdecode.data.volume import Volume
 from voxdecode.patterns.cleaning import clean_volumes
-from voxdecode.patterns.samples import Patterns
 
 CONDITIONS = np.array(list("abcd"))
 SUBJECTS, RUNS, BLOCK, REST, VOXELS = 6, 6, 4, 1, 20
@@ -32,7 +33,7 @@ def random_orders(rng: np.random.Generator) -> Ints:
     return rng.random((RUNS, len(CONDITIONS))).argsort(axis=1)
 
 
-def simulate_subject(rng: np.random.Generator, orders: Ints, truth: Truth) -> Patterns:
+def simulate_subject(rng: np.random.Generator, orders: Ints, truth: Truth) -> Dataset:
     """Simulate time series, and clean each run as the workflow does."""
     size = (len(CONDITIONS), truth.voxels + 7)  # the last columns are motion and global signal
     strength = np.r_[np.broadcast_to(truth.pattern, truth.voxels), [truth.motion] * 6, 0]
@@ -52,8 +53,7 @@ def simulate_subject(rng: np.random.Generator, orders: Ints, truth: Truth) -> Pa
     values = np.vstack(list(map(clean_volumes, series, map(np.flatnonzero, kept))))
     runs, volumes = np.nonzero(kept)
     blocks, planned = runs * orders.shape[1] + PLACES[volumes], CONDITIONS[orders.ravel()]
-    return Patterns(
-        values=values[:, :-7].astype(np.float32),
+    samples = Samples(
         conditions=planned[blocks],
         runs=runs,
         blocks=blocks,
@@ -62,9 +62,7 @@ def simulate_subject(rng: np.random.Generator, orders: Ints, truth: Truth) -> Pa
         sessions=np.where(runs < len(orders) / 2, "1", "2"),
         tasks=np.full(len(runs), "task"),
         times=2.0 * volumes,
-        motion=values[:, -7:-1],
-        global_signal=values[:, -1:],
-        voxels=np.argwhere(np.ones((truth.voxels, 1, 1))),
-        affine=np.eye(4),
-        shape=np.array([truth.voxels, 1, 1]),
+        confounds={"motion": values[:, -7:-1], "global_signal": values[:, -1:]},
     )
+    space = Volume.of(np.ones((truth.voxels, 1, 1), bool), np.eye(4))
+    return Dataset(values[:, :-7].astype(np.float32), samples, space)

@@ -3,6 +3,7 @@
 import itertools
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,13 @@ class Grid:
     @property
     def voxel_volume(self) -> float:
         return float(abs(np.linalg.det(self.affine)))
+
+    @property
+    def is_oblique(self) -> bool:
+        """No template is tilted."""
+        from nibabel.affines import obliquity
+
+        return bool(obliquity(self.affine).max() > np.radians(0.1))
 
     @property
     def key(self) -> tuple[tuple[int, ...], bytes]:
@@ -98,3 +106,13 @@ def resample(volume: Floats, grid: Grid, target: Grid, nearest: bool = False) ->
         return volume
     voxels = np.indices(target.shape, dtype=np.int16).reshape(3, -1)
     return Sampler(grid, target, voxels, nearest)(volume).reshape(target.shape)
+
+
+def write_volume(values: Any, grid: Grid, path: str | Path, is_mni: bool = False) -> None:
+    import nibabel
+
+    stored = values.astype(np.uint8) if values.dtype == bool else values
+    image = nibabel.Nifti1Image(stored, grid.affine)
+    image.header.set_xyzt_units("mm")
+    image.set_sform(grid.affine, "mni" if is_mni else "aligned")
+    image.to_filename(path)

@@ -53,6 +53,7 @@ def _add_run(subject: Subject, name: str, rows: list[Beta]) -> None:
     mean = np.zeros(subject.grid.shape)
     mean[inside] = values.mean(axis=0, dtype=float)
     values -= mean[inside]
+    global_signal = values.sum(axis=1, keepdims=True, dtype=float) / max(inside.sum(), 1)
     subject.add(
         RunPatterns(
             values=values,
@@ -62,8 +63,7 @@ def _add_run(subject: Subject, name: str, rows: list[Beta]) -> None:
             blocks=np.array(blocks),
             block_conditions=np.array([condition for condition, _ in numbers]),
             times=np.full(n_maps, np.nan),
-            motion=np.empty((n_maps, 0)),
-            global_signal=values.sum(axis=1, keepdims=True, dtype=float) / max(inside.sum(), 1),
+            confounds={"global_signal": global_signal},
             session=rows[0]["session"],
             task=rows[0]["task"],
         )

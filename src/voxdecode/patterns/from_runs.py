@@ -74,8 +74,7 @@ def _extract(
         blocks=estimates.blocks[estimates.kept],
         block_conditions=estimates.block_conditions,
         times=estimates.times[estimates.kept],
-        motion=audited[:, 1:],
-        global_signal=audited[:, :1],
+        confounds={"motion": audited[:, 1:], "global_signal": audited[:, :1]},
         session=run.session,
         task=run.task,
     )

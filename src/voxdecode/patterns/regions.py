@@ -4,44 +4,45 @@ from typing import Any
 
 import numpy as np
 
-from voxdecode.arrays import Bools, Ints
+from voxdecode.arrays import Ints
+from voxdecode.data.dataset import Dataset
 from voxdecode.data.grids import Grid, Sampler
+from voxdecode.data.space import Space
+from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError
 from voxdecode.inputs.mni import mni_template
 from voxdecode.inputs.regions import Roi, describe_region, place_region
-from voxdecode.patterns.samples import Patterns
 
 
-def grid_of(patterns: Patterns) -> Grid:
-    return Grid(tuple(map(int, patterns.shape)), patterns.affine)
-
-
-def voxel_mask(patterns: Patterns) -> Bools:
-    mask = np.zeros(patterns.shape, bool)
-    mask[tuple(patterns.voxels.T)] = True
-    return mask
-
-
-def in_region(
-    patterns: Patterns, roi: Roi, subject: str, is_mni: bool
-) -> tuple[Patterns, dict[str, Any]]:
-    """Also returns a table row. Its coverage is the share of the region's volume that has data."""
-    grid = grid_of(patterns)
-    placed, whole = place_region(roi, subject, grid)
-    region = patterns.in_voxels(np.flatnonzero(placed[tuple(patterns.voxels.T)]))
-    if not len(region.voxels):
+def region_columns(space: Space, roi: Roi, subject: str) -> tuple[Ints, float]:
+    """Return the columns in a region, and the share of the whole region that they cover."""
+    assert isinstance(space, Volume)
+    placed, whole = place_region(roi, subject, space.grid)
+    columns = np.flatnonzero(placed.flat[space.places])
+    if not len(columns):
         raise InputError(
             f"{describe_region(roi, subject)} is empty in subject {subject}: its {placed.sum()} "
             "voxels are outside the brain mask, or constant or NaN in some run. Check that it is "
             "in the same space as the images."
         )
-    covered = Sampler(grid, whole.grid, whole.voxels, nearest=True)(voxel_mask(patterns) * 1.0)
+    has_data = space.on_grid(np.ones(len(space)))
+    covered = Sampler(space.grid, whole.grid, whole.voxels, nearest=True)(has_data)
+    return columns, float((covered > 0).mean())
+
+
+def in_region(dataset: Dataset, roi: Roi, subject: str) -> tuple[Dataset, dict[str, Any]]:
+    """Also returns a table row."""
+    columns, coverage = region_columns(dataset.space, roi, subject)
+    region = dataset.take(columns)
+    space, grey_matter = region.space, np.nan
+    if isinstance(space, Volume) and space.is_mni:
+        grey_matter = grey_matter_share(space.grid, space.voxels.T)
     return region, {
         "subject": subject,
         "roi": roi["name"],
-        "n_voxels": len(region.voxels),
-        "coverage": (covered > 0).mean(),
-        "grey_matter": grey_matter_share(grid, region.voxels.T) if is_mni else np.nan,
+        "n_voxels": len(columns),
+        "coverage": coverage,
+        "grey_matter": grey_matter,
     }
 
 

@@ -9,19 +9,20 @@ import numpy as np
 import pandas as pd
 
 from voxdecode.arrays import Bools, Floats, Ints, Strings
+from voxdecode.data.dataset import Dataset, Samples
 from voxdecode.data.grids import Grid
+from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError, refuse
 from voxdecode.inputs.conditions import scarce_conditions
 from voxdecode.inputs.images import Image
 from voxdecode.inputs.spaces import space_of
-from voxdecode.patterns.samples import Patterns
 
 OUTCOMES = ("kept", "censored", "excluded")
 
 
 @dataclass(frozen=True)
 class RunPatterns:
-    """One run's share of `Patterns`. Its blocks count from 0."""
+    """One run's share of a `Dataset`. Its blocks count from 0."""
 
     values: Floats
     inside: Bools  # on the subject's grid: the voxels that are the columns of `values`
@@ -30,8 +31,7 @@ class RunPatterns:
     blocks: Ints
     block_conditions: Strings
     times: Floats
-    motion: Floats
-    global_signal: Floats
+    confounds: dict[str, Floats]
     session: str
     task: str
 
@@ -90,7 +90,7 @@ class Subject:
         rows = [(self.label, *note) for note in sorted(self.notes.items())]
         return pd.DataFrame(rows, columns=["subject", "run", "reason"])
 
-    def finish(self) -> tuple[Patterns, Floats]:
+    def finish(self, stated_space: str | None = None) -> tuple[Dataset, Floats]:
         """Return the patterns in the voxels that every run has, and the mean image."""
         runs = self._runs
         lost = "".join(f" {run} is excluded, as {reason}." for run, reason in self.notes.items())
@@ -105,10 +105,8 @@ class Subject:
         sizes = [len(run.conditions) for run in runs]
         numbers = np.repeat(np.arange(len(runs)), sizes)
         n_blocks = [len(run.block_conditions) for run in runs]
-        n_motion = min(run.motion.shape[1] for run in runs)
         mean = np.mean([run.mean for run in runs], axis=0)
-        patterns = Patterns(
-            values=np.empty((len(numbers), inside.sum()), np.float32),
+        samples = Samples(
             conditions=np.concatenate([run.conditions for run in runs]),
             runs=numbers,
             blocks=np.concatenate([run.blocks + sum(n_blocks[:i]) for i, run in enumerate(runs)]),
@@ -117,13 +115,18 @@ class Subject:
             sessions=np.repeat([run.session for run in runs], sizes),
             tasks=np.repeat([run.task for run in runs], sizes),
             times=np.concatenate([run.times for run in runs]),
-            motion=np.vstack([run.motion[:, :n_motion] for run in runs]),
-            global_signal=np.vstack([run.global_signal for run in runs]),
-            voxels=np.argwhere(inside),
-            affine=self.grid.affine,
-            shape=np.array(self.grid.shape),
+            confounds=_stacked([run.confounds for run in runs]),
         )
+        values = np.empty((len(numbers), inside.sum()), np.float32)
         while runs:  # each run is freed once it is copied, so that memory does not double
             run = runs.pop()
-            patterns.values[numbers == len(runs)] = run.values[:, inside[run.inside]]
-        return patterns, np.where(np.isfinite(mean), mean, 0).astype(np.float32)
+            values[numbers == len(runs)] = run.values[:, inside[run.inside]]
+        space = Volume.of(inside, self.grid.affine, self.is_mni(stated_space))
+        mean = np.where(np.isfinite(mean), mean, 0).astype(np.float32)
+        return Dataset(values, samples, space), mean
+
+
+def _stacked(runs: list[dict[str, Floats]]) -> dict[str, Floats]:
+    """Join the confounds that were measured in every run."""
+    names = [name for name in runs[0] if all(name in run and run[name].size for run in runs)]
+    return {name: np.vstack([run[name] for run in runs]) for name in names}

@@ -3,7 +3,6 @@
 import numpy as np
 
 from voxdecode.arrays import Floats
-from voxdecode.patterns.samples import Patterns
 from voxdecode.within.categories import CategorySet
 from voxdecode.within.confounds import CONFOUNDS, confound
 from voxdecode.within.scoring import accuracies, null_accuracies
@@ -11,14 +10,6 @@ from voxdecode.within.variants import Variant
 
 # On a handful of features a linear discriminant finds what the SVM does, for far less.
 DECODER = Variant("classifier", "lda")
-
-
-def load_without_voxels(path: str) -> Patterns:
-    """Read a subject's design and confounds, and leave the whole brain's values on disk."""
-    with np.load(path) as arrays:
-        design = {name: arrays[name] for name in arrays if name not in ("values", "voxels")}
-    empty = np.empty((len(design["runs"]), 0), np.float32)
-    return Patterns(values=empty, voxels=np.empty((0, 3), int), **design)
 
 
 def audit_accuracies(sets: list[CategorySet]) -> Floats:
@@ -37,7 +28,7 @@ def audit_null(sets: list[CategorySet], seed: int, permutations: range) -> Float
 
 
 def _measured(sets: list[CategorySet]) -> dict[str, Floats]:
-    found = {name: confound(sets[0].patterns, name) for name in CONFOUNDS}
+    found = {name: confound(sets[0].samples, name) for name in CONFOUNDS}
     return {name: values for name, values in found.items() if values.size}
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from voxdecode.arrays import Bools, Ints
+from voxdecode.data.dataset import Dataset, Samples
 from voxdecode.errors import InputError
-from voxdecode.patterns.samples import Patterns
 from voxdecode.within.decode import Folds, leave_one_run_out
 
 
@@ -18,24 +18,28 @@ class CategorySet:
     subject: str  # as in file names
     name: str
     classes: list[str]  # the training conditions, sorted; a class's code is its index
-    patterns: Patterns
+    dataset: Dataset
     block_labels: Ints  # (block,) class codes, -1 outside the set
     trained: Bools  # (block,)
     tested: Bools  # (block,); the same as `trained` unless the set cross-decodes
 
     @property
+    def samples(self) -> Samples:
+        return self.dataset.samples
+
+    @property
     def labels(self) -> Ints:
         """Each sample's class code, or -1."""
-        return self.block_labels[self.patterns.blocks]
+        return self.block_labels[self.samples.blocks]
 
     @property
     def tested_labels(self) -> Ints:
         """The codes of the samples that some fold predicts."""
-        return self.labels[self.tested[self.patterns.blocks]]
+        return self.labels[self.tested[self.samples.blocks]]
 
     @property
     def folds(self) -> Folds:
-        runs, blocks = self.patterns.runs, self.patterns.blocks
+        runs, blocks = self.samples.runs, self.samples.blocks
         if not self.crossed:  # the labels alone pick the samples, so plain sets share their folds
             return leave_one_run_out(runs)
         return leave_one_run_out(runs, self.trained[blocks], self.tested[blocks])
@@ -51,13 +55,13 @@ class CategorySet:
 
 
 def category_sets(
-    patterns: Patterns, categories: list[dict[str, Any]], subject: str
+    dataset: Dataset, categories: list[dict[str, Any]], subject: str
 ) -> list[CategorySet]:
     """Code each item of the `categories` setting for one subject."""
-    return [_category_set(patterns, category, subject) for category in categories]
+    return [_category_set(dataset, category, subject) for category in categories]
 
 
-def _category_set(patterns: Patterns, category: dict[str, Any], subject: str) -> CategorySet:
+def _category_set(dataset: Dataset, category: dict[str, Any], subject: str) -> CategorySet:
     conditions, test = category["conditions"], category.get("test") or {}
     classes = sorted(conditions)
     codes = [classes.index(condition) for condition in conditions]
@@ -67,15 +71,15 @@ def _category_set(patterns: Patterns, category: dict[str, Any], subject: str) ->
             f"Category set '{category['name']}' has {len(conditions)} conditions but "
             f"{len(counterparts)} under 'test'. List one counterpart for each, in the same order."
         )
-    training = _block_codes(patterns, conditions, codes, category.get("train") or {})
-    testing = _block_codes(patterns, counterparts, codes, test) if test else training
+    training = _block_codes(dataset.samples, conditions, codes, category.get("train") or {})
+    testing = _block_codes(dataset.samples, counterparts, codes, test) if test else training
     if test:
         training = np.where(testing >= 0, -1, training)
     found = CategorySet(
         subject,
         category["name"],
         classes,
-        patterns,
+        dataset,
         np.maximum(training, testing),
         training >= 0,
         testing >= 0,
@@ -85,17 +89,17 @@ def _category_set(patterns: Patterns, category: dict[str, Any], subject: str) ->
 
 
 def _block_codes(
-    patterns: Patterns, conditions: list[str], codes: list[int], where: dict[str, Any]
+    samples: Samples, conditions: list[str], codes: list[int], where: dict[str, Any]
 ) -> Ints:
     """Code the blocks of these conditions in the runs of the given task and session."""
-    chosen = np.ones(len(patterns.runs), bool)
-    for key, values in (("task", patterns.tasks), ("session", patterns.sessions)):
+    chosen = np.ones(len(samples.runs), bool)
+    for key, values in (("task", samples.tasks), ("session", samples.sessions)):
         if where.get(key) is not None:
             chosen &= values == where[key]
-    coded = np.full(len(patterns.block_runs), -1)
+    coded = np.full(len(samples.block_runs), -1)
     for condition, code in zip(conditions, codes, strict=True):
-        coded[patterns.block_conditions == condition] = code
-    return np.where(np.isin(patterns.block_runs, patterns.runs[chosen]), coded, -1)
+        coded[samples.block_conditions == condition] = code
+    return np.where(np.isin(samples.block_runs, samples.runs[chosen]), coded, -1)
 
 
 def _check_every_class(found: CategorySet, counterparts: dict[int, str]) -> None:

@@ -45,12 +45,12 @@ def relabellings(found: CategorySet, seed: int, permutations: range) -> Ints:
     sides = [_shuffled(found, side, seed, permutations) for side in _sides(found)]
     if found.crossed:
         sides.insert(0, np.where(found.trained, *sides))
-    return np.stack(sides)[..., found.patterns.blocks]
+    return np.stack(sides)[..., found.samples.blocks]
 
 
 def one_order(found: CategorySet) -> bool:
     """Whether the set's conditions come in one order in every run: confounded with order."""
-    return is_timed(found.patterns) and all(_in_one_order(found, side) for side in _sides(found))
+    return is_timed(found.samples) and all(_in_one_order(found, side) for side in _sides(found))
 
 
 def distinct_relabellings(*subjects: CategorySet) -> int:
@@ -79,8 +79,8 @@ def _runs(found: CategorySet, side: Bools) -> Iterator[tuple[Order, Ints]]:
 
     A run whose order is unknown shares it with no other.
     """
-    runs, conditions = found.patterns.block_runs, found.patterns.block_conditions
-    timed = is_timed(found.patterns)
+    runs, conditions = found.samples.block_runs, found.samples.block_conditions
+    timed = is_timed(found.samples)
     for run in np.unique(runs[side]):
         order = conditions[runs == run].tolist() if timed else [found.subject, str(run)]
         yield tuple(order), np.flatnonzero(side & (runs == run))
@@ -89,7 +89,7 @@ def _runs(found: CategorySet, side: Bools) -> Iterator[tuple[Order, Ints]]:
 def _shuffled(found: CategorySet, side: Bools, seed: int, permutations: range) -> Ints:
     shuffled = np.tile(found.block_labels, (len(permutations), 1))
     for order, blocks in _runs(found, side):
-        members = sorted(set(found.patterns.block_conditions[blocks].tolist()))
+        members = sorted(set(found.samples.block_conditions[blocks].tolist()))
         rng = generator(seed, "relabelling", json.dumps([found.classes, members, order]))
         # Each permutation has its own stretch of the stream, however they are cut into jobs.
         rng.bit_generator.advance(permutations.start * len(blocks))  # type: ignore[attr-defined]
@@ -104,7 +104,7 @@ def _in_one_order(found: CategorySet, side: Bools) -> bool:
     sequences = {tuple(found.block_labels[blocks].tolist()) for blocks in runs}
     if len(sequences) > 1:
         return False
-    starts = np.searchsorted(found.patterns.block_runs, found.patterns.block_runs)
+    starts = np.searchsorted(found.samples.block_runs, found.samples.block_runs)
     places = {tuple(blocks - starts[blocks]) for blocks in runs}
     return len(places) == 1 or _arrangements(sequences.pop()) ** (len(runs) - 1) > COINCIDENCE
 

@@ -43,6 +43,6 @@ def null_accuracies(
 
 
 def _predict(values: Floats, labellings: Ints, found: CategorySet, variant: Variant) -> Ints:
-    labellings = variant.labellings(labellings, found.patterns)
-    confounds = variant.confounds(found.patterns)
+    labellings = variant.labellings(labellings, found.dataset)
+    confounds = variant.confounds(found.dataset)
     return predict(values, labellings, found.folds, variant.method, confounds)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from voxdecode.arrays import Floats, Ints
+from voxdecode.data.dataset import Dataset
 from voxdecode.errors import InputError
-from voxdecode.patterns.samples import Patterns
 from voxdecode.seeds import generator
 from voxdecode.within.confounds import CONFOUNDS, confound
 from voxdecode.within.decode import Method
@@ -35,25 +35,27 @@ class Variant:
             regress_confounds=self.setting == "regression",
         )
 
-    def samples(self, patterns: Patterns) -> Patterns:
+    def samples(self, patterns: Dataset) -> Dataset:
         """The patterns that this variant decodes."""
         if self.setting != "averaging":
             return patterns
-        return averaged(patterns, len(patterns.runs) if self.value == "block" else int(self.value))
+        return averaged(
+            patterns, len(patterns.samples.runs) if self.value == "block" else int(self.value)
+        )
 
-    def labellings(self, labellings: Ints, patterns: Patterns) -> Ints:
+    def labellings(self, labellings: Ints, patterns: Dataset) -> Ints:
         """The (labelling, sample) codes that this variant decodes."""
         if self.setting != "patterns":
             return labellings
         rng = generator(self.seed, "patterns")
-        return thinned(labellings, patterns.runs, int(self.value), rng)
+        return thinned(labellings, patterns.samples.runs, int(self.value), rng)
 
-    def confounds(self, patterns: Patterns) -> Floats | None:
+    def confounds(self, patterns: Dataset) -> Floats | None:
         """The (sample, feature) values that this variant regresses out."""
         if self.setting != "regression":
             return None
         names = CONFOUNDS if self.value == "all" else [self.value]
-        values = np.hstack([confound(patterns, name) for name in names])
+        values = np.hstack([confound(patterns.samples, name) for name in names])
         if not values.size:
             raise InputError(
                 f"There are no values of '{self.value}' to regress out. Supply confounds tables "
@@ -65,10 +67,10 @@ class Variant:
 PLAIN = Variant()
 
 
-def averaged(patterns: Patterns, span: int) -> Patterns:
+def averaged(patterns: Dataset, span: int) -> Dataset:
     """Average each block's samples in consecutive groups of `span`; the last may be smaller."""
-    within = _rank_within(patterns.blocks, np.arange(len(patterns.blocks)))
-    cells = patterns.blocks * len(within) + within // span
+    within = _rank_within(patterns.samples.blocks, np.arange(len(patterns.samples.blocks)))
+    cells = patterns.samples.blocks * len(within) + within // span
     _, first, group = np.unique(cells, return_index=True, return_inverse=True)
 
     def mean(values: Floats) -> Floats:
@@ -76,10 +78,12 @@ def averaged(patterns: Patterns, span: int) -> Patterns:
         np.add.at(sums, group, values)
         return (sums.T / np.bincount(group)).T.astype(values.dtype)
 
-    measured = ("values", "times", "motion", "global_signal")
-    shared = ("conditions", "runs", "blocks", "sessions", "tasks")
-    changes: dict[str, Any] = {name: mean(getattr(patterns, name)) for name in measured}
-    return replace(patterns, **changes, **{name: getattr(patterns, name)[first] for name in shared})
+    samples = replace(
+        patterns.samples.take(first),
+        times=mean(patterns.samples.times),
+        confounds={name: mean(values) for name, values in patterns.samples.confounds.items()},
+    )
+    return Dataset(mean(patterns.values), samples, patterns.space)
 
 
 def thinned(labellings: Ints, runs: Ints, count: int, rng: np.random.Generator) -> Ints:

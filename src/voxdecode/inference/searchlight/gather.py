@@ -2,24 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from nibabel.affines import apply_affine
-from scipy import ndimage
 
-from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.data.grids import Grid
+from voxdecode.arrays import Floats, Ints
+from voxdecode.data.space import Space, shared_columns
 from voxdecode.inference.permutation import too_few
 from voxdecode.inference.searchlight.maps import MapTest, Reader, corrected_maps, mean_reader
 from voxdecode.inference.within.results import GROUP, Study
 from voxdecode.inference.within.scores import significant
 from voxdecode.inference.within.tables import design_table
-from voxdecode.inputs.images import open_volume, write_volume
-from voxdecode.inputs.spaces import NATIVE_SPACES, is_oblique, space_of
+from voxdecode.inputs.spaces import NATIVE_SPACES
 from voxdecode.locations import file_name
 from voxdecode.within.searchlight.stored import StoredMap
 
@@ -31,20 +27,18 @@ class Search:
     """The spheres of a subject or of the group."""
 
     subject: str
-    grid: Grid
+    space: Space  # of the centres
     is_mni: bool
-    voxels: Ints  # (centre,) flat indices into the grid
     sizes: Ints  # voxels in each sphere, of every subject
     sets: list[Reader]
 
-    def volume(self, values: Floats | Bools) -> Floats:
-        volume = np.zeros(self.grid.shape, np.float32)
-        volume.flat[self.voxels] = values
-        return volume
+
+def map_stem(folder: str | Path, subject: str, categories: str, what: str) -> Path:
+    return Path(folder, "maps", file_name(subject), f"{file_name(categories)}_{what}")
 
 
 def map_path(folder: str | Path, subject: str, categories: str, what: str) -> Path:
-    return Path(folder, "maps", file_name(subject), f"{file_name(categories)}_{what}.nii.gz")
+    return Path(f"{map_stem(folder, subject, categories, what)}.nii.gz")
 
 
 def gather(
@@ -54,7 +48,7 @@ def gather(
     design = design_table(Study.load(files["patterns"], subjects, given | {"rois": []}))
     regions, scores, clusters, nulls = [], [], [], []
     for search in _searches(files, subjects, given):
-        test = corrected_maps(search.sets, len(search.voxels), given["permutations"])
+        test = corrected_maps(search.sets, len(search.space), given["permutations"])
         regions.append(_region(search))
         null = pd.DataFrame({"subject": search.subject, "largest_z": test.largest})
         nulls.append(null.reset_index(names="permutation"))
@@ -69,7 +63,7 @@ def gather(
             scores.append(row | peak | {"n_significant": passed.sum()})
             clusters += [
                 row | {"n_voxels": len(members)} | _peak(search, test, index, members)
-                for members in _clusters(search, passed)
+                for members in search.space.clusters(passed)
             ]
     return {
         "regions": pd.DataFrame(regions),
@@ -89,32 +83,29 @@ def _searches(
     paths = np.concatenate([np.reshape(files[key], shape) for key in ("observed", "nulls")], axis=3)
     searches = []
     for index, subject in enumerate(subjects):
-        mean, centres = open_volume(files["means"][index]), np.load(files["centres"][index])
+        centres = np.load(files["centres"][index])
+        space = Space.load(files["patterns"][index]).take(centres["columns"])
         sets: list[Reader] = [StoredMap(chunks).read for chunks in paths[index].tolist()]
-        grid, is_mni = Grid.of(mean), space_of(mean) == "mni"
-        searches.append(Search(subject, grid, is_mni, centres["voxels"], centres["sizes"], sets))
+        searches.append(Search(subject, space, space.is_mni, centres["sizes"], sets))
     return [*searches, *_group(searches, given["space"])]
 
 
 def _group(searches: list[Search], space: str | None) -> Iterator[Search]:
     """Yield the mean at the centres that all subjects have, if they can be in one space."""
-    grid = searches[0].grid
-    is_native = (space or "").lower() in NATIVE_SPACES or (not space and is_oblique(grid))
-    if len(searches) < 2 or is_native or not all(grid.matches(s.grid) for s in searches):
+    first = searches[0].space
+    is_native = (space or "").lower() in NATIVE_SPACES or (not space and first.looks_native)
+    rows = shared_columns([search.space for search in searches])
+    if len(searches) < 2 or is_native or rows is None:
         return
-    shared = reduce(np.intersect1d, (search.voxels for search in searches))
-    if not len(shared):
-        return
-    rows = [np.intersect1d(search.voxels, shared, return_indices=True)[1] for search in searches]
     sizes = np.concatenate([s.sizes[own] for s, own in zip(searches, rows, strict=True)])
     sets = [mean_reader(list(each), rows) for each in zip(*(s.sets for s in searches), strict=True)]
-    yield Search(GROUP, grid, all(search.is_mni for search in searches), shared, sizes, sets)
+    yield Search(GROUP, first.take(rows[0]), all(s.is_mni for s in searches), sizes, sets)
 
 
 def _region(search: Search) -> dict[str, Any]:
     return {
         "subject": search.subject,
-        "n_centres": len(search.voxels),
+        "n_centres": len(search.space),
         "smallest_sphere": search.sizes.min(),
         "largest_sphere": search.sizes.max(),
         "is_mni": search.is_mni,
@@ -124,23 +115,14 @@ def _region(search: Search) -> dict[str, Any]:
 def _peak(search: Search, test: MapTest, index: int, among: Ints) -> dict[str, float]:
     """The centre with the strongest evidence; without a null, with the highest accuracy."""
     best = among[np.lexsort((test.accuracy[index, among], test.z[index, among]))[-1]]
-    place = apply_affine(
-        search.grid.affine, np.unravel_index(search.voxels[best], search.grid.shape)
-    )
+    [place] = search.space.take(np.array([best])).positions()
     values = (each[index, best] for each in (test.accuracy, test.z, test.p_corrected))
     peak = dict(zip(PEAK_COLUMNS, [*values, *place], strict=True))
     return {key: value if np.isfinite(value) else np.nan for key, value in peak.items()}
 
 
-def _clusters(search: Search, passed: Bools) -> list[Ints]:
-    """Group the centres that touch by a face, an edge or a corner, the largest group first."""
-    numbers = ndimage.label(search.volume(passed), np.ones((3, 3, 3)))[0].flat[search.voxels]
-    members = ndimage.value_indices(numbers, ignore_value=0).values()
-    return sorted((centres for (centres,) in members), key=len, reverse=True)
-
-
 def _write_maps(search: Search, categories: str, maps: dict[str, Floats], folder: str) -> None:
     for what, values in maps.items():
-        path = map_path(folder, search.subject, categories, what)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_volume(search.volume(values), search.grid, path, search.is_mni)
+        stem = map_stem(folder, search.subject, categories, what)
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        search.space.write(values.astype(np.float32), stem)

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats
+from voxdecode.data.dataset import Dataset
 from voxdecode.inference.within.scores import Scores
 from voxdecode.locations import file_name
-from voxdecode.within.audit import audit_accuracies, load_without_voxels
+from voxdecode.within.audit import audit_accuracies
 from voxdecode.within.categories import CategorySet, category_sets
 from voxdecode.within.relabel import one_order
 
@@ -28,7 +29,9 @@ class Study:
     @classmethod
     def load(cls, patterns: Sequence[str], subjects: list[str], given: dict[str, Any]) -> "Study":
         sets = [
-            category_sets(load_without_voxels(path), given["categories"], file_name(subject))
+            category_sets(
+                Dataset.load_without_values(path), given["categories"], file_name(subject)
+            )
             for path, subject in zip(patterns, subjects, strict=True)
         ]
         return cls(subjects, [roi["name"] for roi in given["rois"]], sets)

@@ -115,9 +115,9 @@ def predictions_table(study: Study, wholes: Sequence[str]) -> pd.DataFrame:
             tested, classes = np.flatnonzero(predicted >= 0), np.array(found.classes)
             columns = {
                 "sample": tested,
-                "run": found.patterns.runs[tested],
-                "block": found.patterns.blocks[tested],
-                "time": found.patterns.times[tested],
+                "run": found.samples.runs[tested],
+                "block": found.samples.blocks[tested],
+                "time": found.samples.times[tested],
                 "condition": classes[found.labels[tested]],
                 "predicted_condition": classes[predicted[tested]],
             }

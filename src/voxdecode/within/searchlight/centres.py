@@ -3,14 +3,19 @@
 import numpy as np
 
 from voxdecode.arrays import Ints
+from voxdecode.data.space import Space
 from voxdecode.inputs.regions import Roi
-from voxdecode.patterns.regions import in_region, voxel_mask
-from voxdecode.patterns.samples import Patterns
+from voxdecode.patterns.regions import region_columns
 
 
-def find_centres(patterns: Patterns, regions: list[Roi], subject: str) -> Ints:
-    """Return the patterns' columns that lie in the regions; all of them if there is none."""
-    inside = voxel_mask(patterns)
+def find_centres(space: Space, regions: list[Roi], subject: str) -> Ints:
+    """Return the columns that lie in the regions; all of them if there is none."""
+    centres: Ints = np.arange(len(space))
     for region in regions:
-        inside &= voxel_mask(in_region(patterns, region, subject, is_mni=False)[0])
-    return np.flatnonzero(inside[*patterns.voxels.T])
+        centres = np.intersect1d(centres, region_columns(space, region, subject)[0])
+    return centres
+
+
+def sphere_sizes(space: Space, centres: Ints, radius: float) -> Ints:
+    parts = np.array_split(centres, 1 + len(centres) // 2000)
+    return np.concatenate([space.within(part, radius).sizes for part in parts])

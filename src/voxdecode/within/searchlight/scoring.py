@@ -7,10 +7,10 @@ from voxdecode.solvers.compiled.simd import LANES
 from voxdecode.within.categories import CategorySet
 from voxdecode.within.decode import Method, balanced_accuracy, predict
 from voxdecode.within.searchlight.ridge import BlockRidge
-from voxdecode.within.searchlight.spheres import Spheres
 from voxdecode.within.searchlight.stored import STEPS
 
 BATCH_VALUES = 2e7  # bounds the arrays of one batch of spheres
+CENTRES_AT_ONCE = 2048
 
 
 def sphere_scores(
@@ -20,9 +20,9 @@ def sphere_scores(
 
     `centres` are columns of the set's patterns. No sphere affects another's result.
     """
-    patterns, folds, method = found.patterns, found.folds, Method(classifier)
-    spheres, rows = Spheres(patterns, radius), labellings.reshape(-1, labellings.shape[-1])
-    ridge = BlockRidge(rows, patterns.blocks, folds) if classifier == "ridge" else None
+    patterns, folds, method = found.dataset, found.folds, Method(classifier)
+    rows = labellings.reshape(-1, labellings.shape[-1])
+    ridge = BlockRidge(rows, patterns.samples.blocks, folds) if classifier == "ridge" else None
 
     def accuracies(members: Ints) -> Floats:
         if ridge:
@@ -31,10 +31,12 @@ def sphere_scores(
         each = (patterns.values[:, columns[columns >= 0]] for columns in members)
         return np.array([balanced_accuracy(rows, predict(x, rows, folds, method)) for x in each])
 
-    widest = max(len(spheres.offsets), len(patterns.block_runs))
-    size = int(np.clip(BATCH_VALUES / (widest * max(widest, rows.shape[1])), 1, LANES))
     scores = np.empty((len(centres), len(rows)), np.int16)
-    for start in range(0, len(centres), size):
-        batch = slice(start, start + size)
-        scores[batch] = np.rint(STEPS * accuracies(spheres.around(centres[batch])))
+    for first in range(0, len(centres), CENTRES_AT_ONCE):
+        spheres = patterns.space.within(centres[first : first + CENTRES_AT_ONCE], radius).padded()
+        widest = max(spheres.shape[1], len(patterns.samples.block_runs))
+        size = int(np.clip(BATCH_VALUES / (widest * max(widest, rows.shape[1])), 1, LANES))
+        for start in range(0, len(spheres), size):
+            batch = np.rint(STEPS * accuracies(spheres[start : start + size]))
+            scores[first + start :][: len(batch)] = batch
     return scores.reshape(len(centres), *labellings.shape[:-1])

@@ -1,0 +1,104 @@
+"""What every analysis within a person works on: values, with their rows and columns described."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from voxdecode.arrays import Bools, Floats, Ints, Strings
+from voxdecode.data.features import Features
+from voxdecode.data.space import Space, prefixed
+
+PER_BLOCK = ("block_conditions", "block_runs")
+
+
+@dataclass(frozen=True)
+class Samples:
+    """The rows of a dataset. They are in time order within each run."""
+
+    conditions: Strings  # (sample,)
+    runs: Ints  # (sample,), from 0
+    blocks: Ints  # (sample,), from 0 across runs; a block's samples are relabelled together
+    block_conditions: Strings  # (block,) as planned, with the blocks that censoring emptied
+    block_runs: Ints  # (block,)
+    sessions: Strings  # (sample,)
+    tasks: Strings  # (sample,)
+    times: Floats  # (sample,) seconds into the run; NaN where unknown
+    confounds: dict[str, Floats]  # (sample, feature) for each audited confound that was measured
+
+    @classmethod
+    def of(
+        cls, conditions: ArrayLike, runs: ArrayLike, blocks: ArrayLike | None = None, **known: Any
+    ) -> Self:
+        """Describe samples that are sorted by run. `known` gives other fields, such as `times`.
+
+        A block ends where the run, the condition or the block's name changes.
+        """
+        names = np.asarray(conditions).astype(str)
+        numbers = np.unique(np.asarray(runs), return_inverse=True)[1]
+        keys = numbers, names, names if blocks is None else np.asarray(blocks)
+        starts = np.append(True, np.any([key[1:] != key[:-1] for key in keys], axis=0))
+        blank, untimed = np.full(len(names), ""), np.full(len(names), np.nan)
+        rest = dict[str, Any](sessions=blank, tasks=blank, times=untimed, confounds={}) | known
+        return cls(names, numbers, np.cumsum(starts) - 1, names[starts], numbers[starts], **rest)
+
+    def __len__(self) -> int:
+        return len(self.runs)
+
+    def take(self, rows: Ints | Bools) -> Self:
+        """Keep some samples, and all the planned blocks."""
+        kept = {name: each[rows] for name, each in self._arrays().items() if name not in PER_BLOCK}
+        confounds = {name: values[rows] for name, values in self.confounds.items()}
+        return replace(self, confounds=confounds, **kept)
+
+    def _arrays(self) -> dict[str, Any]:
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "confounds"}
+
+    def to_arrays(self) -> dict[str, Any]:
+        return self._arrays() | {f"confound.{name}": x for name, x in self.confounds.items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
+        own = {f.name: arrays[f.name] for f in fields(cls) if f.name != "confounds"}
+        return cls(confounds=prefixed(arrays, "confound."), **own)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    values: Floats  # (sample, column), float32, finite
+    samples: Samples
+    space: Space
+
+    @classmethod
+    def of(cls, values: ArrayLike, samples: Samples) -> Self:
+        """Make a dataset of plain features."""
+        array = np.asarray(values, np.float32)
+        return cls(array, samples, Features.numbered(array.shape[1]))
+
+    def take(self, columns: Ints | Bools) -> Self:
+        return replace(self, values=self.values[:, columns], space=self.space.take(columns))
+
+    def take_samples(self, rows: Ints | Bools) -> Self:
+        return replace(self, values=self.values[rows], samples=self.samples.take(rows))
+
+    def with_samples(self, **changes: Any) -> Self:
+        """Replace some fields of the samples."""
+        return replace(self, samples=replace(self.samples, **changes))
+
+    def save(self, path: str | Path) -> None:
+        np.savez(path, values=self.values, **self.samples.to_arrays(), **self.space.to_arrays())
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        with np.load(path) as arrays:
+            return cls(arrays["values"], Samples.from_arrays(arrays), Space.from_arrays(arrays))
+
+    @classmethod
+    def load_without_values(cls, path: str | Path) -> Self:
+        """Read the samples as a dataset with no column. `Space.load` reads the space alone."""
+        with np.load(path) as arrays:
+            samples = Samples.from_arrays(arrays)
+        return cls.of(np.empty((len(samples), 0)), samples)
