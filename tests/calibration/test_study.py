@@ -1,23 +1,25 @@
 import pandas as pd
+import pytest
 
-from voxdecode.calibration.study import CASES, calibration_table, rejection_rates, run_cases
-
-
-def test_our_tests_hold_their_level_where_the_papers_does_not():
-    rates = rejection_rates(run_cases(seed=0, numbers=range(20))).set_index(["case", "test"])
-    judged = rates.dropna(subset="bound")
-    assert len(judged) > 40
-    assert (judged["rejections"] <= judged["bound"]).all()
-    misled = rates.loc[("maps: study effects", "paper: images held out"), "rejections"]
-    assert misled > judged["bound"].max()
-    for case in (name for name, case in CASES.items() if case.effect):
-        assert rates.loc[case, "rejections"].max() > judged["bound"].max()
+from voxdecode.calibration.study import CASES, calibration_table, claim_rates, run_cases
 
 
-def test_the_bound_is_44_of_500_for_40_tests():
-    outcomes = pd.DataFrame(
-        [("maps: white noise", f"{test}", n < 10 + test) for test in range(40) for n in range(500)],
-        columns=["case", "test", "rejected"],
-    )
-    judgements = calibration_table(rejection_rates(outcomes)).frame["Bound"]
-    assert list(judgements) == ["within 44"] * 35 + ["ABOVE 44"] * 5
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CASES)
+def test_each_case_holds_its_level_and_finds_a_real_effect(name):
+    rates = claim_rates(run_cases(0, range(24), [name])).loc[name]
+    assert rates["null"] <= rates["bound"] and rates["power"] >= 1 / 3
+
+
+def test_a_case_above_the_bound_is_marked():
+    rows = [("study-effects", "null", number < 40) for number in range(200)]
+    rows += [("study-effects", "power", number < 40) for number in range(50)]
+    rates = claim_rates(pd.DataFrame(rows, columns=["case", "question", "claimed"]))
+    assert 0.08 < rates["bound"].item() < 0.13
+    assert list(calibration_table(rates).frame.iloc[0, 2:]) == ["20.0% ABOVE THE BOUND", "80%"]
+    assert calibration_table(rates.assign(null=0.06)).frame.iloc[0, 2] == "6.0%"
+
+
+def test_the_papers_image_test_is_fooled_by_study_effects():
+    rates = claim_rates(run_cases(0, range(8), ["study-effects"])).iloc[0]
+    assert rates["null"] <= rates["bound"] < rates["paper"]

@@ -3,14 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
+from numpy.random import Generator
 
 ALPHA = 0.05
-PAPER = "paper: "  # starts the name of a test that is shown for comparison and decides nothing
 
 
 @dataclass(frozen=True)
 class Case:
-    hypothesis: str  # what is true of the simulated data
-    effect: bool  # whether a rejection is right, so that its rate is the test's power
-    run: Callable[[np.random.Generator], dict[str, bool]]  # one data set -> test -> rejected
+    """A kind of study. Each call draws a new design and its data, and runs the real verdict rule.
+
+    `decide(rng, effect)` says whether the verdict claims an effect. Without `effect` the claim is
+    false. With it, the same kind of study holds a real one, and declining to test is a miss.
+    """
+
+    design: str  # a few words for the table
+    decide: Callable[[Generator, bool], bool]
+    paper: Callable[[Generator], bool] | None = None  # a paper's test, on data without an effect

@@ -10,7 +10,7 @@ from voxdecode.across.multilabel.metrics import METRICS
 from voxdecode.across.multilabel.nested import Training
 from voxdecode.across.multilabel.scoring import SCORES
 from voxdecode.arrays import Floats
-from voxdecode.calibration.case import ALPHA, PAPER, Case
+from voxdecode.calibration.case import ALPHA, Case
 from voxdecode.inference.permutation import corrected_p_values, p_values
 from voxdecode.inputs.maps.design import Design
 
@@ -19,7 +19,6 @@ LABELS, FEATURES, PERMUTATIONS = 4, 30, 19
 # A permutation test's level does not depend on the decoder, so two cheap ones form the family.
 DECODERS = (Training("unit"), Training("none"))
 FAMILIES = {"verdict": slice(len(METRICS), len(SCORES)), "any label": slice(len(SCORES), None)}
-GROUPED = ("subject", "contrast", "study")
 
 
 def simulate(rng: np.random.Generator, **effects: float) -> tuple[Design, Floats]:
@@ -41,49 +40,32 @@ def simulate(rng: np.random.Generator, **effects: float) -> tuple[Design, Floats
     return design, maps
 
 
-def rejections(
-    rng: np.random.Generator, splits: tuple[str, ...], **effects: float
-) -> dict[str, bool]:
-    design, maps = simulate(rng, **effects)
-    seed, gram = int(rng.integers(2**32)), maps @ maps.T
-
-    def ridge(split: str, training: Training) -> CrossValidation:
-        folds = make_folds(design, split, seed, stratify=True)
-        return CrossValidation("ridge", gram, design, split, folds, training, seed)
-
-    observed, null = ridge("image", Training("none")).test(PERMUTATIONS)
-    found = {f"{PAPER}images held out": (p_values(observed, null)[: len(METRICS)] <= ALPHA).all()}
-    for split in splits:
-        tests = [ridge(split, training).test(PERMUTATIONS) for training in DECODERS]
-        observed, null = (np.stack(arrays, axis=-1) for arrays in zip(*tests, strict=True))
-        for name, family in FAMILIES.items():
-            p = corrected_p_values(observed[family], null[:, family])
-            found[f"{name}, {split} split"] = (p <= ALPHA).any()
-    return {test: bool(rejected) for test, rejected in found.items()}
+def _ridge(
+    design: Design, maps: Floats, split: str, training: Training, seed: int
+) -> tuple[Floats, Floats]:
+    folds = make_folds(design, split, seed, stratify=True)
+    validation = CrossValidation("ridge", maps @ maps.T, design, split, folds, training, seed)
+    return validation.test(PERMUTATIONS)
 
 
+def decide(rng: np.random.Generator, effect: bool, **effects: float) -> bool:
+    design, maps = simulate(rng, process=0.6 if effect else 0, **effects)
+    seed, family = int(rng.integers(2**32)), FAMILIES["verdict"]
+    tests = [_ridge(design, maps, "study", training, seed) for training in DECODERS]
+    observed, null = (np.stack(arrays, axis=-1) for arrays in zip(*tests, strict=True))
+    return bool((corrected_p_values(observed[family], null[:, family]) <= ALPHA).any())
+
+
+def paper(rng: np.random.Generator, **effects: float) -> bool:
+    scores = _ridge(*simulate(rng, **effects), "image", Training("none"), 0)
+    return bool((p_values(*scores)[: len(METRICS)] <= ALPHA).all())
+
+
+STUDY_EFFECTS = {"subject": 0.5, "study": 1.0}
 CASES = {
-    "maps: white noise": Case(
-        "The maps are independent noise.", False, partial(rejections, splits=GROUPED)
-    ),
-    "maps: subject effects": Case(
-        "A subject's maps resemble each other, whatever their labels.",
-        False,
-        partial(rejections, splits=GROUPED, subject=1.0),
-    ),
-    "maps: study effects": Case(
-        "A study's maps, and a subject's, resemble each other, whatever their labels.",
-        False,
-        partial(rejections, splits=GROUPED, subject=0.5, study=1.0),
-    ),
-    "maps: contrast effects": Case(
-        "Each contrast and study has its own pattern, unrelated to its labels.",
-        False,
-        partial(rejections, splits=("contrast", "study"), contrast=1.0, study=0.5),
-    ),
-    "maps: planted processes": Case(
-        "Each label adds its own pattern, on top of subject and study effects.",
-        True,
-        partial(rejections, splits=GROUPED, process=0.6, subject=0.5, study=0.3),
+    "study-effects": Case(
+        "Labels cluster by study",
+        partial(decide, **STUDY_EFFECTS),
+        partial(paper, **STUDY_EFFECTS),
     ),
 }

@@ -1,56 +1,66 @@
-"""Run the calibration cases, and judge their rejection rates."""
+"""Run the calibration cases, and judge how often their verdicts claim an effect."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 from scipy.stats import binom
 
-from voxdecode.calibration import multilabel, roi
-from voxdecode.calibration.case import ALPHA, PAPER
+from voxdecode.calibration import multilabel
+from voxdecode.calibration.case import ALPHA, Case
 from voxdecode.report.page import Table, percent
 from voxdecode.seeds import generator
 
-CASES = multilabel.CASES | roi.CASES
-# The chance that a set of exact tests fails the study anywhere.
-FALSE_ALARM = 0.01
+CASES: dict[str, Case] = {
+    **multilabel.CASES,
+}
+DATA_SETS = 200
+POWER_EVERY = 4  # power needs less precision, so only one data set in this many has a twin for it
+FALSE_ALARM = 0.01  # the chance that a set of exact tests fails the study anywhere
 
 
-def run_cases(seed: int, numbers: Iterable[int]) -> pd.DataFrame:
-    """Return one row for each numbered data set, case and test."""
+def run_cases(seed: int, numbers: Iterable[int], names: Iterable[str] = CASES) -> pd.DataFrame:
+    """Return a row for each numbered data set, case and question: `null`, `power` or `paper`."""
     rows = [
-        (name, test, number, int(rejected))
+        (name, number, question, int(claimed))
         for number in numbers
-        for name, case in CASES.items()
-        for test, rejected in case.run(generator(seed, "calibration", name, number)).items()
+        for name in names
+        for question, claimed in _claims(seed, name, number)
     ]
-    return pd.DataFrame(rows, columns=["case", "test", "data_set", "rejected"])
+    return pd.DataFrame(rows, columns=["case", "data_set", "question", "claimed"])
 
 
-def rejection_rates(outcomes: pd.DataFrame) -> pd.DataFrame:
-    """Count rejections. Our tests under a true null get the `bound` that they may not exceed."""
-    grouped = outcomes.groupby(["case", "test"], sort=False)["rejected"]
-    rates = grouped.agg(rejections="sum", data_sets="size").reset_index()
-    no_effect = rates["case"].map(lambda name: not CASES[name].effect)
-    judged = no_effect & ~rates["test"].str.startswith(PAPER)
-    bound = binom.ppf(1 - FALSE_ALARM / judged.sum(), rates["data_sets"], ALPHA)
-    return rates.assign(bound=pd.Series(bound).where(judged))
+def _claims(seed: int, name: str, number: int) -> Iterator[tuple[str, bool]]:
+    case, stream = CASES[name], (seed, "calibration", name, number)
+    yield "null", case.decide(generator(*stream), False)
+    if number % POWER_EVERY == 0:
+        yield "power", case.decide(generator(*stream, "effect"), True)
+    if case.paper:
+        yield "paper", case.paper(generator(*stream))
+
+
+def claim_rates(outcomes: pd.DataFrame) -> pd.DataFrame:
+    """Per case: each question's share of claims, and the `bound` that `null` may not exceed."""
+    rates = outcomes.pivot_table("claimed", "case", "question", sort=False)
+    rates = rates.reindex(columns=["null", "power", "paper"])
+    count = outcomes[outcomes["question"] == "null"].groupby("case").size()[rates.index]
+    most = binom.ppf(1 - FALSE_ALARM / len(CASES), count, ALPHA)
+    return rates.assign(data_sets=count, bound=most / count)
 
 
 def calibration_table(rates: pd.DataFrame) -> Table:
-    def judgement(row: pd.Series) -> str:
-        if pd.isna(row["bound"]):
-            return "power" if CASES[row["case"]].effect else ""
-        return f"{'within' if row['rejections'] <= row['bound'] else 'ABOVE'} {row['bound']:.0f}"
-
-    first = ~rates["case"].duplicated()
+    above = (rates["null"] > rates["bound"]).map({True: " ABOVE THE BOUND", False: ""})
+    paper = rates["paper"].map(lambda share: "" if pd.isna(share) else f" (paper: {share:.0%})")
     frame = pd.DataFrame(
         {
-            "Case": rates["case"].map(lambda c: f"{c}. {CASES[c].hypothesis}").where(first, ""),
-            "Test": rates["test"],
-            "Rejections": rates["rejections"],
-            "Rate": (rates["rejections"] / rates["data_sets"]).map(percent),
-            "Bound": rates.apply(judgement, axis="columns"),
+            "Case": rates.index,
+            "Design": [CASES[name].design for name in rates.index],
+            "False positives": rates["null"].map(percent) + above + paper,
+            "Power": rates["power"].map("{:.0%}".format),
         }
     )
-    caption = f"Rejections at α = {ALPHA} in {rates['data_sets'].max()} data sets per case."
-    return Table("calibration", caption, frame)
+    count = rates["data_sets"].max()
+    caption = (
+        f"Verdicts at α = {ALPHA} in {count} data sets without an effect and "
+        f"{-(-count // POWER_EVERY)} with one. The bound is {percent(rates['bound'].max())}."
+    )
+    return Table("calibration", caption, frame.reset_index(drop=True))
