@@ -62,6 +62,7 @@ def simulate_subject(rng: np.random.Generator, orders: Ints, truth: Truth) -> Da
         sessions=np.where(runs < len(orders) / 2, "1", "2"),
         tasks=np.full(len(runs), "task"),
         times=2.0 * volumes,
+        noise=np.ones(len(runs)),
         confounds={"motion": values[:, -7:-1], "global_signal": values[:, -1:]},
     )
     space = Volume.of(np.ones((truth.voxels, 1, 1), bool), np.eye(4))

@@ -27,6 +27,7 @@ class Samples:
     sessions: Strings  # (sample,)
     tasks: Strings  # (sample,)
     times: Floats  # (sample,) seconds into the run; NaN where unknown
+    noise: Floats  # (sample,) relative SD; all 1 unless the conditions differ in it
     confounds: dict[str, Floats]  # (sample, feature) for each audited confound that was measured
 
     @classmethod
@@ -42,7 +43,8 @@ class Samples:
         keys = numbers, names, names if blocks is None else np.asarray(blocks)
         starts = np.append(True, np.any([key[1:] != key[:-1] for key in keys], axis=0))
         blank, untimed = np.full(len(names), ""), np.full(len(names), np.nan)
-        rest = dict[str, Any](sessions=blank, tasks=blank, times=untimed, confounds={}) | known
+        rest = dict[str, Any](sessions=blank, tasks=blank, times=untimed, confounds={})
+        rest |= {"noise": np.ones(len(names)), **known}
         return cls(names, numbers, np.cumsum(starts) - 1, names[starts], numbers[starts], **rest)
 
     def __len__(self) -> int:

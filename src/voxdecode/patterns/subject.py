@@ -115,6 +115,7 @@ class Subject:
             sessions=np.repeat([run.session for run in runs], sizes),
             tasks=np.repeat([run.task for run in runs], sizes),
             times=np.concatenate([run.times for run in runs]),
+            noise=np.ones(len(numbers)),
             confounds=_stacked([run.confounds for run in runs]),
         )
         values = np.empty((len(numbers), inside.sum()), np.float32)
