@@ -1,6 +1,6 @@
 """All that training needs and that no label affects: kernels, their factors and the grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from voxdecode.arrays import Floats, Ints
 from voxdecode.solvers.one_vs_all.basis import Basis, factorise, novelty
+from voxdecode.solvers.one_vs_all.ridge import RidgePath
 
 if TYPE_CHECKING:
     from voxdecode.solvers.one_vs_all.workspace import Workspace
@@ -38,6 +39,13 @@ class View:
     held: Floats  # (held-out sample, feature)
     centred: bool
     constant: float  # the square of the constant feature
+    _paths: dict[bytes, RidgePath] = field(default_factory=dict)
+
+    def ridge_path(self, grid: Floats) -> RidgePath:
+        """What ridge tunes on. It is made once, for all labellings."""
+        if grid.tobytes() not in self._paths:
+            self._paths[grid.tobytes()] = RidgePath(self.basis, self.held, grid)
+        return self._paths[grid.tobytes()]
 
     @cached_property
     def workspace(self) -> "Workspace":

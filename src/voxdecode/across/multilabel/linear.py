@@ -10,10 +10,11 @@ import numpy as np
 
 from voxdecode.across.kernels import Fold, NestedFold, View
 from voxdecode.across.multilabel.metrics import example_metrics
-from voxdecode.arrays import Bools, Floats
+from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.solvers.one_vs_all.ridge import ridge_weights
 
 TIE = 1e-12
+SCORES_AT_ONCE = 2**21  # enough labellings to keep matrix products efficient, yet in cache
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,8 @@ def first_best(merits: Floats) -> int:
 
 
 def training_signs(fold: Fold, truth: Bools) -> Floats:
-    """Return the training classes as -1 and 1, (label, training sample)."""
-    return np.where(truth[fold.train].T, 1.0, -1.0)
+    """Return the training classes as -1 and 1, (..., label, training sample)."""
+    return 2.0 * truth.mT[..., fold.train] - 1
 
 
 class Ridge(LinearModel):
@@ -96,3 +97,33 @@ class Ridge(LinearModel):
         signs = training_signs(fold, truth)
         means = signs.mean(axis=1)
         return ridge_weights(fold.centred.basis, signs - means[:, None], grid), means
+
+    def test_scores(self, nested: NestedFold, truths: Bools) -> tuple[Floats, Floats]:
+        """Tune and fit (labelling, sample, label) truths together, in large matrix products.
+
+        Returns the outer fold's (labelling, test sample, label) scores, and each labelling's C.
+        """
+        parts = -(-truths.size * len(nested.grid) // SCORES_AT_ONCE)
+        chunks = np.array_split(truths, min(parts, len(truths)))
+        costs = nested.grid[np.concatenate([self._best(nested, chunk) for chunk in chunks])]
+        view, scores = nested.outer.centred, []
+        for truth, cost in zip(truths, costs, strict=True):
+            weights, means = self.solve(nested.outer, truth, cost[None])
+            scores.append(view.held @ weights[0].T + means)
+        return np.array(scores), costs
+
+    def tune(self, nested: NestedFold, truth: Bools) -> int:
+        return int(self._best(nested, truth[None])[0])
+
+    def _best(self, nested: NestedFold, truths: Bools) -> Ints:
+        if not nested.inner:
+            return np.full(len(truths), len(nested.grid) // 2)
+        labels, parts = truths.mT.reshape(-1, truths.shape[1]).astype(np.float32), []
+        for fold in nested.inner:  # 0 and 1 in place of -1 and 1, so the threshold is a half
+            known = labels.take(fold.train, axis=1)
+            means = known.mean(axis=1, keepdims=True)
+            scores = fold.centred.ridge_path(nested.grid).scores(known - means)
+            parts.append(scores > 0.5 - means[..., None])
+        predicted = np.concatenate(parts, -1).reshape(*truths.shape[::2], len(nested.grid), -1)
+        pairs = zip(truths, predicted.transpose(0, 2, 3, 1), strict=True)
+        return np.array([first_best(merit(nested, *pair)) for pair in pairs])

@@ -7,7 +7,7 @@ import numpy as np
 
 from voxdecode.across.kernels import Training, nested_fold
 from voxdecode.across.multilabel.joint import joint_scores
-from voxdecode.across.multilabel.linear import Weights
+from voxdecode.across.multilabel.linear import Ridge, Weights
 from voxdecode.across.multilabel.models import TRAINERS, popularity
 from voxdecode.arrays import Bools, Floats, Ints
 
@@ -44,6 +44,9 @@ def fit_outer_fold(
     if model == "popularity":
         scores = [popularity(outer, truth, rng) for truth, rng in zip(truths, rngs, strict=True)]
         return Fit(np.array(scores), no_cost)
+    if model == "ridge":
+        by_ridge, costs = Ridge().test_scores(nested, truths)
+        return Fit(by_ridge, np.broadcast_to(costs[:, None], no_cost.shape))
     cross = outer.gram[np.ix_(outer.held, outer.train)]
     fits = [TRAINERS[model](nested, truth) for truth in truths]
     return Fit(

@@ -33,10 +33,29 @@ class Basis:
 def factorise(gram: Floats, metric: Floats) -> Basis:
     """Return the basis of a (sample, sample) Gram matrix, without its null space."""
     root = np.sqrt(metric)[:, None]
-    values, vectors = np.linalg.eigh(gram / root / root.T)
-    keep = values > RANK_TOLERANCE * max(values[-1], 0)
-    features = root * vectors[:, keep] * np.sqrt(values[keep])
-    return Basis(np.ascontiguousarray(features), values[keep], metric)
+    values, vectors = _eigen(gram / root / root.T)
+    return Basis(np.ascontiguousarray(root * vectors * np.sqrt(values)), values, metric)
+
+
+def factorise_rows(rows: Floats, metric: Floats | None = None) -> tuple[Basis, Floats]:
+    """Return the basis of (sample, column) rows, and its (column, feature) orthonormal axes.
+
+    ``rows @ axes`` are the features, of these samples or of new ones. Only the smaller of the two
+    square matrices is formed, so with few columns the cost is in proportion to the samples.
+    """
+    metric = np.ones(len(rows)) if metric is None else metric
+    if rows.shape[1] > len(rows):
+        basis = factorise(rows @ rows.T, metric)
+        return basis, basis.new_features(rows.T)
+    whitened = rows / np.sqrt(metric)[:, None]
+    values, axes = _eigen(whitened.T @ whitened)
+    return Basis(rows @ axes, values, metric), axes
+
+
+def _eigen(matrix: Floats) -> tuple[Floats, Floats]:
+    values, vectors = np.linalg.eigh(matrix)
+    keep = values > RANK_TOLERANCE * values.max(initial=0)
+    return values[keep], vectors[:, keep]
 
 
 def novelty(gram: Floats, constant: float) -> Floats:
@@ -45,7 +64,19 @@ def novelty(gram: Floats, constant: float) -> Floats:
     As a metric it evens out long and short maps, which halves the iterative solvers' steps.
     ``gram`` includes the square of a constant feature, ``constant``.
     """
-    sizes = gram.diagonal() - constant
-    usual = gram.diagonal().mean() or 1.0
-    ridge = np.where(sizes > 1e-9 * usual, sizes, usual) / 10
-    return 1 / np.linalg.inv(gram + np.diag(ridge)).diagonal()
+    return 1 / np.linalg.inv(gram + np.diag(_light_ridge(gram.diagonal(), constant))).diagonal()
+
+
+def row_novelty(rows: Floats, constant: float) -> Floats:
+    """Return the `novelty` of ``rows @ rows.T``, by Woodbury's identity if that is larger."""
+    if rows.shape[1] > len(rows):
+        return novelty(rows @ rows.T, constant)
+    ridge = _light_ridge(np.vecdot(rows, rows), constant)
+    whitened = rows / np.sqrt(ridge)[:, None]
+    inverse = np.linalg.inv(whitened.T @ whitened + np.eye(rows.shape[1]))
+    return ridge / (1 - np.vecdot(whitened @ inverse, whitened))
+
+
+def _light_ridge(squared_lengths: Floats, constant: float) -> Floats:
+    sizes, usual = squared_lengths - constant, squared_lengths.mean() or 1.0
+    return np.where(sizes > 1e-9 * usual, sizes, usual) / 10

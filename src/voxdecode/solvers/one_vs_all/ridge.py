@@ -1,5 +1,8 @@
 """Ridge regression for all labels and strengths at once."""
 
+import numpy as np
+from numpy.typing import DTypeLike
+
 from voxdecode.arrays import Floats
 from voxdecode.solvers.one_vs_all.basis import Basis
 
@@ -9,5 +12,34 @@ def ridge_weights(basis: Basis, targets: Floats, costs: Floats) -> Floats:
 
     Targets are (label, sample), costs (C,) and the result (C, label, feature).
     """
-    projected = (targets / basis.metric) @ basis.features
-    return projected * (1 / (basis.spectrum + 0.5 / costs[:, None, None]))
+    return (targets / basis.metric) @ basis.features * _gains(basis, costs)[:, None]
+
+
+class RidgePath:
+    """The scores that `ridge_weights` would give to (sample, feature) ``held``, at every C.
+
+    All that no target affects is multiplied out once, so that targets cost one or two matrix
+    products. Single precision halves their time, and is ample for choosing C.
+    """
+
+    def __init__(self, basis: Basis, held: Floats, costs: Floats, dtype: DTypeLike = np.float32):
+        n, rank = basis.features.shape
+        self.shape = len(costs), len(held)
+        lengths = np.sqrt(basis.spectrum)  # shared out so that no scale of data can overflow
+        project = (basis.features / basis.metric[:, None] / lengths).astype(dtype)
+        gains = (_gains(basis, costs) * basis.spectrum).astype(dtype).T
+        score = gains[:, :, None] * (held / lengths).astype(dtype).T[:, None]
+        score = score.reshape(rank, len(costs) * len(held))
+        is_low_rank = project.size + score.size < n * score.shape[1]
+        self.factors = [project, score] if is_low_rank else [project @ score]
+
+    def scores(self, targets: Floats) -> Floats:
+        """Return (..., label, C, held-out sample) scores for (..., label, sample) targets."""
+        scores = targets.astype(self.factors[0].dtype, copy=False)
+        for factor in self.factors:
+            scores = scores @ factor
+        return scores.reshape(*targets.shape[:-1], *self.shape)
+
+
+def _gains(basis: Basis, costs: Floats) -> Floats:
+    return 1 / (basis.spectrum + 0.5 / costs[:, None])
