@@ -7,7 +7,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 from support.problems import SHAPES, make_problem
 
-from voxdecode.across.kernels import INTERCEPT_SCALING, PAPER_GRID, nested_fold
+from voxdecode.across.kernels import INTERCEPT_SCALING, PAPER_GRID, Rows, nested_fold
 from voxdecode.across.multilabel.linear import LinearModel
 from voxdecode.across.multilabel.metrics import METRICS
 from voxdecode.across.multilabel.models import TRAINERS
@@ -176,3 +176,15 @@ def test_rounding_in_long_sums_does_not_call_the_slow_solvers(monkeypatch):
 def test_importing_the_models_does_not_import_numba():
     code = "import sys, voxdecode.across.multilabel.nested; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("model", ["svm", "logistic", "ridge"])
+@scalings
+@pytest.mark.parametrize("columns", [6, None])
+def test_rows_stand_in_for_their_gram_matrix(model, training, columns):
+    features, truth, inner = make_problem()
+    features = features[:, :columns]
+    by_rows = fit_outer_fold(model, Rows(features), truth[None], inner, training, [])
+    by_gram = fit(model, features, truth, inner, training)
+    assert pytest.approx(by_gram.C) == by_rows.C
+    assert by_rows.scores == pytest.approx(by_gram.scores, abs=2e-3)

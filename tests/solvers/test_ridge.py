@@ -18,7 +18,7 @@ def test_paths_and_weights_equal_scikit_learns(columns, scale):
     weights = ridge_weights(basis, targets[1], costs) @ axes.T
     for place, cost in enumerate(costs):
         theirs = Ridge(0.5 / cost, fit_intercept=False).fit(rows, targets[1].T, 1 / metric)
-        assert path[1, :, place].T == pytest.approx(theirs.predict(held), abs=1e-4)
+        assert pytest.approx(theirs.predict(held), abs=1e-4) == path[1, :, place].T
         assert scale * weights[place] == pytest.approx(scale * theirs.coef_, abs=1e-9)
 
 

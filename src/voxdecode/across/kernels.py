@@ -1,13 +1,21 @@
 """All that training needs and that no label affects: kernels, their factors and the grid."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from voxdecode.arrays import Floats, Ints
-from voxdecode.solvers.one_vs_all.basis import Basis, factorise, novelty
+from voxdecode.solvers.one_vs_all.basis import (
+    Basis,
+    factorise,
+    factorise_rows,
+    novelty,
+    row_novelty,
+)
 from voxdecode.solvers.one_vs_all.ridge import RidgePath
 
 if TYPE_CHECKING:
@@ -56,23 +64,34 @@ class View:
 
 
 @dataclass(frozen=True)
-class Fold:
-    """Training and held-out rows of a scaled Gram matrix. Views are made on first use."""
+class Fold(ABC):
+    """Training and held-out samples. Views are made on first use."""
 
-    gram: Floats
     train: Ints
     held: Ints
     intercept: bool
 
-    @cached_property
+    @property
+    @abstractmethod
+    def sizes(self) -> Floats:
+        """The training maps' squared lengths."""
+
+    @property
+    @abstractmethod
     def mean_products(self) -> Floats:
         """Every sample's inner product with the training mean."""
-        return self.gram[:, self.train].mean(axis=1)
+
+    @abstractmethod
+    def held_scores(self, coef: Floats) -> Floats:
+        """Return ``gram[held, train] @ coef``."""
+
+    @abstractmethod
+    def _view(self, centred: bool, constant: float, balanced: bool) -> View: ...
 
     @cached_property
     def spread(self) -> float:
         """The training maps' mean squared distance from their mean, or 1 if all are the same."""
-        size = self.gram.diagonal()[self.train].mean()
+        size = self.sizes.mean()
         spread = size - self.mean_products[self.train].mean()
         return float(spread) if spread > 1e-12 * size else 1.0
 
@@ -99,6 +118,26 @@ class Fold:
             intercept -= self.mean_products[self.train] @ coef
         return coef, intercept
 
+
+@dataclass(frozen=True)
+class GramFold(Fold):
+    gram: Floats
+
+    @property
+    def sizes(self) -> Floats:
+        return self.gram.diagonal()[self.train]
+
+    @cached_property
+    def mean_products(self) -> Floats:
+        return self.gram[:, self.train].mean(axis=1)
+
+    @cached_property
+    def _cross(self) -> Floats:
+        return self.gram[np.ix_(self.held, self.train)]
+
+    def held_scores(self, coef: Floats) -> Floats:
+        return self._cross @ coef
+
     def _view(self, centred: bool, constant: float, balanced: bool) -> View:
         kernel = self.gram[:, self.train]
         if centred:
@@ -107,6 +146,42 @@ class Fold:
         kernel, cross = kernel[self.train] + constant, kernel[self.held] + constant
         basis = factorise(kernel, novelty(kernel, constant) if balanced else np.ones(len(kernel)))
         return View(basis, basis.new_features(cross), centred, constant)
+
+
+@dataclass(frozen=True)
+class RowFold(Fold):
+    """With fewer columns than samples, its time and memory are in proportion to the samples."""
+
+    rows: Floats  # (sample, column)
+
+    @property
+    def sizes(self) -> Floats:
+        return np.vecdot(self.rows, self.rows)[self.train]
+
+    @cached_property
+    def mean_products(self) -> Floats:
+        return self.rows @ self.rows[self.train].mean(axis=0)
+
+    def held_scores(self, coef: Floats) -> Floats:
+        return self.rows[self.held] @ (self.rows[self.train].T @ coef)
+
+    def _view(self, centred: bool, constant: float, balanced: bool) -> View:
+        rows = self.rows - self.rows[self.train].mean(axis=0) if centred else self.rows
+        if constant:
+            rows = np.column_stack([rows, np.full(len(rows), np.sqrt(constant))])
+        known = rows[self.train]
+        basis, axes = factorise_rows(known, row_novelty(known, constant) if balanced else None)
+        return View(basis, rows[self.held] @ axes, centred, constant)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A (sample, column) matrix that stands in for its Gram matrix."""
+
+    values: Floats
+
+    def __len__(self) -> int:
+        return len(self.values)
 
 
 @dataclass(frozen=True)
@@ -119,16 +194,14 @@ class NestedFold:
     tune_on: str
 
 
-def nested_fold(gram: Floats, inner: Ints, training: Training) -> NestedFold:
+def nested_fold(gram: Floats | Rows, inner: Ints, training: Training) -> NestedFold:
     """Lay out an outer fold. ``inner`` is each sample's inner fold, or -1 for a test sample."""
     unit = training.scaling == "unit"
-    if unit:
-        lengths = map_lengths(gram.diagonal())
-        gram = gram / lengths / lengths[:, None]
+    make = _fold_maker(gram, unit)
 
     def fold(held_out: int) -> Fold:
         train = np.flatnonzero((inner >= 0) & (inner != held_out))
-        return Fold(gram, train, np.flatnonzero(inner == held_out), intercept=unit)
+        return make(train, np.flatnonzero(inner == held_out), unit)
 
     outer, numbers = fold(-1), np.unique(inner[inner >= 0])
     return NestedFold(
@@ -137,6 +210,18 @@ def nested_fold(gram: Floats, inner: Ints, training: Training) -> NestedFold:
         grid=PAPER_GRID / outer.spread if unit else PAPER_GRID,
         tune_on=training.tune_on,
     )
+
+
+def _fold_maker(gram: Floats | Rows, unit: bool) -> Callable[[Ints, Ints, bool], Fold]:
+    if isinstance(gram, Rows):
+        rows = np.asarray(gram.values, np.float64)
+        if unit:
+            rows = rows / map_lengths(np.vecdot(rows, rows))[:, None]
+        return partial(RowFold, rows=rows)
+    if unit:
+        lengths = map_lengths(gram.diagonal())
+        gram = gram / lengths / lengths[:, None]
+    return partial(GramFold, gram=gram)
 
 
 def map_lengths(squared: Floats) -> Floats:

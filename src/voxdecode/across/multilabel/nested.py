@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voxdecode.across.kernels import Training, nested_fold
+from voxdecode.across.kernels import Rows, Training, nested_fold
 from voxdecode.across.multilabel.joint import joint_scores
 from voxdecode.across.multilabel.linear import Ridge, Weights
 from voxdecode.across.multilabel.models import TRAINERS, popularity
@@ -24,7 +24,7 @@ class Fit:
 
 def fit_outer_fold(
     model: str,
-    gram: Floats,
+    gram: Floats | Rows,
     truths: Bools,
     inner: Ints,
     training: Training,
@@ -34,10 +34,11 @@ def fit_outer_fold(
 
     ``inner`` is each sample's inner fold, or -1 for a test sample. With a single inner fold, C
     is the middle of the grid. Labellings share the kernels' factors and nothing else, so a
-    result is the same to the last bit in any batch. Only ``popularity`` draws from ``rngs``.
+    result is the same in any batch. Only ``popularity`` draws from ``rngs``.
     """
     no_cost = np.full((len(truths), truths.shape[2]), np.nan)
     if model == "joint":
+        assert not isinstance(gram, Rows), "The joint model compares every pair of maps."
         return Fit(joint_scores(gram, truths, inner, training.tune_on), no_cost)
     nested = nested_fold(gram, inner, training)
     outer = nested.outer
@@ -47,14 +48,15 @@ def fit_outer_fold(
     if model == "ridge":
         by_ridge, costs = Ridge().test_scores(nested, truths)
         return Fit(by_ridge, np.broadcast_to(costs[:, None], no_cost.shape))
-    cross = outer.gram[np.ix_(outer.held, outer.train)]
     fits = [TRAINERS[model](nested, truth) for truth in truths]
     return Fit(
-        np.array([cross @ fit.coef + fit.intercept for fit in fits]),
+        np.array([outer.held_scores(fit.coef) + fit.intercept for fit in fits]),
         np.array([fit.C for fit in fits]),
     )
 
 
-def fit_all(model: str, gram: Floats, truth: Bools, folds: Ints, training: Training) -> Weights:
+def fit_all(
+    model: str, gram: Floats | Rows, truth: Bools, folds: Ints, training: Training
+) -> Weights:
     """Tune on ``folds`` (each sample's fold, from 0), then fit all the samples."""
     return TRAINERS[model](nested_fold(gram, folds, training), truth)
