@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from voxdecode.inputs.bold.find_runs import Dataset
+from voxdecode.config.settings import WithinAnalysis
+from voxdecode.inputs.bold.find_runs import RunFinder
 from voxdecode.inputs.bold.runs import write_runs
 from voxdecode.runtime.job import start_job
 
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-used, excluded = Dataset(snakemake.params.settings).runs(snakemake.params.subject)
+finder = RunFinder(WithinAnalysis.given(snakemake.params.settings))
+used, excluded = finder.runs(snakemake.params.subject)
 write_runs(used, snakemake.output.runs)
 write_runs(excluded, snakemake.output.excluded)

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from voxdecode.config.settings import RoiAnalysis
 from voxdecode.report.html import write_report
 from voxdecode.report.within.compose import roi_page
 from voxdecode.runtime.job import start_job
@@ -10,4 +11,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-write_report(roi_page(snakemake.params.analysis), snakemake.params.analysis)
+analysis = RoiAnalysis(**snakemake.params.analysis)
+write_report(roi_page(analysis), analysis)

@@ -3,7 +3,13 @@
 import re
 from dataclasses import dataclass
 
-from voxdecode.config.resolve import Settings, resolve
+from voxdecode.config.resolve import Keys, resolve
+from voxdecode.config.settings import (
+    AcrossAnalysis,
+    Analysis,
+    MultilabelAnalysis,
+    WithinAnalysis,
+)
 from voxdecode.errors import refuse
 from voxdecode.inputs.problems import first_few
 from voxdecode.inputs.survey.findings import Survey
@@ -13,30 +19,31 @@ from voxdecode.inputs.survey.findings import Survey
 class Plan:
     results: str
     seed: int
-    analyses: dict[str, Settings]
+    analyses: dict[str, Analysis]
     surveys: dict[str, Survey]
 
 
-def make_plan(config: Settings) -> Plan:
+def make_plan(config: Keys) -> Plan:
     """Resolve the config and survey its data, or raise one error that lists every problem."""
     config = resolve(config)
-    analyses = {analysis["name"]: analysis for analysis in config["analyses"]}
-    surveys = {name: _survey(analysis) for name, analysis in analyses.items()}
+    analyses, surveys = {}, {}
+    for analysis in config["analyses"]:
+        survey = surveys[analysis.name] = _survey(analysis)
+        if isinstance(analysis, AcrossAnalysis):
+            survey.settle(analysis, splits=analysis.splits or survey.splits)
+        analyses[analysis.name] = survey.settle(analysis)
     refuse(
         f"analysis '{name}': {problem}"
         for name, survey in surveys.items()
         for problem in [*survey.problems, *_path_problems(input_files(analyses[name], survey))]
     )
-    for name, analysis in analyses.items():
-        if analysis["kind"] == "multilabel":
-            analysis["splits"] = analysis["splits"] or surveys[name].splits
     return Plan(config["results"], config["seed"], analyses, surveys)
 
 
-def input_files(analysis: Settings, survey: Survey) -> list[str]:
+def input_files(analysis: Analysis, survey: Survey) -> list[str]:
     """Every file that an analysis reads from the user or from its source."""
     keys = ("samples", "selection", "labels", "features", "mask", "manifest")
-    named = [analysis.get(key) for key in keys]
+    named = map(vars(analysis).get, keys)
     of_subjects = [path for files in survey.subjects.values() for path in files]
     return [*filter(None, named), *survey.images, *survey.masks, *of_subjects]
 
@@ -49,15 +56,16 @@ def _path_problems(paths: list[str]) -> list[str]:
     )
 
 
-def _survey(analysis: Settings) -> Survey:
-    if analysis["source"]:
+def _survey(analysis: Analysis) -> Survey:
+    if analysis.source:
         from voxdecode.sources.catalogue.survey import survey_source
 
         return survey_source(analysis)
-    if analysis["kind"] == "multilabel":
+    if isinstance(analysis, MultilabelAnalysis):
         from voxdecode.inputs.survey.maps import survey_maps
 
         return survey_maps(analysis)
     from voxdecode.inputs.survey.bold import survey_bold
 
+    assert isinstance(analysis, WithinAnalysis)
     return survey_bold(analysis)

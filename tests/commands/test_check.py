@@ -1,5 +1,6 @@
 import argparse
 import re
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -71,7 +72,7 @@ def test_the_null_is_estimated_in_proportion_to_the_permutations(analyses):
     plan = make_plan({"analyses": analyses})
     for name, analysis in plan.analyses.items():
         none, some, more = (
-            estimate(analysis | {"permutations": count}, plan.surveys[name]).stages["null"]
+            estimate(replace(analysis, permutations=count), plan.surveys[name]).stages["null"]
             for count in (0, 1000, 3000)
         )
         assert none == 0 < some == pytest.approx(more / 3)

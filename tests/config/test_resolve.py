@@ -2,6 +2,7 @@ import re
 import runpy
 import subprocess
 import sys
+from dataclasses import fields
 
 import pytest
 import yaml
@@ -10,6 +11,8 @@ from support.designs import random_design, write_study
 
 from voxdecode.config.file import as_written, read_config
 from voxdecode.config.resolve import resolve
+from voxdecode.config.schema import KINDS, load_schema
+from voxdecode.config.settings import SETTINGS
 from voxdecode.errors import InputError
 from voxdecode.locations import WORKFLOW_ROOT
 from voxdecode.plan import make_plan
@@ -22,16 +25,16 @@ def analysis(text):
 def test_explicit_keys_beat_the_preset_which_beats_the_defaults():
     plain = analysis("name: a, kind: multilabel")
     preset = analysis("name: a, kind: multilabel, preset: koyejo2013, splits: [study]")
-    assert (plain["scaling"], plain["permutations"]) == ("unit", 1000)
-    assert (preset["scaling"], preset["splits"]) == ("none", ["study"])
+    assert (plain.scaling, plain.permutations) == ("unit", 1000)
+    assert (preset.scaling, preset.splits) == ("none", ["study"])
 
 
 def test_values_are_read_as_they_were_meant():
     found = analysis(
         "name: 2013, kind: Multilabel, permutations: 1e3, models: SVM, alpha: 1e-2, mask: "
     )
-    assert (found["name"], found["permutations"], found["alpha"]) == ("2013", 1000, 0.01)
-    assert (found["models"], found["mask"]) == (["svm"], None)
+    assert (found.name, found.permutations, found.alpha) == ("2013", 1000, 0.01)
+    assert (found.models, found.mask) == (["svm"], None)
 
 
 def test_leading_zeros_need_no_quotes(tmp_path):
@@ -43,9 +46,9 @@ def test_leading_zeros_need_no_quotes(tmp_path):
     from_snakemake = yaml.safe_load(text) | {"seed": 7}
     config = resolve(as_written(from_snakemake, [path]))
     (found,) = config["analyses"]
-    assert (config["seed"], found["name"], found["permutations"]) == (7, "1_2", 1000)
-    assert found["subjects"] == ["01", "010", "1"]
-    assert (found["rois"][0]["labels"], found["rois"][1]["center"]) == ([10], [4, -10, 0])
+    assert (config["seed"], found.name, found.permutations) == (7, "1_2", 1000)
+    assert found.subjects == ["01", "010", "1"]
+    assert (found.rois[0].labels, found.rois[1].center) == ([10], [4, -10, 0])
 
 
 def test_a_key_that_would_silently_replace_another_is_refused(tmp_path):
@@ -54,9 +57,15 @@ def test_a_key_that_would_silently_replace_another_is_refused(tmp_path):
         read_config(path)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_typed_settings_hold_every_key_of_the_schemas(kind):
+    keys = load_schema(*KINDS[kind])["properties"]
+    assert set(keys) <= {field.name for field in fields(SETTINGS[kind])}
+
+
 def test_no_analyses_means_the_demo():
     config = resolve({"results": "elsewhere"})
-    assert all(a["simulated"] and a["folder"].startswith("elsewhere/") for a in config["analyses"])
+    assert all(a.simulated and a.folder.startswith("elsewhere/") for a in config["analyses"])
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from support.bids import (
 )
 from support.extraction import Extraction, refusal
 
+from voxdecode.config.settings import Roi, RoiAnalysis
 from voxdecode.inputs.survey.findings import Survey
 from voxdecode.inputs.survey.holdings import NORMALISED_GRID
 from voxdecode.inputs.survey.regions import survey_regions
@@ -40,8 +41,10 @@ def test_regions_are_checked_before_runs_are_normalised(tmp_path):
 
     np.testing.assert_array_equal(NORMALISED_GRID.affine, template("t1", 3).affine)
     atlas = save_image(tmp_path / "atlas.nii", np.ones(SHAPE), AFFINE)
-    roi, survey = {"name": "a", "mask": atlas, "labels": [2], "space": None}, Survey()
-    survey_regions({"rois": [roi], "space": None}, {"01": None, "02": None}, survey)
+    roi, survey = Roi("a", mask=atlas, labels=[2]), Survey()
+    survey_regions(
+        RoiAnalysis.given({"rois": [roi], "space": None}), {"01": None, "02": None}, survey
+    )
     (problem,) = survey.problems
     assert "no voxel has the label 2" in problem
 

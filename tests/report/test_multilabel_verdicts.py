@@ -1,5 +1,7 @@
 """Which split decides, for the small designs that one lab brings."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -38,7 +40,7 @@ def results_of(folder, truth, n_contrasts, splits, subjects=10, prefix="L"):
     write_tidy(rows[["id"]].assign(coverage=1), folder / "coverage.tsv")
     keys = {"name": "a", "kind": "multilabel", "models": "ridge", "permutations": 39}
     (settings,) = resolve({"analyses": [keys | {"splits": splits}]})["analyses"]
-    return Results.load(settings | {"folder": folder})
+    return Results.load(replace(settings, folder=folder))
 
 
 @pytest.mark.parametrize("n_contrasts", [2, 8])

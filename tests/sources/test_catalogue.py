@@ -14,14 +14,14 @@ def plan(keys):
 
 def test_haxby_is_preprocessed_by_default_and_limited_to_its_subjects():
     analysis, survey = plan(HAXBY | {"subjects": [5, "sub-6"], "exclude_runs": ["sub-5_run-09"]})
-    assert analysis["preprocess"] is True
+    assert analysis.preprocess is True
     assert survey.subjects == {"5": ["results/a/data/sub-5"], "6": ["results/a/data/sub-6"]}
 
 
 def test_the_default_splits_are_those_that_the_subjects_support():
-    assert plan(COMPONENTS)[0]["splits"] == ["subject", "contrast", "study"]
+    assert plan(COMPONENTS)[0].splits == ["subject", "contrast", "study"]
     one_study = COMPONENTS | {"subjects": ["ds002_sub01", "ds002_sub02"]}
-    assert plan(one_study)[0]["splits"] == ["subject", "contrast"]
+    assert plan(one_study)[0].splits == ["subject", "contrast"]
 
 
 @pytest.mark.parametrize(

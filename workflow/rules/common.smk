@@ -32,17 +32,22 @@ def survey(wildcards):
 
 
 def setting(key):
-    return lambda wildcards: analysis(wildcards)[key]
+    return lambda wildcards: getattr(analysis(wildcards), key)
 
 
 def settings(*keys):
     """Rules name only the keys that they use, so that no other key reruns them."""
-    return lambda wildcards: {key: analysis(wildcards)[key] for key in keys}
+    return lambda wildcards: {key: getattr(analysis(wildcards), key) for key in keys}
+
+
+def all_settings(wildcards):
+    """As a dict, since Snakemake does not notice a change in any other object."""
+    return vars(analysis(wildcards))
 
 
 def named_files(*keys):
     """The files that these keys of an analysis name."""
-    return lambda wildcards: [path for key in keys if (path := analysis(wildcards)[key])]
+    return lambda wildcards: [path for key in keys if (path := getattr(analysis(wildcards), key))]
 
 
 def subject_label(wildcards):
@@ -55,7 +60,7 @@ def only(*kinds, **wanted):
     names = [
         re.escape(name)
         for name, settings in PLAN.analyses.items()
-        if settings["kind"] in kinds and wanted.items() <= settings.items()
+        if settings.kind in kinds and wanted.items() <= vars(settings).items()
     ]
     return "|".join(names) or "(?!)"
 
@@ -73,7 +78,7 @@ def stamp(files):
     """Notices any change to the user's own files among those that `files(wildcards)` lists."""
 
     def of_job(wildcards):
-        made_here = (f"{analysis(wildcards)['folder']}/data/", "<results>")
+        made_here = (f"{analysis(wildcards).folder}/data/", "<results>")
         return file_stamp(path for path in files(wildcards) if not path.startswith(made_here))
 
     return of_job

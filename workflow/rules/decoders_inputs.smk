@@ -14,19 +14,19 @@ def decoder_files(wildcards):
     """What the report's `decoder_sections` describes."""
     given, folder = analysis(wildcards), f"<results>/{wildcards.analysis}"
     decoders = [f"{folder}/decoders/{model}.npz" for model in saved_models(given)]
-    maps = [f"{folder}/maps/{model}" for model in saved_models(given) if not given["features"]]
-    scores = [f"{folder}/structured_scores.tsv"] if given["structured"] else []
+    maps = [f"{folder}/maps/{model}" for model in saved_models(given) if not given.features]
+    scores = [f"{folder}/structured_scores.tsv"] if given.structured else []
     return [*decoders, *maps, *scores]
 
 
 def mask_if_maps(wildcards):
     mask = f"<results>/{wildcards.analysis}/work/mask.nii.gz"
-    return [] if analysis(wildcards)["features"] else [mask]
+    return [] if analysis(wildcards).features else [mask]
 
 
 def folds_files(wildcards):
     folder = f"<results>/{wildcards.analysis}/work/folds"
-    return [f"{folder}/{split}.npy" for split in analysis(wildcards)["splits"]]
+    return [f"{folder}/{split}.npy" for split in analysis(wildcards).splits]
 
 
 def structured_fits(wildcards):

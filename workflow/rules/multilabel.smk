@@ -117,7 +117,7 @@ rule multilabel_report:
         mem_mb=scaled(1500, lambda data: 0.01 * data.n_samples * data.n_labels),
         runtime=scaled(10),
     params:
-        analysis=analysis,
+        analysis=all_settings,
         facts=fingerprints(facts.OPENFMRI_LABELS, facts.OPENFMRI_PROCESSES),
         code=code("multilabel_report"),
     script:

@@ -15,16 +15,16 @@ CROSS_VALIDATION_INPUTS = {
 
 def multilabel_results(wildcards):
     given, folder, files = analysis(wildcards), f"<results>/{wildcards.analysis}", {}
-    for split in given["splits"]:
+    for split in given.splits:
         files[f"folds_{split}"] = f"{folder}/work/folds/{split}.npy"
         files[f"permutations_{split}"] = f"{folder}/permutations_{split}.npy"
-        for model in given["models"]:
+        for model in given.models:
             files[f"fits_{split}_{model}"] = [
                 f"{folder}/work/fits/{split}/{model}/{outer}.npz" for outer in range(FOLDS)
             ]
             files[f"null_{split}_{model}"] = [
                 f"{folder}/null/{split}/{model}/{batch}.npy"
-                for batch in batch_names(given["permutations"])
+                for batch in batch_names(given.permutations)
             ]
     return files
 

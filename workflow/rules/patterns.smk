@@ -74,7 +74,7 @@ rule region:
         runtime=scaled(5),
     params:
         subject=subject_label,
-        roi=region_shape,
+        rois=lambda wildcards: [region_shape(wildcards)],
         stamp=stamp(region_mask),
         code=code("region"),
     script:

@@ -1,8 +1,10 @@
 # Look-ups for patterns.smk.
 
+from dataclasses import replace
+
 from voxdecode.inputs.bold.bids import entities_of
 from voxdecode.inputs.conditions import wanted_conditions
-from voxdecode.inputs.regions import SHAPE_KEYS, mask_path
+from voxdecode.inputs.regions import mask_path
 from voxdecode.inputs.spaces import stated_space
 
 
@@ -13,7 +15,7 @@ def subject_files(wildcards):
 def subject_exclusions(wildcards):
     """Excluding another subject's run must not rerun this one."""
     label = subject_label(wildcards).removeprefix("sub-")
-    names = analysis(wildcards)["exclude_runs"] or []
+    names = analysis(wildcards).exclude_runs or []
     return [name for name in names if entities_of(name).get("sub", label) == label]
 
 
@@ -23,22 +25,22 @@ def run_settings(wildcards):
 
 
 def pattern_inputs(wildcards):
-    if analysis(wildcards)["betas"]:
+    if analysis(wildcards).betas:
         return {"files": subject_files(wildcards)}
     listed = "<results>/{analysis}/work/runs/{subject}"
     preprocessed = "<results>/{analysis}/work/preprocessed/{subject}/runs.json"
     return {
         "files": subject_files(wildcards),
-        "runs": preprocessed if analysis(wildcards)["preprocess"] else f"{listed}.json",
+        "runs": preprocessed if analysis(wildcards).preprocess else f"{listed}.json",
         "excluded": f"{listed}.excluded.json",
     }
 
 
 def region_shape(wildcards):
-    roi = {file_name(roi["name"]): roi for roi in analysis(wildcards)["rois"]}[wildcards.roi]
-    return {key: roi[key] for key in SHAPE_KEYS}
+    roi = {file_name(roi.name): roi for roi in analysis(wildcards).rois}[wildcards.roi]
+    return replace(roi, role="target", space=None)  # neither decides its voxels
 
 
 def region_mask(wildcards):
     roi = region_shape(wildcards)
-    return [mask_path(roi, subject_label(wildcards))] if roi["mask"] else []
+    return [mask_path(roi, subject_label(wildcards))] if roi.mask else []

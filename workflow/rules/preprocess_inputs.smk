@@ -13,7 +13,7 @@ def preprocessing_files(wildcards):
         "motion.tsv normalisation.tsv normalised.nii.gz "
         "coregistration.tsv coregistered.nii.gz mask.nii.gz"
     )
-    subjects = survey(wildcards).subjects if analysis(wildcards)["preprocess"] else []
+    subjects = survey(wildcards).subjects if analysis(wildcards).preprocess else []
     return expand(
         "<results>/{analysis}/work/preprocessed/{subject}/{name}",
         analysis=wildcards.analysis,

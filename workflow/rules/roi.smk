@@ -87,7 +87,7 @@ rule roi_match:
     params:
         seed=setting("seed"),
         categories=setting("categories"),
-        draws=lambda wildcards: min(analysis(wildcards)["draws"], BATCH_SIZE),
+        draws=lambda wildcards: min(analysis(wildcards).draws, BATCH_SIZE),
         code=code("roi_match"),
     script:
         "../../scripts/roi_match.py"
@@ -178,7 +178,7 @@ rule roi_report:
         mem_mb=gathering_megabytes,
         runtime=scaled(10, lambda data: len(data.subjects)),
     params:
-        analysis=analysis,
+        analysis=all_settings,
         code=code("roi_report"),
     script:
         "../../scripts/roi_report.py"

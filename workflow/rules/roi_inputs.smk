@@ -23,16 +23,16 @@ def roi_files(wildcards, pattern, role=None, **more):
 
 
 def roi_names(given, role):
-    return [file_name(roi["name"]) for roi in given["rois"] if role in (None, roi["role"])]
+    return [file_name(roi.name) for roi in given.rois if role in (None, roi.role)]
 
 
 def variant_names(wildcards):
-    variants = analysis(wildcards)["variants"]
+    variants = analysis(wildcards).variants
     return [f"{key}-{value}" for key, values in variants.items() for value in values or []]
 
 
 def whole_region_results(wildcards, variant):
-    batches = batch_names(analysis(wildcards)["permutations"])
+    batches = batch_names(analysis(wildcards).permutations)
     return {
         "wholes": roi_files(wildcards, f"work/whole/{variant}/{{subject}}/{{roi}}.npz"),
         "nulls": roi_files(
@@ -43,7 +43,7 @@ def whole_region_results(wildcards, variant):
 
 def roi_results(wildcards):
     given = analysis(wildcards)
-    draws, permutations = batch_names(given["draws"]), batch_names(given["permutations"])
+    draws, permutations = batch_names(given.draws), batch_names(given.permutations)
     matched = "work/matched/{subject}/{roi}/{control}.npz"
     return whole_region_results(wildcards, "plain") | {
         "patterns": roi_files(wildcards, "work/patterns/{subject}.npz"),
@@ -87,6 +87,6 @@ def decoding_minutes(data):
 def gathering_megabytes(wildcards, attempt):
     """Every draw and every prediction is a row in memory, as is every permutation."""
     given, data = analysis(wildcards), survey(wildcards)
-    cells = len(data.subjects) * len(given["rois"]) * len(given["categories"])
-    rows = data.n_samples + given["draws"] * len(given["fractions"]) + given["permutations"] / 4
+    cells = len(data.subjects) * len(given.rois) * len(given.categories)
+    rows = data.n_samples + given.draws * len(given.fractions) + given.permutations / 4
     return int(1000 + 4e-4 * cells * rows) * 2 ** (attempt - 1)

@@ -20,7 +20,7 @@ rule searchlight_centres:
     params:
         subject=subject_label,
         radius=setting("radius"),
-        regions=lambda wildcards: search_regions(analysis(wildcards)),
+        regions=lambda wildcards: regions_of(analysis(wildcards)),
         stamp=stamp(search_masks),
         code=code("searchlight_centres"),
     script:
@@ -45,7 +45,7 @@ rule searchlight:
         mem_mb=search_megabytes,
         runtime=search_minutes,
     params:
-        category=search_category,
+        categories=lambda wildcards: [search_category(wildcards)],
         method=settings("radius", "classifier"),
         seed=setting("seed"),
         code=code("searchlight"),
@@ -104,7 +104,7 @@ rule searchlight_report:
         mem_mb=scaled(1500, lambda data: 50 * len(data.subjects)),
         runtime=scaled(10, lambda data: len(data.subjects)),
     params:
-        analysis=analysis,
+        analysis=all_settings,
         code=code("searchlight_report"),
     script:
         "../../scripts/searchlight_report.py"

@@ -7,9 +7,13 @@ import argparse
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from voxdecode.config.file import DEFAULT_CONFIG, read_config
+from voxdecode.config.settings import (
+    Analysis,
+    MultilabelAnalysis,
+    WithinAnalysis,
+)
 from voxdecode.inputs.survey.findings import Survey
 from voxdecode.words import counted
 
@@ -36,7 +40,7 @@ def main(arguments: argparse.Namespace) -> None:
         cost = estimate(analysis, plan.surveys[name])
         total += sum(cost.stages.values())
         stages = (f"{stage} {_duration(time)}" for stage, time in cost.stages.items() if time)
-        print(f"\n{name} ({analysis['kind']})")
+        print(f"\n{name} ({analysis.kind})")
         for line in _contents(analysis, plan.surveys[name]):
             print(f"  {line}")
         print(f"  CPU time: {', '.join(stages)}")
@@ -45,23 +49,23 @@ def main(arguments: argparse.Namespace) -> None:
     print(f"\nEstimated time: about {_duration(total / cores)} with --cores {cores}.")
 
 
-def _contents(analysis: dict[str, Any], data: Survey) -> Iterator[str]:
+def _contents(analysis: Analysis, data: Survey) -> Iterator[str]:
     """Say how the data were understood, so that the user can see a misreading."""
-    if analysis["kind"] == "multilabel":
-        columns = "features" if analysis["features"] else "voxels"
+    if isinstance(analysis, MultilabelAnalysis):
+        columns = "features" if analysis.features else "voxels"
         labels = counted(data.n_labels, "label")
         yield f"{data.n_samples:,} samples, {data.n_voxels:,} {columns}, {labels}"
-        yield f"Splits: {', '.join(analysis['splits'])}. Models: {', '.join(analysis['models'])}"
-    else:
+        yield f"Splits: {', '.join(analysis.splits)}. Models: {', '.join(analysis.models)}"
+    elif isinstance(analysis, WithinAnalysis):
         with_runs = [f"{label} ({count} runs)" for label, count in data.n_runs.items()]
         yield f"Subjects: {', '.join(with_runs or data.subjects)}"
-        patterns = analysis["patterns"] or "patterns"
+        patterns = analysis.patterns or "patterns"
         yield f"Up to {data.n_samples:,} {patterns} of about {data.n_voxels:,} voxels each"
-        for category in analysis["categories"]:
-            yield f"{category['name']}: {', '.join(category['conditions'])}"
-    if analysis["source"] not in (None, "simulated"):
+        for category in analysis.categories:
+            yield f"{category.name}: {', '.join(category.conditions)}"
+    if analysis.source not in (None, "simulated"):
         yield "Sizes are estimates until the data are downloaded. Download time is not counted."
-    if analysis.get("structured"):
+    if isinstance(analysis, MultilabelAnalysis) and analysis.structured:
         yield "The `structured` fits are not counted, and may take longer than all the rest."
 
 

@@ -9,13 +9,14 @@ from typing import Any
 import yaml
 
 from voxdecode.config.schema import KINDS, as_meant, completed, load_schema, violations
+from voxdecode.config.settings import SETTINGS, Analysis, Category, Roi, Side
 from voxdecode.errors import refuse, suggestion
 from voxdecode.locations import WORKFLOW_ROOT
 
-Settings = dict[str, Any]
+Keys = dict[str, Any]
 
 
-def resolve(config: Settings) -> Settings:
+def resolve(config: Keys) -> Keys:
     """Return the complete config. With no `analyses`, they are those of the offline demo.
 
     Each analysis also gets the run's `seed`, `cache` and `mirror`, and its own `folder`.
@@ -35,23 +36,23 @@ def resolve(config: Settings) -> Settings:
         for analysis in map(_complete, analyses)
     ]
     refuse(_repeated_names(config, "config"))
-    return config
+    return config | {"analyses": list(map(_typed, config["analyses"]))}
 
 
-def _read(path: Path) -> Settings:
+def _read(path: Path) -> Keys:
     return yaml.safe_load(path.read_bytes())
 
 
-def _without_blanks(settings: Settings) -> Settings:
+def _without_blanks(settings: Keys) -> Keys:
     """A key that is left empty means its default."""
     return {key: value for key, value in settings.items() if value is not None}
 
 
-def _kind(analysis: Settings) -> str:
+def _kind(analysis: Keys) -> str:
     return str(analysis.get("kind", "")).strip().lower()
 
 
-def _with_preset(analysis: Settings) -> Settings:
+def _with_preset(analysis: Keys) -> Keys:
     schema = load_schema(*KINDS[_kind(analysis)])
     analysis = as_meant(analysis, schema)
     if isinstance(analysis.get("name"), str):  # macOS pastes an accent as a character of its own
@@ -62,7 +63,7 @@ def _with_preset(analysis: Settings) -> Settings:
     return {key: preset[key] for key in schema["properties"] if key in preset} | analysis
 
 
-def _problems(analysis: Settings, index: int) -> Iterator[str]:
+def _problems(analysis: Keys, index: int) -> Iterator[str]:
     place = f"analysis '{analysis.get('name', index + 1)}'"
     kind = _kind(analysis)
     if kind in KINDS:
@@ -71,14 +72,27 @@ def _problems(analysis: Settings, index: int) -> Iterator[str]:
         yield f"{place}: set the key 'kind'. {suggestion(kind, KINDS)}"
 
 
-def _complete(analysis: Settings) -> Settings:
+def _complete(analysis: Keys) -> Keys:
     schema = load_schema(*KINDS[_kind(analysis)])
     complete = completed(_with_preset(analysis), schema)
     complete["simulated"] |= complete["source"] == "simulated"
     return complete
 
 
-def _repeated_names(settings: Settings, place: str) -> Iterator[str]:
+def _typed(analysis: Keys) -> Analysis:
+    if analysis.get("rois"):
+        analysis["rois"] = [Roi(**roi) for roi in analysis["rois"]]
+    if analysis.get("categories"):
+        analysis["categories"] = [
+            Category(
+                **each | {side: Side(**each[side]) for side in ("train", "test") if each[side]}
+            )
+            for each in analysis["categories"]
+        ]
+    return SETTINGS[analysis["kind"]](**analysis)
+
+
+def _repeated_names(settings: Keys, place: str) -> Iterator[str]:
     """Names choose files, and some file systems ignore case."""
     for key, items in settings.items():
         if isinstance(items, list) and all(isinstance(i, dict) and "name" in i for i in items):

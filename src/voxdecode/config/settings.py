@@ -82,7 +82,7 @@ class MultilabelAnalysis(AcrossAnalysis):
     tune_on: str
     statistic: str
     structured: str | None
-    selection: str | None  # the user's own `samples`, which choose among a collection's maps
+    selection: str | None = None  # the user's `samples`, which choose among a collection's maps
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,56 +1,73 @@
 """The conditions that an analysis decodes, against those that the runs hold."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from voxdecode.config.settings import (
+    Category,
+    WithinAnalysis,
+)
 from voxdecode.errors import suggestion
 from voxdecode.inputs.names import unify
 
 
-def wanted_conditions(analysis: Mapping[str, Any]) -> list[str]:
+def wanted_conditions(analysis: WithinAnalysis) -> list[str]:
     """List every condition that the config names, in the config's spelling."""
-    return sorted({name for names in _condition_lists(analysis) for name in names})
+    sets = analysis.categories or []
+    return sorted({name for each in sets for name in [*each.conditions, *each.counterparts]})
 
 
-def crossed(analysis: Mapping[str, Any], key: str) -> list[str]:
+def crossed(analysis: WithinAnalysis, key: str) -> list[str]:
     """List each "task" or "session" that cross-decoding trains or tests on."""
-    return sorted({side[key] for side in _sides(analysis) if side[key]})
+    sides = (side for each in analysis.categories or [] for side in (each.train, each.test) if side)
+    return sorted({getattr(side, key) for side in sides} - {None, ""})
 
 
-def cross_validated(analysis: Mapping[str, Any]) -> list[str]:
+def cross_validated(analysis: WithinAnalysis) -> list[str]:
     """List the conditions that are both learned and tested."""
-    sets = [each for each in analysis["categories"] if not each["test"]]
-    return sorted({name for each in sets for name in each["conditions"]})
+    sets = [each for each in analysis.categories if not each.test]
+    return sorted({name for each in sets for name in each.conditions})
 
 
-def settle_conditions(analysis: dict[str, Any], found: Iterable[str], place: str) -> Iterator[str]:
-    """Fill in `categories` if it is unset, give each condition one spelling, and yield problems."""
-    present = sorted(set(unify(found, wanted_conditions(analysis))))
-    if not analysis["categories"]:
-        everything = {"name": f"{len(present)}-way", "conditions": present}
-        analysis["categories"] = [everything | {"train": None, "test": None}]
+def settled_categories(
+    analysis: WithinAnalysis, found: Iterable[str], place: str, problems: list[str]
+) -> list[Category]:
+    """Return `categories` in one spelling, or else one set of all, and add to `problems`."""
+    spellings = wanted_conditions(analysis)
+    present = sorted(set(unify(found, spellings)))
+    if not analysis.categories:
         if len(present) < 2:
-            yield (
+            problems.append(
                 f"{place}: decoding needs two conditions, and the runs hold "
                 f"{', '.join(map(repr, present)) or 'none'}. Rest, baseline and fixation count "
                 "only if 'categories' names them."
             )
-    for each in analysis["categories"]:
-        counterparts = (each["test"] or {}).get("conditions") or each["conditions"]
-        if len(counterparts) != len(each["conditions"]):
-            yield (
-                f"'categories': '{each['name']}' has {len(each['conditions'])} conditions but "
-                f"{len(counterparts)} under 'test'. List one counterpart for each, in order."
-            )
-    spellings = wanted_conditions(analysis)
-    for names in _condition_lists(analysis):
-        names[:] = unify(names, spellings)
-        for name, count in Counter(names).items():
-            if count > 1:
-                yield f"'categories': one set names '{name}' twice. Remove one."
-            if name not in present:
-                yield f"{place}: no run has the condition '{name}'. {suggestion(name, present)}"
+        return [Category(f"{len(present)}-way", present)]
+    sets = [_respelled(each, spellings) for each in analysis.categories]
+    problems += (problem for each in sets for problem in _set_problems(each, present, place))
+    return sets
+
+
+def _respelled(category: Category, spellings: list[str]) -> Category:
+    test = category.test
+    if test and test.conditions:
+        test = replace(test, conditions=unify(test.conditions, spellings))
+    return replace(category, conditions=unify(category.conditions, spellings), test=test)
+
+
+def _set_problems(category: Category, present: list[str], place: str) -> Iterator[str]:
+    conditions, counterparts = category.conditions, category.counterparts
+    if len(counterparts) != len(conditions):
+        yield (
+            f"'categories': '{category.name}' has {len(conditions)} conditions but "
+            f"{len(counterparts)} under 'test'. List one counterpart for each, in order."
+        )
+    for name, count in (Counter(conditions) | Counter(counterparts)).items():
+        if count > 1:
+            yield f"'categories': one set names '{name}' twice. Remove one."
+        if name not in present:
+            yield f"{place}: no run has the condition '{name}'. {suggestion(name, present)}"
 
 
 def scarce_conditions(
@@ -77,13 +94,3 @@ def scarce_conditions(
             f"subject {subject} has {', '.join(map(repr, scarce[:8]))} in only one run; testing "
             "on a held-out run needs two. Change 'categories', or 'subjects'."
         )
-
-
-def _condition_lists(analysis: Mapping[str, Any]) -> list[list[str]]:
-    sets = analysis["categories"] or []
-    return [part["conditions"] for part in [*sets, *_sides(analysis)] if part.get("conditions")]
-
-
-def _sides(analysis: Mapping[str, Any]) -> list[dict[str, Any]]:
-    sets = analysis["categories"] or []
-    return [each[side] for each in sets for side in ("train", "test") if each[side]]

@@ -1,34 +1,26 @@
 """The voxels that a sphere, a mask or an atlas label covers on a subject's grid."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 from nibabel.affines import apply_affine
 
 from voxdecode.arrays import Bools
+from voxdecode.config.settings import Roi, RoiAnalysis, SearchlightAnalysis, WithinAnalysis
 from voxdecode.data.grids import Grid, resample
 from voxdecode.errors import InputError
 from voxdecode.inputs.images import open_volume, read_voxels, require_position
 from voxdecode.inputs.masks import Mask
 
-Roi = Mapping[str, Any]  # an item of the config's `rois`
-SHAPE_KEYS = ("name", "mask", "labels", "center", "radius")  # all that decides its voxels
-
 
 def mask_path(roi: Roi, subject: str) -> str:
-    return str(roi["mask"]).replace("{subject}", subject)
+    return str(roi.mask).replace("{subject}", subject)
 
 
-def search_regions(analysis: Mapping[str, Any]) -> list[Roi]:
-    """Return a searchlight's `search_mask` as a region, or none if there is no mask."""
-    blank = dict.fromkeys([*SHAPE_KEYS, "space"])
-    path = analysis.get("search_mask")
-    return [blank | {"name": "search_mask", "mask": path}] if path else []
-
-
-def regions_of(analysis: Mapping[str, Any]) -> list[Roi]:
-    return analysis.get("rois") or search_regions(analysis)
+def regions_of(analysis: WithinAnalysis) -> list[Roi]:
+    """The ROIs, or a searchlight's `search_mask` as one."""
+    if isinstance(analysis, SearchlightAnalysis):
+        return [Roi("search_mask", mask=analysis.search_mask)] if analysis.search_mask else []
+    assert isinstance(analysis, RoiAnalysis)
+    return analysis.rois
 
 
 def place_region(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Mask]:
@@ -36,9 +28,9 @@ def place_region(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Mask]:
 
     A voxel belongs to the region if its centre does.
     """
-    inside, own = _mask(roi, subject, grid) if roi["mask"] else _sphere(roi, grid)
+    inside, own = _mask(roi, subject, grid) if roi.mask else _sphere(roi, grid)
     placed = resample(inside.astype(np.float32), own, grid, nearest=True) > 0
-    whole = Mask(roi["name"], own, inside)
+    whole = Mask(roi.name, own, inside)
     if not placed.any():
         in_view = not whole.size or grid.contains(grid.indices_of(own, whole.voxels)).any()
         raise InputError(
@@ -48,7 +40,7 @@ def place_region(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Mask]:
             else f"{describe_region(roi, subject)} is outside subject {subject}'s field of view "
             f"({_extent(grid)}). Check that it is in the same space as the images."
         )
-    if roi["mask"] and not whole.shares_space(grid):
+    if roi.mask and not whole.shares_space(grid):
         raise InputError(
             f"{describe_region(roi, subject)} is not in the same space as subject {subject}'s "
             f"images: it spans {_extent(own)}, and they span {_extent(grid)}. Register the mask "
@@ -58,8 +50,8 @@ def place_region(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Mask]:
 
 
 def describe_region(roi: Roi, subject: str) -> str:
-    shape = mask_path(roi, subject) if roi["mask"] else f"{roi['radius']:g} mm at {roi['center']}"
-    return f"ROI '{roi['name']}' ({shape})"
+    shape = mask_path(roi, subject) if roi.mask else f"{roi.radius:g} mm at {roi.center}"
+    return f"ROI '{roi.name}' ({shape})"
 
 
 def _mask(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Grid]:
@@ -69,15 +61,15 @@ def _mask(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Grid]:
     inside = values != 0
     if not inside.any():
         raise InputError(f"{describe_region(roi, subject)} is empty: all its voxels are zero.")
-    if roi["labels"]:
+    if roi.labels:
         labels = np.rint(values)  # scaled integers are not exact
         if np.abs(values - labels).max() > 0.1:
             raise InputError(
                 f"{describe_region(roi, subject)}: 'labels' needs an atlas of whole numbers, and "
                 "this one has fractions. Resample an atlas to the nearest neighbour."
             )
-        inside = np.isin(labels, roi["labels"])
-        if missing := sorted(set(roi["labels"]) - set(np.unique(labels[inside]))):
+        inside = np.isin(labels, roi.labels)
+        if missing := sorted(set(roi.labels) - set(np.unique(labels[inside]))):
             raise InputError(
                 f"{describe_region(roi, subject)}: no voxel has the label {missing[0]}. "
                 f"Its labels run from {labels.min():.0f} to {labels.max():.0f}; correct 'labels'."
@@ -87,14 +79,15 @@ def _mask(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Grid]:
 
 def _sphere(roi: Roi, grid: Grid) -> tuple[Bools, Grid]:
     """Return the sphere in a box of the grid's own lattice, which may pass the grid's edges."""
+    assert roi.center and roi.radius
     inverse = np.linalg.inv(grid.affine)
-    reach = np.ceil(roi["radius"] * np.linalg.norm(inverse[:3, :3], axis=1)).astype(int) + 1
+    reach = np.ceil(roi.radius * np.linalg.norm(inverse[:3, :3], axis=1)).astype(int) + 1
     reach = np.minimum(reach, max(grid.shape))
     affine = grid.affine.copy()
-    affine[:3, 3] = apply_affine(grid.affine, np.rint(apply_affine(inverse, roi["center"])) - reach)
+    affine[:3, 3] = apply_affine(grid.affine, np.rint(apply_affine(inverse, roi.center)) - reach)
     box = Grid(tuple(2 * reach + 1), affine)
     points = apply_affine(affine, np.moveaxis(np.indices(box.shape, dtype=np.int16), 0, -1))
-    return np.linalg.norm(points - roi["center"], axis=-1) <= roi["radius"] + 1e-4, box
+    return np.linalg.norm(points - roi.center, axis=-1) <= roi.radius + 1e-4, box
 
 
 def _extent(grid: Grid) -> str:

@@ -1,12 +1,14 @@
 """What an image's name and header say about the space that it is in."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from nibabel.affines import apply_affine, obliquity
 
+from voxdecode.config.settings import (
+    WithinAnalysis,
+)
 from voxdecode.data.grids import Grid
 from voxdecode.inputs.bold.bids import entities_of
 
@@ -32,9 +34,9 @@ def space_of(image: Any, stated: str | None = None) -> Space:
     return "native" if code == SCANNER_CODE else "unknown"
 
 
-def stated_space(analysis: Mapping[str, Any]) -> str | None:
+def stated_space(analysis: WithinAnalysis) -> str | None:
     """The key `space` speaks of the files as given, and preprocessing moves them to MNI space."""
-    return None if analysis["preprocess"] else analysis["space"]
+    return None if analysis.preprocess else analysis.space
 
 
 def is_oblique(grid: Grid) -> bool:

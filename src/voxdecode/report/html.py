@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 import yaml
 
+from voxdecode.config.settings import Analysis
 from voxdecode.report.export import full_caption, save_figure, save_table
 from voxdecode.report.page import Figure, Page, Table
 from voxdecode.report.provenance import stage_times, versions
@@ -22,10 +23,12 @@ TEMPLATES = jinja2.Environment(
 )
 
 
-def write_report(page: Page, analysis: dict[str, Any]) -> None:
+def write_report(page: Page, analysis: Analysis) -> None:
     """Write report.html, summary.json, tables/ and figures/ into the analysis's folder."""
-    folder, simulated = Path(analysis["folder"]), analysis["simulated"]
+    folder, simulated = Path(analysis.folder), analysis.simulated
     items = [item for section in page.sections for item in section.items]
+    if page.figure:
+        items.append(page.figure)
     for kind in ("tables", "figures"):
         (folder / kind).mkdir(exist_ok=True)
     for item in items:
@@ -38,7 +41,7 @@ def write_report(page: Page, analysis: dict[str, Any]) -> None:
         return base64.b64encode((folder / "figures" / f"{figure.name}.png").read_bytes()).decode()
 
     summary = {
-        **{key: analysis[key] for key in ("name", "kind", "simulated")},
+        **{key: getattr(analysis, key) for key in ("name", "kind", "simulated")},
         "lead": page.lead,
         "verdicts": [asdict(verdict) for verdict in page.verdicts],
     }
@@ -47,12 +50,12 @@ def write_report(page: Page, analysis: dict[str, Any]) -> None:
     _render(
         "report.html.jinja",
         folder / "report.html",
-        title=analysis["name"],
+        title=analysis.name,
         summary=summary,
         page=page,
         embedded=embedded,
         caption=lambda item: full_caption(item, simulated),
-        settings=yaml.safe_dump(analysis, allow_unicode=True, default_flow_style=None),
+        settings=yaml.safe_dump(asdict(analysis), allow_unicode=True, default_flow_style=None),
         provenance=[stage_times(folder / "logs"), versions(), Table("inputs", "Inputs.", inputs)],
     )
 

@@ -25,6 +25,7 @@ class Figure:
 class Section:
     title: str
     items: list[str | Table | Figure]  # a string is a paragraph
+    folded: bool = False  # shown on a click, for what few readers need
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Page:
     methods: list[str]  # paragraphs, written from what was run
     references: list[str]
     notices: list[str] = field(default_factory=list)  # what limits the verdicts
+    figure: Figure | None = None  # stands beside the verdicts, on the first screen
 
 
 def number(value: float, digits: int = 2) -> str:
@@ -54,5 +56,15 @@ def percent(share: float, digits: int = 1) -> str:
 
 
 def p_text(p: float) -> str:
-    """Three significant digits, so that 0.000999 is not rounded up to a threshold."""
-    return "n/a" if pd.isna(p) else f"{p:.3g}"
+    """For a table's cell. A p near a usual threshold keeps the digits that show its side."""
+    if pd.isna(p):
+        return "n/a"
+    if p < 0.001:
+        return "< 0.001"
+    short = f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+    return f"{p:.4g}" if short in ("0.010", "0.050") else short
+
+
+def p_phrase(p: float) -> str:
+    """For a sentence: "p < 0.001" or "p = 0.012"."""
+    return f"p {p_text(p)}" if p < 0.001 else f"p = {p_text(p)}"

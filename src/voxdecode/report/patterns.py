@@ -1,38 +1,40 @@
 """Say, for a methods section, how an analysis's patterns were made."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
+from voxdecode.config.settings import (
+    WithinAnalysis,
+)
 from voxdecode.inputs.bold.events import BLOCK_GAP
 from voxdecode.patterns.estimates import RECIPE_KEYS, Recipe
 from voxdecode.words import listing
 
 
-def patterns_methods(analysis: Mapping[str, Any]) -> str:
+def patterns_methods(analysis: WithinAnalysis) -> str:
     """Cover the steps from the images, after any preprocessing, to the patterns."""
-    recipe = Recipe(**{key: analysis[key] for key in RECIPE_KEYS})
-    if analysis["betas"]:
+    recipe = Recipe(**{key: getattr(analysis, key) for key in RECIPE_KEYS})
+    if analysis.betas:
         sentences = [
             "Patterns were the supplied estimates of the decoded conditions. Each voxel was "
             "centred within each run and was not scaled. Empty maps were left out."
         ]
     else:
         sentences = [*_origin(analysis), *_cleaning(recipe), _estimation(recipe)]
-    if analysis["exclude_runs"]:
-        sentences.append(f"Excluded beforehand: {', '.join(analysis['exclude_runs'])}.")
+    if analysis.exclude_runs:
+        sentences.append(f"Excluded beforehand: {', '.join(analysis.exclude_runs)}.")
     sentences.append(
         "Any run with fewer than two conditions was excluded. Voxels were used if they were finite "
-        f"and varied in every run{'' if analysis['betas'] else ', within any brain masks'}."
+        f"and varied in every run{'' if analysis.betas else ', within any brain masks'}."
     )
     return " ".join(sentences)
 
 
-def _origin(analysis: Mapping[str, Any]) -> Iterator[str]:
-    if analysis["derivatives"]:
-        space = f", in {analysis['space']} space" if analysis["space"] else ""
-        yield f"The preprocessed runs came from '{Path(analysis['derivatives']).name}'{space}."
-    elif not analysis["preprocess"]:
+def _origin(analysis: WithinAnalysis) -> Iterator[str]:
+    if analysis.derivatives:
+        space = f", in {analysis.space} space" if analysis.space else ""
+        yield f"The preprocessed runs came from '{Path(analysis.derivatives).name}'{space}."
+    elif not analysis.preprocess:
         yield "The runs were used as given, with no further realignment or normalisation."
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from voxdecode.config.resolve import Settings
+from voxdecode.config.settings import (
+    MultilabelAnalysis,
+)
 from voxdecode.errors import refuse, suggestion
 from voxdecode.inputs.maps.labels import make_design, read_labels
 from voxdecode.inputs.maps.samples import GROUPS, chosen_rows, read_samples, sample_problems
@@ -25,26 +27,29 @@ FIELDS = {
 }
 
 
-def fetch_collection(archive: Archive, folder: Path, analysis: Settings, overview: Path) -> None:
+def fetch_collection(
+    archive: Archive, folder: Path, analysis: MultilabelAnalysis, overview: Path
+) -> None:
     """Write samples.tsv and maps/. `overview` lists every image, and outlives a refusal."""
-    images = {str(i["id"]): i for i in list_images(archive, analysis["collection"], refresh=True)}
+    assert analysis.collection
+    images = {str(i["id"]): i for i in list_images(archive, analysis.collection, refresh=True)}
     listed = pd.DataFrame([_described(image) for image in images.values()])
-    labels = read_labels(analysis["labels"])
+    labels = read_labels(analysis.labels)
     key = "contrast" if "contrast" in labels else "id"
     unlabelled = ~listed[key].map(name_key).isin(map(name_key, labels[key]))
     listed.loc[unlabelled & (listed["left_out"] == ""), "left_out"] = "it has no row in the labels"
     _write_overview(listed, overview)
 
-    if analysis["selection"]:
-        samples = read_samples(analysis["selection"])
+    if analysis.selection:
+        samples = read_samples(analysis.selection)
         refuse(first_few(_absent_images(samples, images, overview)))
     else:
         refuse(first_few(_unmatched_labels(listed, labels, key, overview)))
         samples = _labelled_samples(listed[listed["left_out"] == ""], overview)
-    samples = samples.take(chosen_rows(samples, analysis["subjects"]))
+    samples = samples.take(chosen_rows(samples, analysis.subjects))
     problems = sample_problems(samples)
     splits = supported_splits(samples, make_design(samples, labels, problems), analysis, problems)
-    if problems and not analysis["selection"]:
+    if problems and not analysis.selection:
         problems[-1] += (
             f" To add or correct groups, name an edited copy of {overview} as 'samples'."
         )

@@ -2,11 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
+from voxdecode.config.settings import (
+    WithinAnalysis,
+)
 from voxdecode.errors import InputError, suggestion
 from voxdecode.inputs.bold.bids import (
     IMAGES,
@@ -28,13 +30,13 @@ CONFIG_KEYS = {"task": "task", "ses": "sessions", "space": "space", "res": "reso
 UNNAMED = "none"  # stands for an entity that a file name lacks
 
 
-class Dataset:
+class RunFinder:
     """A BIDS data set, seen through the config's keys that choose runs."""
 
-    def __init__(self, settings: Mapping[str, Any]) -> None:
+    def __init__(self, settings: WithinAnalysis) -> None:
         self.settings = settings
         self.layouts = open_layouts(
-            settings["bids"], settings["derivatives"], settings["preprocess"]
+            str(settings.bids), settings.derivatives, bool(settings.preprocess)
         )
         self.images = self.layouts[0]
 
@@ -48,7 +50,7 @@ class Dataset:
             )
         for key, values in self._asked().items():
             files = self._chosen(files, key, values)
-        if not self.settings["task"]:  # a resting scan is no rival
+        if not self.settings.task:  # a resting scan is no rival
             tasks = {_value(f, "task") for f in files if self._inherited(f.entities, "events")}
             files = [file for file in files if _value(file, "task") in tasks] or files
             self._refuse_mixed(files, "task")
@@ -69,7 +71,7 @@ class Dataset:
                     yield self._absent(key, value, {_value(file, key) for file in own})
 
     def excludes(self, scan: BidsFile) -> bool:
-        return is_excluded(scan.path.name, self.settings["exclude_runs"])
+        return is_excluded(scan.path.name, self.settings.exclude_runs)
 
     def runs(self, subject: str) -> tuple[list[Run], list[Run]]:
         """Return the runs to use, and those that are excluded but can be read, to be counted."""
@@ -106,14 +108,14 @@ class Dataset:
                 + self.images.inherited(confounds, "timeseries")
             ),
             brain_mask=self._brain_mask(scan),
-            anatomy=self._anatomy(scan) if self.settings["preprocess"] else None,
+            anatomy=self._anatomy(scan) if self.settings.preprocess else None,
             sidecars=[str(path) for path in sidecars],
         )
 
     def _asked(self) -> dict[str, list[str]]:
-        given = {entity: self.settings[key] for entity, key in CONFIG_KEYS.items()}
+        given = {entity: getattr(self.settings, key) for entity, key in CONFIG_KEYS.items()}
         asked = {}
-        for key, value in (given | (self.settings["entities"] or {})).items():
+        for key, value in (given | (self.settings.entities or {})).items():
             values = value if isinstance(value, list) else [] if value is None else [value]
             asked[key] = [plain_value(key, str(v).removeprefix(f"{key}-")) for v in values]
         return {key: values for key, values in asked.items() if values}

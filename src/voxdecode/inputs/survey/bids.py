@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxdecode.config.resolve import Settings
+from voxdecode.config.settings import (
+    WithinAnalysis,
+)
 from voxdecode.errors import InputError
 from voxdecode.inputs.bold.confounds import read_confounds
 from voxdecode.inputs.bold.events import (
@@ -14,10 +16,10 @@ from voxdecode.inputs.bold.events import (
     planned_blocks,
     read_events,
 )
-from voxdecode.inputs.bold.find_runs import Dataset
+from voxdecode.inputs.bold.find_runs import RunFinder
 from voxdecode.inputs.bold.registrable import require_registrable
 from voxdecode.inputs.bold.runs import Run
-from voxdecode.inputs.conditions import settle_conditions, wanted_conditions
+from voxdecode.inputs.conditions import settled_categories, wanted_conditions
 from voxdecode.inputs.images import Image, open_image, open_volume
 from voxdecode.inputs.limits import MAX_RUN_VOLUMES
 from voxdecode.inputs.problems import noting
@@ -32,35 +34,39 @@ class _Checked(NamedTuple):
     is_censored: bool  # so much of it that it is excluded
 
 
-def survey_bids(analysis: Settings, survey: Survey) -> dict[str, Holdings]:
+def survey_bids(analysis: WithinAnalysis, survey: Survey) -> dict[str, Holdings]:
     runs = _checked_runs(analysis, survey)
     events = [each.events for of_subject in runs.values() for each in of_subject]
     if not events:
         return {}
     found = (str(name) for run in events for name in run.conditions)
-    survey.problems += settle_conditions(analysis, found, analysis["bids"])
+    place = str(survey.settle(analysis).bids)
+    categories = settled_categories(analysis, found, place, survey.problems)
+    analysis = survey.settle(analysis, categories=categories)
     wanted = wanted_conditions(analysis)
-    if not analysis["patterns"]:
+    if not analysis.patterns:
         in_blocks = is_block_design([run.respelled(wanted) for run in events], wanted)
-        analysis["patterns"] = "volumes" if in_blocks else "trial-betas"
+        analysis = survey.settle(analysis, patterns="volumes" if in_blocks else "trial-betas")
     for label, own in runs.items():
         survey.subjects[label] = list(dict.fromkeys(f for each in own for f in each.run.files))
     return {label: _holdings(own, analysis, survey) for label, own in runs.items()}
 
 
-def _checked_runs(analysis: Settings, survey: Survey) -> dict[str, list[_Checked]]:
-    dataset = Dataset(analysis)
+def _checked_runs(analysis: WithinAnalysis, survey: Survey) -> dict[str, list[_Checked]]:
+    dataset = RunFinder(analysis)
     labels = chosen_subjects(analysis, dataset.images.subjects(), str(dataset.images.root))
     scans = dataset.scans(labels)
-    if analysis["preprocess"] and scans[0].is_derived:
+    if analysis.preprocess and scans[0].is_derived:
         raise InputError(f"{scans[0].path}: it is preprocessed already. Set `preprocess: false`.")
     if len(dataset.layouts) > 1:
-        analysis["derivatives"], analysis["bids"] = (str(each.root) for each in dataset.layouts)
+        derivatives, raw = (str(each.root) for each in dataset.layouts)
+        survey.settle(analysis, derivatives=derivatives, bids=raw)
     survey.problems += dataset.unmet(scans)
     survey.problems += unknown_exclusions(analysis, labels, [scan.entities for scan in scans])
-    analysis["task"] = sorted({s.entities["task"] for s in scans if "task" in s.entities}) or None
+    tasks = sorted({scan.entities["task"] for scan in scans if "task" in scan.entities})
+    survey.settle(analysis, task=tasks or None)
 
-    runs: dict[str, list[_Checked]] = {label: [] for label in labels if analysis["subjects"]}
+    runs: dict[str, list[_Checked]] = {label: [] for label in labels if analysis.subjects}
     for scan in (scan for scan in scans if not dataset.excludes(scan)):
         with noting(survey.problems):
             label = scan.path.relative_to(dataset.images.root).parts[0].removeprefix("sub-")
@@ -70,7 +76,7 @@ def _checked_runs(analysis: Settings, survey: Survey) -> dict[str, list[_Checked
     return runs
 
 
-def _checked(run: Run, analysis: Settings) -> _Checked:
+def _checked(run: Run, analysis: WithinAnalysis) -> _Checked:
     image = open_image(run.bold)
     n_volumes = image.shape[3] if len(image.shape) == 4 else 1
     if not 3 <= n_volumes <= MAX_RUN_VOLUMES:
@@ -81,17 +87,17 @@ def _checked(run: Run, analysis: Settings) -> _Checked:
     if run.brain_mask:
         open_volume(run.brain_mask)
     censored = 0.0
-    if analysis["preprocess"]:
+    if analysis.preprocess:
         require_registrable(image)
         if run.anatomy:
             require_registrable(open_volume(run.anatomy))
     else:
-        confounds = read_confounds(run, n_volumes, analysis["confounds"], analysis["censor_fd"])
+        confounds = read_confounds(run, n_volumes, analysis.confounds, analysis.censor_fd)
         censored = confounds.censored.mean()
-    events = read_events(run.events, analysis["condition_column"], wanted_conditions(analysis))
+    events = read_events(run.events, analysis.condition_column, wanted_conditions(analysis))
     end = run.volume_times(n_volumes)[-1]
     _require_run_clock(events, end, run.events)
-    return _Checked(run, image, events[events.onsets < end], censored > analysis["max_censored"])
+    return _Checked(run, image, events[events.onsets < end], censored > analysis.max_censored)
 
 
 def _require_run_clock(events: Events, end: float, path: str) -> None:
@@ -111,9 +117,9 @@ def _require_run_clock(events: Events, end: float, path: str) -> None:
     )
 
 
-def _holdings(runs: list[_Checked], analysis: Settings, survey: Survey) -> Holdings:
+def _holdings(runs: list[_Checked], analysis: WithinAnalysis, survey: Survey) -> Holdings:
     subject, wanted = Holdings(), wanted_conditions(analysis)
-    if runs and not analysis["preprocess"]:
+    if runs and not analysis.preprocess:
         subject = Holdings(
             runs[0].image, runs[0].run.brain_mask, is_masked=bool(runs[0].run.brain_mask)
         )
@@ -125,16 +131,16 @@ def _holdings(runs: list[_Checked], analysis: Settings, survey: Survey) -> Holdi
         events = events.respelled(wanted)
         conditions = events.conditions[events.among(wanted)].tolist()
         given.update(conditions)
-        if analysis["patterns"] == "volumes":
+        if analysis.patterns == "volumes":
             blocks = planned_blocks(events, wanted)
             if len(blocks) and not blocks.durations.any():
                 survey.problems.append(
                     f"{run.events}: every 'duration' is 0 or n/a, so no block holds a volume. "
                     "Fill them in, or set `patterns: trial-betas`."
                 )
-            timing = run.volume_times(image.shape[3]), analysis["delay"], analysis["drop_volumes"]
+            timing = run.volume_times(image.shape[3]), analysis.delay, analysis.drop_volumes
             conditions = blocks.conditions[block_volumes(blocks, *timing)[1]].tolist()
-        elif analysis["patterns"] == "run-betas":
+        elif analysis.patterns == "run-betas":
             conditions = set(conditions)
         subject.add_run(conditions, run.task, run.session)
     if lost := sorted(given.difference(*subject.runs)):

@@ -1,6 +1,6 @@
 """Survey the runs or betas of an ROI or searchlight analysis, from headers and tables."""
 
-from voxdecode.config.resolve import Settings
+from voxdecode.config.settings import WithinAnalysis
 from voxdecode.errors import InputError
 from voxdecode.inputs.conditions import crossed
 from voxdecode.inputs.problems import first_few, noting
@@ -11,16 +11,17 @@ from voxdecode.inputs.survey.holdings import subject_problems
 from voxdecode.inputs.survey.regions import survey_regions
 
 
-def survey_bold(analysis: Settings) -> Survey:
+def survey_bold(analysis: WithinAnalysis) -> Survey:
     """Also fills in `task`, `categories`, `patterns` and `derivatives`, where they are unset."""
     survey = Survey()
     with noting(survey.problems):
-        if bool(analysis["bids"]) == bool(analysis["betas"]):
+        if bool(analysis.bids) == bool(analysis.betas):
             raise InputError("give exactly one of the keys 'bids', 'betas' and 'source'.")
-        _add_crossed_runs(analysis)
-        subjects = (survey_betas if analysis["betas"] else survey_bids)(analysis, survey)
+        analysis = _with_crossed_runs(analysis, survey)
+        subjects = (survey_betas if analysis.betas else survey_bids)(analysis, survey)
         if not (subjects or survey.problems):
             raise InputError("'exclude_runs' leaves no run. Exclude fewer.")
+        analysis = survey.settle(analysis)
         is_whole = not survey.problems  # a run that could not be read would also seem missing
         for label, subject in subjects.items():
             survey.problems += subject_problems(label, subject, analysis) if is_whole else ()
@@ -32,9 +33,11 @@ def survey_bold(analysis: Settings) -> Survey:
     return survey
 
 
-def _add_crossed_runs(analysis: Settings) -> None:
+def _with_crossed_runs(analysis: WithinAnalysis, survey: Survey) -> WithinAnalysis:
     """Read the tasks and sessions that cross-decoding names, besides those already chosen."""
     if tasks := crossed(analysis, "task"):
-        analysis["task"] = sorted({*tasks, *(analysis["task"] or ())})
-    if analysis["sessions"]:
-        analysis["sessions"] = sorted({*crossed(analysis, "session"), *analysis["sessions"]})
+        survey.settle(analysis, task=sorted({*tasks, *(analysis.task or ())}))
+    if analysis.sessions:
+        sessions = sorted({*crossed(analysis, "session"), *analysis.sessions})
+        survey.settle(analysis, sessions=sessions)
+    return survey.settle(analysis)

@@ -1,6 +1,11 @@
 """What is known of an analysis's data before any job runs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from voxdecode.config.settings import Analysis
+
+Kind = TypeVar("Kind", bound=Analysis)
 
 
 @dataclass
@@ -22,3 +27,10 @@ class Survey:
     n_runs: dict[str, int] = field(default_factory=dict)  # by subject; unknown for a source
     masks: list[str] = field(default_factory=list)  # every file that defines a region
     betas: dict[str, list[dict[str, str]]] = field(default_factory=dict)  # each subject's rows
+
+    settled: dict[str, Any] = field(default_factory=dict)  # keys that were left to the data
+
+    def settle(self, analysis: Kind, **keys: Any) -> Kind:
+        """Note what the data decide for these keys, and return the analysis with all so far."""
+        self.settled |= keys
+        return replace(analysis, **self.settled)

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from voxdecode.config.resolve import Settings
+from voxdecode.config.settings import (
+    WithinAnalysis,
+)
 from voxdecode.data.grids import Grid
 from voxdecode.errors import refuse, suggestion
 from voxdecode.inputs import limits
@@ -53,8 +55,8 @@ class Holdings:
         self.held["session"].add(session)
 
 
-def chosen_subjects(analysis: Settings, present: list[str], place: str) -> list[str]:
-    asked = {subject_key(label): label for label in analysis["subjects"] or present}
+def chosen_subjects(analysis: WithinAnalysis, present: list[str], place: str) -> list[str]:
+    asked = {subject_key(label): label for label in analysis.subjects or present}
     refuse(
         f"{place}: there is no subject '{asked[label]}'. {suggestion(label, present)}"
         for label in sorted(asked.keys() - set(map(subject_key, present)))
@@ -62,18 +64,20 @@ def chosen_subjects(analysis: Settings, present: list[str], place: str) -> list[
     return [label for label in present if subject_key(label) in asked]
 
 
-def unknown_exclusions(analysis: Settings, labels: list[str], runs: list[Entities]) -> list[str]:
+def unknown_exclusions(
+    analysis: WithinAnalysis, labels: list[str], runs: list[Entities]
+) -> list[str]:
     """A mistyped name would keep a bad run in. Names of subjects who are left out may stay."""
-    others = {entities_of(name).get("sub") for name in analysis["exclude_runs"] or ()}
-    others = others - {None, *labels} if analysis["subjects"] else set()
+    others = {entities_of(name).get("sub") for name in analysis.exclude_runs or ()}
+    others = others - {None, *labels} if analysis.subjects else set()
     return [
         f"'exclude_runs': '{name}' names no run. Write it as in the file names: sub-01_run-3."
-        for name in analysis["exclude_runs"] or ()
+        for name in analysis.exclude_runs or ()
         if entities_of(name).get("sub") not in others and not any(is_named(r, name) for r in runs)
     ]
 
 
-def subject_problems(label: str, subject: Holdings, analysis: Settings) -> Iterator[str]:
+def subject_problems(label: str, subject: Holdings, analysis: WithinAnalysis) -> Iterator[str]:
     wanted = wanted_conditions(analysis)
     lost = f" 'censor_fd' and 'max_censored' exclude {', '.join(subject.censored)}."
     for problem in scarce_conditions(label, subject.runs, wanted, cross_validated(analysis)):

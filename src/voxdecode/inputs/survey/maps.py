@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
-from voxdecode.config.resolve import Settings
+from voxdecode.config.settings import (
+    MultilabelAnalysis,
+)
 from voxdecode.inputs.maps.design import Design
 from voxdecode.inputs.maps.features import open_features
 from voxdecode.inputs.maps.labels import make_design, read_labels, split_obstacles
@@ -12,49 +14,49 @@ from voxdecode.inputs.survey.findings import Survey
 from voxdecode.inputs.tables import TextTable
 
 
-def survey_maps(analysis: Settings) -> Survey:
+def survey_maps(analysis: MultilabelAnalysis) -> Survey:
     """Read the tables, the mask and the maps' headers, and list every problem with them."""
     survey = Survey(problems=list(_key_problems(analysis)))
     labels = None
-    if analysis["labels"]:
+    if analysis.labels:
         with noting(survey.problems):
-            labels = read_labels(analysis["labels"])
-    if analysis["samples"]:
+            labels = read_labels(analysis.labels)
+    if analysis.samples:
         with noting(survey.problems):
             _survey_samples(analysis, labels, survey)
     return survey
 
 
-def _key_problems(analysis: Settings) -> Iterator[str]:
+def _key_problems(analysis: MultilabelAnalysis) -> Iterator[str]:
     for key in ("samples", "labels"):
-        if not analysis[key]:
+        if not getattr(analysis, key):
             yield f"add the key '{key}' with the path of that table, or else a 'source'."
     for key in ("mask", "structured"):
-        if analysis[key] and analysis["features"]:
+        if getattr(analysis, key) and analysis.features:
             yield f"'{key}' needs maps, but 'features' takes their place. Remove one of the keys."
-    if analysis["collection"]:
+    if analysis.collection:
         yield "'collection' needs `source: neurovault`. Add that, or remove the key."
 
 
-def _survey_samples(analysis: Settings, labels: TextTable | None, survey: Survey) -> None:
-    listed = read_samples(analysis["samples"])
+def _survey_samples(analysis: MultilabelAnalysis, labels: TextTable | None, survey: Survey) -> None:
+    listed = read_samples(analysis.samples)
     samples = survey_design(listed, labels, analysis, survey)
-    if analysis["features"]:
-        survey.n_voxels = open_features(analysis["features"], listed).width
+    if analysis.features:
+        survey.n_voxels = open_features(analysis.features, listed).width
         return
 
     from voxdecode.inputs.maps.files import open_maps  # nibabel is slow to import
 
-    if maps := open_maps(samples, analysis["mask"], survey.problems):
+    if maps := open_maps(samples, analysis.mask, survey.problems):
         survey.n_voxels, survey.images = maps.mask.size, maps.files
 
 
 def survey_design(
-    listed: TextTable, labels: TextTable | None, analysis: Settings, survey: Survey
+    listed: TextTable, labels: TextTable | None, analysis: MultilabelAnalysis, survey: Survey
 ) -> TextTable:
     """Count the samples and labels, find their splits, and return the rows that are used."""
     survey.problems += sample_problems(listed)
-    samples = listed.take(chosen_rows(listed, analysis["subjects"]))
+    samples = listed.take(chosen_rows(listed, analysis.subjects))
     design = make_design(samples, labels, survey.problems) if labels is not None else None
     survey.n_samples, survey.n_labels = len(samples), len(design.labels) if design else 0
     survey.splits = supported_splits(samples, design, analysis, survey.problems)
@@ -62,7 +64,7 @@ def survey_design(
 
 
 def supported_splits(
-    samples: TextTable, design: Design | None, analysis: Settings, problems: list[str]
+    samples: TextTable, design: Design | None, analysis: MultilabelAnalysis, problems: list[str]
 ) -> list[str]:
     """List the grouped splits that can run, and add a problem for each wanted one that cannot."""
     obstacles = split_obstacles(samples, design)
@@ -70,10 +72,10 @@ def supported_splits(
     problems += [
         f"{samples.path}: the split '{split}' cannot run, as {obstacles[split]}. "
         f"Set 'splits' to some of: {', '.join(supported or ['image'])}."
-        for split in analysis["splits"] or []
+        for split in analysis.splits or []
         if split in obstacles
     ]
-    if not supported and not analysis["splits"]:
+    if not supported and not analysis.splits:
         causes = "; ".join(dict.fromkeys(obstacles[split] for split in GROUPS))
         problems.append(
             f"{samples.path}: no grouped split can run: {causes}. Add a column 'subject', or set "

@@ -1,22 +1,25 @@
 """Check the ROIs against the images that they will be laid on."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 
 from voxdecode.arrays import Ints
+from voxdecode.config.settings import (
+    Roi,
+    WithinAnalysis,
+)
 from voxdecode.data.grids import Grid
 from voxdecode.errors import InputError
 from voxdecode.inputs.images import Image, image_files, open_volume, read_mask
-from voxdecode.inputs.regions import Roi, describe_region, mask_path, place_region, regions_of
+from voxdecode.inputs.regions import describe_region, mask_path, place_region, regions_of
 from voxdecode.inputs.spaces import is_oblique, space_of
 from voxdecode.inputs.survey.findings import Survey
 from voxdecode.inputs.survey.holdings import Holdings
 
 
 def survey_regions(
-    analysis: Mapping[str, Any], holdings: Mapping[str, Holdings | None], survey: Survey
+    analysis: WithinAnalysis, holdings: Mapping[str, Holdings | None], survey: Survey
 ) -> None:
     """Add the masks' files and the ROIs' problems to `survey`.
 
@@ -33,12 +36,12 @@ def survey_regions(
     for label, subject in subjects.items():
         own = []
         for roi in rois:
-            if (region := (roi["name"], mask_path(roi, label))) in failed:
+            if (region := (roi.name, mask_path(roi, label))) in failed:
                 continue
             try:
-                mask = open_volume(mask_path(roi, label)) if roi["mask"] else None
+                mask = open_volume(mask_path(roi, label)) if roi.mask else None
                 survey.masks += image_files(mask) if mask else []
-                space = analysis["space"], as_scanned, len(subjects)
+                space = analysis.space, as_scanned, len(subjects)
                 if cause := next(_other_space(roi, mask, subject.image, *space), None):
                     raise InputError(f"{describe_region(roi, label)} {cause}")
                 if (key := (region, subject.grid.key)) not in placed:
@@ -82,8 +85,8 @@ def _other_space(
             "an MNI `space` of fMRIPrep's, or give each subject a mask with {subject} in its path. "
             "If the headers mislead, state the images' `space`: MNI152, or native."
         )
-        is_shared = n_subjects > 1 and "{subject}" not in (roi["mask"] or "")
-        if roi["space"] == "mni" or (mask and space_of(mask) == "mni"):
+        is_shared = n_subjects > 1 and "{subject}" not in (roi.mask or "")
+        if roi.space == "mni" or (mask and space_of(mask) == "mni"):
             yield f"is in MNI space, {fix}"
         if as_scanned and (is_shared or not (mask or stated)):
             yield f"needs images in a standard space, {fix}"

@@ -1,7 +1,6 @@
 """Put a multilabel report together."""
 
-from typing import Any
-
+from voxdecode.config.settings import MultilabelAnalysis
 from voxdecode.report.multilabel import figures, tables
 from voxdecode.report.multilabel.decoders import decoder_sections
 from voxdecode.report.multilabel.methods import methods
@@ -11,7 +10,7 @@ from voxdecode.report.page import Page, Section
 from voxdecode.report.references import cited_in
 
 
-def multilabel_page(analysis: dict[str, Any]) -> Page:
+def multilabel_page(analysis: MultilabelAnalysis) -> Page:
     results = Results.load(analysis)
     sections = [
         Section("Labels", [tables.label_table(results), figures.prevalence(results)]),
@@ -42,7 +41,7 @@ def _split_section(results: Results, split: str) -> Section:
     section = Section(
         f"{GROUP_NAMES[split].capitalize()} held out", [meaning, tables.score_table(results, split)]
     )
-    if results.settings["permutations"]:
+    if results.settings.permutations:
         section.items.extend([tables.p_value_table(results, split), figures.nulls(results, split)])
     if len(results.decoders) > 1:
         section.items.append(tables.comparison_table(results, split))

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from voxdecode.across.decoders.names import KINDS, image_path, saved_models
+from voxdecode.config.settings import (
+    MultilabelAnalysis,
+)
 from voxdecode.inputs.maps.design import Design
 from voxdecode.inputs.masks import reference_mask
 from voxdecode.report.multilabel.glass import GlassBrain
@@ -25,35 +27,33 @@ READING = (
 )
 
 
-def decoder_sections(analysis: dict[str, Any]) -> list[Section]:
+def decoder_sections(analysis: MultilabelAnalysis) -> list[Section]:
     models = saved_models(analysis)
     if not models:
         return []
     saved = (
         f"Each model was tuned on folds of whole subjects, fitted to all the samples and saved: "
         f"{listing([f'decoders/{model}.npz' for model in models])}. The command "
-        f"voxdecode predict DECODER {'FEATURES.npy' if analysis['features'] else 'MAP...'} ranks "
+        f"voxdecode predict DECODER {'FEATURES.npy' if analysis.features else 'MAP...'} ranks "
         "the labels of new samples. For a new experiment, expect no more than the scores with "
         "studies held out."
     )
     sections = [Section("Saved decoders", [saved])]
-    if analysis["structured"]:
+    if analysis.structured:
         sections.append(Section("Structured fit", [_structured_table(analysis)]))
-    if not analysis["features"]:
-        sections.append(
-            Section("Brain maps", [READING, *_figures(Path(analysis["folder"]), models)])
-        )
+    if not analysis.features:
+        sections.append(Section("Brain maps", [READING, *_figures(Path(analysis.folder), models)]))
     return sections
 
 
-def _structured_table(analysis: dict[str, Any]) -> Table:
-    scores = read_tidy(Path(analysis["folder"]) / "structured_scores.tsv")
+def _structured_table(analysis: MultilabelAnalysis) -> Table:
+    scores = read_tidy(Path(analysis.folder) / "structured_scores.tsv")
     scores["cell"] = scores["mean"].map(number) + " (" + scores["sd"].map(number) + ")"
     cells = scores.pivot(index="split", columns="metric", values="cell")
-    frame: pd.DataFrame = cells.loc[analysis["splits"], list(METRIC_NAMES)]
+    frame: pd.DataFrame = cells.loc[analysis.splits, list(METRIC_NAMES)]
     frame = frame.rename(index=GROUP_NAMES, columns=METRIC_NAMES).reset_index(names="Held out")
     caption = (
-        f"Mean (SD) over outer folds for nilearn's SpaceNet with the {analysis['structured']} "
+        f"Mean (SD) over outer folds for nilearn's SpaceNet with the {analysis.structured} "
         "penalty, on the other models' folds. It has no null distribution, and so no verdict."
     )
     return Table("structured_scores", caption, frame)

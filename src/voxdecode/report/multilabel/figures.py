@@ -32,7 +32,7 @@ def prevalence(results: Results) -> Figure:
 
 
 def ladder(results: Results) -> Figure:
-    metrics = dict.fromkeys([results.settings["statistic"], "auc", "f1", "one_minus_hamming"])
+    metrics = dict.fromkeys([results.settings.statistic, "auc", "f1", "one_minus_hamming"])
     figure, axes = panels(1, len(metrics), height=2.8)
     steps, models = np.arange(len(results.ladder)), results.decoders
     for ax, metric in zip(axes[0], metrics, strict=True):
@@ -57,7 +57,7 @@ def ladder(results: Results) -> Figure:
 
 def per_label(results: Results, split: str) -> Figure:
     figure, axes = panels(len(METRICS), height=1.3, sharex=True)
-    for model in results.settings["models"]:
+    for model in results.settings.models:
         style = _style(results, model)
         metrics = label_metrics(select(results.predictions, split=split, model=model))
         for ax, metric in zip(axes[:, 0], METRICS, strict=True):
@@ -102,7 +102,7 @@ def confusions(results: Results, split: str) -> Figure:
 
 
 def nulls(results: Results, split: str) -> Figure:
-    models = results.settings["models"]
+    models = results.settings.models
     figure, axes = panels(len(models), len(METRIC_NAMES), height=1.0, sharex="col")
     figure.set_figheight(figure.get_figheight() + 0.4)
     null = select(results.null, split=split).dropna().groupby(["model", "metric"])["value"]
@@ -119,14 +119,14 @@ def nulls(results: Results, split: str) -> Figure:
     for ax, name in zip(axes[0], METRIC_NAMES.values(), strict=True):
         ax.set_title(name)
     caption = (
-        f"Null distributions (grey) of {results.settings['permutations']} permutations with "
+        f"Null distributions (grey) of {results.settings.permutations} permutations with "
         f"{GROUP_NAMES[split]} held out, and the observed scores (orange)."
     )
     return Figure(f"null_{split}", caption, figure)
 
 
 def _style(results: Results, model: str) -> dict[str, Any]:
-    return series_style(results.settings["models"].index(model))
+    return series_style(results.settings.models.index(model))
 
 
 def _histogram(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -31,22 +31,22 @@ SHUFFLES["study"] = SHUFFLES["contrast"]
 
 def methods(results: Results) -> list[str]:
     settings = results.settings
-    data = "a table of features" if settings["features"] else "the voxels of a brain mask"
-    models = listing([MODELS[model] for model in settings["models"]])
+    data = "a table of features" if settings.features else "the voxels of a brain mask"
+    models = listing([MODELS[model] for model in settings.models])
     one_vs_all = set(results.decoders) - {"joint"}
     decoding = (
         f"Following Koyejo and Poldrack (2013), we predicted "
         f"{counted(len(results.codes), 'label')} for "
-        f"{len(results.samples)} {'simulated ' * settings['simulated']}contrast maps from {data}, "
+        f"{len(results.samples)} {'simulated ' * settings.simulated}contrast maps from {data}, "
         f"with {SOFTWARE}. We used {models}. "
-        f"{SCALINGS[settings['scaling']] if one_vs_all else ''} Models were tuned for "
-        f"{METRIC_NAMES[settings['tune_on']]} in the inner loop of a nested cross-validation "
-        f"(seed {settings['seed']})."
+        f"{SCALINGS[settings.scaling] if one_vs_all else ''} Models were tuned for "
+        f"{METRIC_NAMES[settings.tune_on]} in the inner loop of a nested cross-validation "
+        f"(seed {settings.seed})."
     )
     paragraphs = [decoding, " ".join(_split(results, split) for split in results.ladder)]
-    if settings["permutations"]:
+    if settings.permutations:
         paragraphs.append(
-            f"Each of {settings['permutations']} permutations per split repeated the whole "
+            f"Each of {settings.permutations} permutations per split repeated the whole "
             "analysis, tuning included, on the same folds (Winkler et al., 2015). P values count "
             "the observed score among the null scores (Phipson and Smyth, 2010). The declared "
             f"statistic was the {statistic_name(results)} with {GROUP_NAMES[results.deciding]} "
@@ -59,10 +59,10 @@ def methods(results: Results) -> list[str]:
 
 def _split(results: Results, split: str) -> str:
     folds = select(results.splits, split=split).iloc[0]
-    stratified = split == "image" and results.settings["stratify"]
+    stratified = split == "image" and results.settings.stratify
     text = (
         f"We held out {GROUP_NAMES[split]} (n = {folds['groups']}) in {folds['outer_folds']} outer "
         f"folds{', stratified by contrast' * stratified}, and likewise in the inner folds"
     )
     shuffle = f"; the null shuffled label sets {SHUFFLES[split]}"
-    return f"{text}{shuffle if results.settings['permutations'] else ''}."
+    return f"{text}{shuffle if results.settings.permutations else ''}."

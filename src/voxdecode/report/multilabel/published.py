@@ -1,10 +1,11 @@
 """What Koyejo & Poldrack (2013) report, and whether an analysis is of their data."""
 
-from typing import Any
-
 import pandas as pd
 
 from voxdecode.across.multilabel.metrics import METRICS
+from voxdecode.config.settings import (
+    MultilabelAnalysis,
+)
 from voxdecode.sources.facts import OPENFMRI_LABELS, OPENFMRI_PROCESSES
 from voxdecode.tidy import read_tidy
 
@@ -33,10 +34,10 @@ def is_paper_data(samples: pd.DataFrame) -> bool:
     return reconstructed_contrasts(samples) >= PUBLIC_CONTRASTS
 
 
-def earns_star(scores: pd.DataFrame, settings: dict[str, Any]) -> bool:
+def earns_star(scores: pd.DataFrame, settings: MultilabelAnalysis) -> bool:
     """The paper's test, on one model's rows of scores.tsv. Only its preset awards stars."""
     passed = scores.loc[scores["p"] < STAR, "metric"]
-    return bool(settings["preset"]) and set(METRICS) <= set(passed)
+    return bool(settings.preset) and set(METRICS) <= set(passed)
 
 
 def table_1() -> pd.DataFrame:

@@ -4,11 +4,13 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
 from string import ascii_uppercase
-from typing import Any
 
 import pandas as pd
 
 from voxdecode.across.folds import SPLITS
+from voxdecode.config.settings import (
+    MultilabelAnalysis,
+)
 from voxdecode.inference.multilabel.results import CHANCE_MODEL
 from voxdecode.inference.permutation import too_few
 from voxdecode.tidy import read_tidy
@@ -46,7 +48,7 @@ def letter_code(index: int) -> str:
 
 @dataclass(frozen=True)
 class Results:
-    settings: dict[str, Any]
+    settings: MultilabelAnalysis
     samples: pd.DataFrame
     coverage: pd.DataFrame
     splits: pd.DataFrame
@@ -58,14 +60,14 @@ class Results:
     comparisons: pd.DataFrame
 
     @classmethod
-    def load(cls, settings: dict[str, Any]) -> "Results":
-        folder = Path(settings["folder"])
+    def load(cls, settings: MultilabelAnalysis) -> "Results":
+        folder = Path(settings.folder)
         return cls(settings, *(read_tidy(folder / f"{f.name}.tsv") for f in fields(cls)[1:]))
 
     @property
     def ladder(self) -> list[str]:
         """The splits that were run, from the most lenient to the strictest."""
-        return sorted(self.settings["splits"], key=SPLITS.index)
+        return sorted(self.settings.splits, key=SPLITS.index)
 
     @cached_property
     def deciding(self) -> str:
@@ -78,9 +80,9 @@ class Results:
 
     def obstacle(self, split: str) -> str:
         """What in the design keeps a split from deciding, or an empty string."""
-        alpha, groups = self.settings["alpha"], GROUP_NAMES[split]
+        alpha, groups = self.settings.alpha, GROUP_NAMES[split]
         labels = select(self.label_scores, split=split)
-        by_auc = self.settings["statistic"] == "auc"
+        by_auc = self.settings.statistic == "auc"
         labellings = select(self.splits, split=split)["distinct_labellings"].item()
         if split == "image" and self.samples["subject"].duplicated().any():
             return (
@@ -89,7 +91,7 @@ class Results:
             )
         if by_auc and labels["auc"].isna().all():
             return f"No fold of held-out {groups} has a label both present and absent."
-        if too_few(labellings - 1, alpha) and not too_few(self.settings["permutations"], alpha):
+        if too_few(labellings - 1, alpha) and not too_few(self.settings.permutations, alpha):
             return f"The shuffles gave only {labellings} distinct labellings, too few to reach α."
         if by_auc and labels["untestable"].notna().all():
             return f"No label can be tested on held-out {groups}."
@@ -97,12 +99,12 @@ class Results:
 
     @property
     def decoders(self) -> list[str]:
-        return [model for model in self.settings["models"] if model != CHANCE_MODEL]
+        return [model for model in self.settings.models if model != CHANCE_MODEL]
 
     @cached_property
     def label_counts(self) -> pd.Series:
         """Maps per label, most prevalent first."""
-        one_fit = select(self.predictions, split=self.ladder[0], model=self.settings["models"][0])
+        one_fit = select(self.predictions, split=self.ladder[0], model=self.settings.models[0])
         return one_fit.groupby("label", sort=False)["truth"].sum()
 
     @cached_property

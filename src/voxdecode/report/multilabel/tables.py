@@ -29,7 +29,7 @@ def score_table(results: Results, split: str) -> Table:
     """The paper's Table 2, with AUC and the baselines."""
     with_paper = split == "image" and published.is_paper_data(results.samples)
     rows = []
-    for model in results.settings["models"]:
+    for model in results.settings.models:
         scores = select(results.scores, split=split, model=model)
         starred = published.earns_star(scores, results.settings)
         cells = [f"{number(row['mean'])} ({number(row['sd'])})" for _, row in scores.iterrows()]
@@ -46,7 +46,7 @@ def score_table(results: Results, split: str) -> Table:
     caption = (
         f"Mean (SD) over outer folds with {GROUP_NAMES[split]} held out (the paper's Table 2)."
     )
-    if results.settings["preset"]:
+    if results.settings.preset:
         caption += (
             f" * The paper's test: uncorrected p < {published.STAR} on all five metrics, which "
             "takes at least 1000 permutations."
@@ -63,9 +63,9 @@ def score_table(results: Results, split: str) -> Table:
 def p_value_table(results: Results, split: str) -> Table:
     scores = select(results.scores, split=split)
     frame = scores.pivot(index="model", columns="metric", values="p")
-    frame = frame.loc[results.settings["models"], list(METRIC_NAMES)].map(p_text)
+    frame = frame.loc[results.settings.models, list(METRIC_NAMES)].map(p_text)
     frame = frame.rename(index=model_name, columns=METRIC_NAMES).reset_index(names="Model")
-    caption = f"Uncorrected p values from {results.settings['permutations']} permutations."
+    caption = f"Uncorrected p values from {results.settings.permutations} permutations."
     return Table(f"p_values_{split}", caption, frame)
 
 
@@ -73,11 +73,11 @@ def ladder_table(results: Results) -> Table:
     rows = []
     for split in results.ladder:
         for model in results.decoders:
-            score = results.score(split, model, results.settings["statistic"])
+            score = results.score(split, model, results.settings.statistic)
             deciding = p_text(score["p_corrected"]) if split == results.deciding else ""
             cells = [number(score["mean"]), _interval(score), p_text(score["p"]), deciding]
             rows.append([GROUP_NAMES[split], model_name(model), *cells])
-    name = METRIC_NAMES[results.settings["statistic"]]
+    name = METRIC_NAMES[results.settings.statistic]
     columns = ["Held out", "Model", name, "95% interval", "p, uncorrected", "p, corrected"]
     caption = (
         f"The {statistic_name(results)} on each split. The corrected p decides the verdict. "
@@ -87,7 +87,7 @@ def ladder_table(results: Results) -> Table:
 
 
 def comparison_table(results: Results, split: str) -> Table:
-    pairs = select(results.comparisons, split=split, metric=results.settings["statistic"])
+    pairs = select(results.comparisons, split=split, metric=results.settings.statistic)
     rows = [
         [
             f"{model_name(p['model'])} − {model_name(p['other'])}",
@@ -114,7 +114,7 @@ def label_auc_table(results: Results, split: str) -> Table:
         frame[model_name(model)] = (
             rows["auc"].map(number) + " (" + rows["p_corrected"].map(p_text) + ")"
         )
-    untestable = select(scores, model=results.settings["models"][0])["untestable"]
+    untestable = select(scores, model=results.settings.models[0])["untestable"]
     if untestable.notna().any():
         frame["Cannot be tested"] = untestable.fillna("")
     caption = (

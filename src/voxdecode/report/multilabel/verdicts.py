@@ -15,7 +15,7 @@ from voxdecode.report.multilabel.results import (
     model_name,
     select,
 )
-from voxdecode.report.page import Verdict, number, p_text, percent
+from voxdecode.report.page import Verdict, number, p_phrase, percent
 from voxdecode.words import counted, listing
 
 # What a significant result means, and so what a result that is not significant fails to show.
@@ -36,7 +36,7 @@ def claim(results: Results, split: str) -> str:
 
 
 def statistic_name(results: Results) -> str:
-    statistic = results.settings["statistic"]
+    statistic = results.settings.statistic
     return "mean within-fold AUC" if statistic == "auc" else METRIC_NAMES[statistic]
 
 
@@ -46,25 +46,25 @@ def lead(results: Results) -> str:
     data = (
         f"{len(results.samples)} maps of {contrasts}, with {counted(len(results.codes), 'label')}."
     )
-    if not (results.decoders and results.settings["permutations"]):
+    if not (results.decoders and results.settings.permutations):
         return f"{data} No decoder was tested against a null, so the scores are descriptive."
     return (
         f"{data} One test decides: the {statistic_name(results)} with "
         f"{GROUP_NAMES[split]} held out, against its permutation null, corrected across models, "
-        f"at α = {results.settings['alpha']:g}."
+        f"at α = {results.settings.alpha:g}."
     )
 
 
 def verdict(results: Results, model: str) -> Verdict:
     split = results.deciding
-    score = results.score(split, model, results.settings["statistic"])
+    score = results.score(split, model, results.settings.statistic)
     detail = f"{_effect(results, model)} {_against_baselines(results, model)}"
     detail += _on_lenient_splits(results, model)
     if earns_star(select(results.scores, split="image", model=model), results.settings):
         detail += " It passes the paper's own test, which holds out images."
     if obstacle := _obstacle(results):
         return Verdict(model_name(model), "caution", "No verdict", f"{obstacle} {detail}")
-    if score["p_corrected"] > results.settings["alpha"]:
+    if score["p_corrected"] > results.settings.alpha:
         return Verdict(model_name(model), "no", f"No evidence that {claim(results, split)}", detail)
     if "decoded" not in claim(results, split):
         detail += " This split cannot show that a process is decoded."
@@ -78,18 +78,18 @@ def _obstacle(results: Results) -> str:
         if results.samples["subject"].is_unique and not {"image", "subject"} & {*results.ladder}:
             obstacle += " Give each map's `subject`, or if all differ, add `image` to `splits`."
         return obstacle
-    if not settings["permutations"]:
+    if not settings.permutations:
         return "No permutations were run."
-    if too_few(settings["permutations"], settings["alpha"]):
-        return f"{settings['permutations']} permutations are too few to reach α."
+    if too_few(settings.permutations, settings.alpha):
+        return f"{settings.permutations} permutations are too few to reach α."
     return ""
 
 
 def _effect(results: Results, model: str) -> str:
-    split, statistic = results.deciding, results.settings["statistic"]
+    split, statistic = results.deciding, results.settings.statistic
     score = results.score(split, model, statistic)
     null = select(results.null, split=split, model=model, metric=statistic)["value"]
-    test = f" (null mean {number(null.mean())}, corrected p = {p_text(score['p_corrected'])})"
+    test = f" (null mean {number(null.mean())}, corrected {p_phrase(score['p_corrected'])})"
     return f"The {statistic_name(results)} is {number(score['mean'])}{test if len(null) else ''}."
 
 
@@ -111,7 +111,7 @@ def _against_baselines(results: Results, model: str) -> str:
 
 
 def _on_lenient_splits(results: Results, model: str) -> str:
-    statistic = results.settings["statistic"]
+    statistic = results.settings.statistic
     scores = [
         f"{number(results.score(split, model, statistic)['mean'])} with {GROUP_NAMES[split]}"
         for split in results.ladder[: results.ladder.index(results.deciding)]

@@ -4,7 +4,20 @@ from typing import Any
 
 import pandas as pd
 
-from voxdecode.report.page import Figure, Page, Section, Table, Verdict, number, p_text, percent
+from voxdecode.config.settings import (
+    SearchlightAnalysis,
+)
+from voxdecode.report.page import (
+    Figure,
+    Page,
+    Section,
+    Table,
+    Verdict,
+    number,
+    p_phrase,
+    p_text,
+    percent,
+)
 from voxdecode.report.preprocessing import preprocessing_notices, preprocessing_section
 from voxdecode.report.searchlight.figures import map_figure, null_figure
 from voxdecode.report.searchlight.methods import methods
@@ -15,11 +28,11 @@ from voxdecode.words import counted
 MOST_CLUSTERS = 10  # per map
 
 
-def searchlight_page(analysis: dict[str, Any]) -> Page:
+def searchlight_page(analysis: SearchlightAnalysis) -> Page:
     results = SearchResults(analysis)
     sections = [_maps_section(results), _peaks_section(results)]
     notes = [*dict.fromkeys(notices(results)), *_notices(results)]
-    if analysis["preprocess"]:
+    if analysis.preprocess:
         sections.append(preprocessing_section(results.folder, results.subjects))
         notes += preprocessing_notices(results.folder, results.subjects)
     verdicts = [_verdict(row, results) for row in results.overall("scores").itertuples()]
@@ -27,7 +40,7 @@ def searchlight_page(analysis: dict[str, Any]) -> Page:
 
 
 def _lead(results: SearchResults) -> str:
-    if not results.given["permutations"]:
+    if not results.given.permutations:
         return "With 'permutations: 0' no test was run, so the maps only describe the data."
     test = (
         "block permutation test, corrected over all sphere centres and category sets, at "
@@ -57,7 +70,7 @@ def _notices(results: SearchResults) -> list[str]:
         )
     if spheres["largest_sphere"].min() == 1:
         notes.append(
-            f"Spheres of {results.given['radius']:g} mm hold one voxel each, so no pattern over "
+            f"Spheres of {results.given.radius:g} mm hold one voxel each, so no pattern over "
             "voxels was decoded. Raise 'radius' above the voxel size."
         )
     return notes
@@ -73,7 +86,7 @@ def _verdict(row: Any, results: SearchResults) -> Verdict:
     if found not in (Finding.DECODED, Finding.NOT_DECODED):
         detail = f"{peak}. The best of many spheres is above chance by luck alone."
         return Verdict(name, "caution", found.capitalize(), detail)
-    peak += f" (corrected p = {p_text(row.p_corrected)})."
+    peak += f" (corrected {p_phrase(row.p_corrected)})."
     total = results.table("regions", subject=row.subject)["n_centres"].item()
     if found is Finding.NOT_DECODED:
         return Verdict(name, "no", "Not decoded", f"None of {total:,} spheres passes. {peak}")
@@ -87,7 +100,7 @@ def _verdict(row: Any, results: SearchResults) -> Verdict:
 def _maps_section(results: SearchResults) -> Section:
     reading = (
         f"A significant centre means that there is information somewhere within "
-        f"{results.given['radius']:g} mm of it, so clusters are wider than their sources. Head "
+        f"{results.given.radius:g} mm of it, so clusters are wider than their sources. Head "
         "motion that follows the conditions is decoded too: an ROI analysis audits it. The maps "
         "are in maps/, as NIfTI."
     )
@@ -113,7 +126,7 @@ def _peaks_section(results: SearchResults) -> Section:
         )
         sizes = clusters["n_voxels"].to_numpy()
         items.append(Table("clusters", caption, _peak_columns(clusters).assign(Centres=sizes)))
-    if results.given["permutations"]:
+    if results.given.permutations:
         items.append(null_figure(results.overall("scores")["subject"].iloc[0], results))
     return Section("Peaks and clusters", items)
 

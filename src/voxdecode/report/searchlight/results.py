@@ -1,16 +1,21 @@
 """The tidy files of a searchlight, read as those of an ROI analysis with one region."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from voxdecode.config.settings import SearchlightAnalysis
 from voxdecode.inference.within.results import GROUP
 from voxdecode.report.within.layout import short
 from voxdecode.report.within.results import Results
 
 
+@dataclass(frozen=True)
 class SearchResults(Results):
     """Several subjects have no group when their images are not in one space."""
+
+    given: SearchlightAnalysis  # type: ignore[assignment]
 
     def table(self, name: str, roi: str = "", **wanted: Any) -> pd.DataFrame:
         return super().table(name, **wanted)

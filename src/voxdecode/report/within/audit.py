@@ -30,7 +30,7 @@ def audit_warning(results: Results, categories: list[str]) -> str:
 
 
 def audit_section(results: Results) -> Section:
-    rows, testable = _audit(results), not too_few(results.given["permutations"], results.alpha)
+    rows, testable = _audit(results), not too_few(results.given.permutations, results.alpha)
     table = pd.DataFrame(
         {
             "Decoded from": rows["confound"].map(NAMES).str.removeprefix("the "),

@@ -1,7 +1,6 @@
 """Put an ROI analysis's report together."""
 
-from typing import Any
-
+from voxdecode.config.settings import RoiAnalysis
 from voxdecode.report.page import Page
 from voxdecode.report.preprocessing import preprocessing_notices, preprocessing_section
 from voxdecode.report.within import verdicts
@@ -16,7 +15,7 @@ from voxdecode.report.within.sweeps import sweep_section
 from voxdecode.report.within.variants import variant_sections
 
 
-def roi_page(analysis: dict[str, Any]) -> Page:
+def roi_page(analysis: RoiAnalysis) -> Page:
     results = Results(analysis)
     sections = [
         decoding_section(results),
@@ -28,7 +27,7 @@ def roi_page(analysis: dict[str, Any]) -> Page:
         regions_section(results),
     ]
     notices = verdicts.notices(results)
-    if analysis["preprocess"]:
+    if analysis.preprocess:
         sections.append(preprocessing_section(results.folder, results.subjects))
         notices += preprocessing_notices(results.folder, results.subjects)
     paragraphs, references = methods(results)

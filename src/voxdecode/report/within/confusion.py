@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
+from voxdecode.config.settings import Category
 from voxdecode.locations import file_name
 from voxdecode.report.page import Figure, Section
 from voxdecode.report.within.layout import TITLE_WIDTH, grid, short
@@ -15,13 +16,13 @@ MOST_NAMED_CLASSES = 40
 
 
 def confusion_section(results: Results) -> Section:
-    figures = [_confusion_figure(category, results) for category in results.given["categories"]]
+    figures = [_confusion_figure(category, results) for category in results.given.categories]
     return Section("Confusions", ["predictions.tsv lists every sample's prediction.", *figures])
 
 
-def _confusion_figure(category: dict, results: Results) -> Figure:
-    classes, rois = sorted(category["conditions"]), results.roles
-    counts = results.table("confusion", categories=category["name"])
+def _confusion_figure(category: Category, results: Results) -> Figure:
+    classes, rois = sorted(category.conditions), results.roles
+    counts = results.table("confusion", categories=category.name)
     columns = (
         min(len(rois), 4 if len(classes) <= 4 or len(rois) > 6 else 2, 40 // len(classes)) or 1
     )
@@ -39,10 +40,10 @@ def _confusion_figure(category: dict, results: Results) -> Figure:
     figure.set_layout_engine("compressed")
     figure.colorbar(image, ax=axes, label="% of the row", shrink=min(1, columns / len(rois)))
     pooled = ", pooled over subjects" * results.has_group
-    caption = f"{category['name']}: predictions in each whole region{pooled}. Rows sum to 100%."
-    if category.get("test") and category["test"]["conditions"]:
+    caption = f"{category.name}: predictions in each whole region{pooled}. Rows sum to 100%."
+    if category.test and category.test.conditions:
         caption += " Each tested condition goes by the name of its counterpart in training."
-    return Figure(f"confusion_{file_name(category['name'])}", caption, figure)
+    return Figure(f"confusion_{file_name(category.name)}", caption, figure)
 
 
 def _draw_matrix(ax: Axes, counts: pd.DataFrame, classes: list[str], numbered: bool) -> AxesImage:

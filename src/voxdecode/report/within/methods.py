@@ -1,7 +1,6 @@
 """The methods paragraphs of an ROI report and their references, written from what was run."""
 
-from typing import Any
-
+from voxdecode.config.settings import Category, Roi, Side
 from voxdecode.report.patterns import patterns_methods
 from voxdecode.report.preprocessing import preprocessing_methods
 from voxdecode.report.references import SOFTWARE, cited_in
@@ -17,54 +16,55 @@ def methods(results: Results) -> tuple[list[str], list[str]]:
     return paragraphs, cited_in(paragraphs)
 
 
-def describe_set(category: dict[str, Any]) -> str:
+def describe_set(category: Category) -> str:
     """A category set in words, with its two sides if it cross-decodes."""
-    trained = ", ".join(category["conditions"]) + _where(category.get("train"))
-    if not (test := category.get("test")):
-        return f"{category['name']} ({trained})"
-    tested = ", ".join(test["conditions"] or category["conditions"]) + _where(test)
-    return f"{category['name']} (trained on {trained}; tested on {tested})"
+    trained = ", ".join(category.conditions) + _where(category.train)
+    if not (test := category.test):
+        return f"{category.name} ({trained})"
+    tested = ", ".join(category.counterparts) + _where(test)
+    return f"{category.name} (trained on {trained}; tested on {tested})"
 
 
-def _where(side: dict[str, Any] | None) -> str:
-    return "".join(f" in {key} {side[key]}" for key in ("task", "session") if side and side[key])
+def _where(side: Side | None) -> str:
+    named = {"task": side.task, "session": side.session} if side else {}
+    return "".join(f" in {key} {value}" for key, value in named.items() if value)
 
 
 def describe_data(results: Results) -> list[str]:
     """The sentences on the subjects, their preprocessing and their patterns."""
     given = results.given
-    whose = counted(len(results.subjects), "simulated subject" if given["simulated"] else "subject")
-    origin = " of Haxby et al. (2001)" * (given["source"] == "haxby2001")
+    whose = counted(len(results.subjects), "simulated subject" if given.simulated else "subject")
+    origin = " of Haxby et al. (2001)" * (given.source == "haxby2001")
     return [
         f"We analysed {whose}{origin} with {SOFTWARE}.",
-        *([preprocessing_methods(results.folder, results.subjects)] if given["preprocess"] else []),
+        *([preprocessing_methods(results.folder, results.subjects)] if given.preprocess else []),
         patterns_methods(given),
     ]
 
 
 def _regions(results: Results) -> str:
-    rois = [f"{roi['name']} ({roi['role']}; {_shape(roi)})" for roi in results.given["rois"]]
+    rois = [f"{roi.name} ({roi.role}; {_shape(roi)})" for roi in results.given.rois]
     return f"The regions were: {listing(rois)}."
 
 
-def _shape(roi: dict[str, Any]) -> str:
-    if roi["mask"]:
-        return "from an atlas" if roi["labels"] else "a mask"
-    return f"{roi['radius']:g} mm around {', '.join(f'{value:g}' for value in roi['center'])}"
+def _shape(roi: Roi) -> str:
+    if roi.mask:
+        return "from an atlas" if roi.labels else "a mask"
+    return f"{roi.radius:g} mm around {', '.join(f'{value:g}' for value in roi.center or ())}"
 
 
 def _decoding(results: Results) -> list[str]:
-    given, fractions = results.given, sorted(results.given["fractions"])
+    given, fractions = results.given, sorted(results.given.fractions)
     span = " to ".join(dict.fromkeys(f"{100 * f:g}%" for f in (fractions[0], fractions[-1])))
     sentences = [
-        f"We decoded {listing(list(map(describe_set, given['categories'])))} with a one-vs-one "
+        f"We decoded {listing(list(map(describe_set, given.categories)))} with a one-vs-one "
         "linear SVM, leaving one run out at a time. C was the inverse square of the training "
         "patterns' mean length, as in PyMVPA (Hanke et al., 2009), and the score was balanced "
         "accuracy.",
-        f"Following Zhang et al. (2017), we repeated this for {given['draws']} random subsets of "
-        f"{span} of each region's voxels (seed {given['seed']}).",
+        f"Following Zhang et al. (2017), we repeated this for {given.draws} random subsets of "
+        f"{span} of each region's voxels (seed {given.seed}).",
     ]
-    variants = [describe(key, v) for key, values in given["variants"].items() for v in values or []]
+    variants = [describe(key, v) for key, values in given.variants.items() for v in values or []]
     if variants:
         sentences.append(f"Exploratory variants changed one choice each: {listing(variants)}.")
     return sentences
@@ -72,10 +72,10 @@ def _decoding(results: Results) -> list[str]:
 
 def _tests(results: Results) -> list[str]:
     given, sentences = results.given, []
-    if given["permutations"]:
+    if given.permutations:
         statistic = "mean accuracy of the subjects" if results.has_group else "accuracy"
         sentences += [
-            f"The {statistic} in each whole region was tested against {given['permutations']} "
+            f"The {statistic} in each whole region was tested against {given.permutations} "
             "relabellings of whole blocks or trials within runs. Runs with the same order of "
             "conditions shared a relabelling, in every subject and region.",
             "P values were corrected over regions and category sets by the maximum of scores "
@@ -83,7 +83,7 @@ def _tests(results: Results) -> list[str]:
             "The same null tested whether a shrinkage linear discriminant could decode the "
             "conditions from each confound alone.",
         ]
-        if any(category.get("test") for category in given["categories"]):
+        if any(category.test for category in given.categories):
             sentences.append(
                 "Cross-decoding took the largest p of three nulls, which relabelled both sides, "
                 "the test side alone, and the training side alone while decoding in reverse."

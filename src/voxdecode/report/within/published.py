@@ -36,12 +36,12 @@ def published_sections(results: Results) -> list[Section]:
     """Results are compared on the paper's data only. Its critical values need just its design."""
     sets, rois = _paper_sets(results), _paper_rois(results)
     items: list[str | Table | Figure] = []
-    if sets and results.given["source"] == "haxby2001":
+    if sets and results.given.source == "haxby2001":
         if len(rois) == len(CENTERS):
             items += [_preamble(results), *_result_tables(results, sets, rois)]
         else:
             items.append("The ROIs are not the paper's three spheres, so no result is compared.")
-    if sets and (items or results.given["preset"] == "zhang2017"):
+    if sets and (items or results.given.preset == "zhang2017"):
         items.append(_critical_table(results, sets))
     return [Section("Beside the published values", items)] if items else []
 
@@ -49,19 +49,19 @@ def published_sections(results: Results) -> list[Section]:
 def _paper_sets(results: Results) -> dict[str, str]:
     """The paper's name of a category set -> ours."""
     return {
-        name: ours["name"]
+        name: ours.name
         for name, conditions in CONDITIONS.items()
-        for ours in results.given["categories"]
-        if set(ours["conditions"]) == conditions and not (ours.get("test") or ours.get("train"))
+        for ours in results.given.categories
+        if set(ours.conditions) == conditions and not (ours.test or ours.train)
     }
 
 
 def _paper_rois(results: Results) -> dict[str, str]:
     return {
-        name: ours["name"]
+        name: ours.name
         for name, center in CENTERS.items()
-        for ours in results.given["rois"]
-        if ours["center"] == center and ours["radius"] == RADIUS
+        for ours in results.given.rois
+        if ours.center == center and ours.radius == RADIUS
     }
 
 

@@ -6,13 +6,16 @@ from typing import Any
 
 import pandas as pd
 
+from voxdecode.config.settings import (
+    RoiAnalysis,
+)
 from voxdecode.inference.within.results import GROUP
 from voxdecode.tidy import read_tidy
 
 
 @dataclass(frozen=True)
 class Results:
-    given: dict[str, Any]  # the analysis's settings
+    given: RoiAnalysis  # the analysis's settings
     _tables: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     def table(self, name: str, **wanted: Any) -> pd.DataFrame:
@@ -34,7 +37,7 @@ class Results:
 
     @property
     def folder(self) -> Path:
-        return Path(self.given["folder"])
+        return Path(self.given.folder)
 
     @property
     def subjects(self) -> list[str]:
@@ -47,15 +50,15 @@ class Results:
     @property
     def roles(self) -> dict[str, str]:
         """Each ROI's role, in the order of the settings."""
-        return {roi["name"]: roi["role"] for roi in self.given["rois"]}
+        return {roi.name: roi.role for roi in self.given.rois}
 
     @property
     def categories(self) -> list[str]:
-        return [category["name"] for category in self.given["categories"]]
+        return [category.name for category in self.given.categories]
 
     @property
     def alpha(self) -> float:
-        return self.given["alpha"]
+        return self.given.alpha
 
     def labelled(self, roi: str) -> str:
         """An ROI's name in figures and tables."""

@@ -40,7 +40,7 @@ def slice_figures(results: Results) -> list[Figure]:
     cells = [cell for own in views for cell in [*own, *[None] * (-len(own) % min(most, columns))]]
     step = columns * ROWS
     caption = (
-        f"The regions on each subject's mean {'estimate' if results.given['betas'] else 'EPI'}. "
+        f"The regions on each subject's mean {'estimate' if results.given.betas else 'EPI'}. "
         "Coordinates are millimetres in the images' own space; the subject's left is on the left."
     )
     return [

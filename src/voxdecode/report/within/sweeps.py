@@ -65,7 +65,7 @@ def _sweep_figure(categories: str, results: Results) -> Figure:
     if results.has_group:
         whose = f"mean and standard error of {len(results.subjects)} subjects"
     caption = (
-        f"{categories}: accuracy by number of voxels ({whose}; {results.given['draws']} random "
+        f"{categories}: accuracy by number of voxels ({whose}; {results.given.draws} random "
         f"draws per size). The solid line is chance ({percent(curves['chance'].iloc[0])}) and the "
         f"dashed line the binomial test's critical value ({percent(critical, 2)}, for "
         f"{curves['n_samples'].iloc[0]} patterns at α = {results.alpha:g}). Crosses mark false "

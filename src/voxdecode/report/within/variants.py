@@ -20,7 +20,7 @@ REGRESSION = (
 
 
 def variant_sections(results: Results) -> list[Section]:
-    if not any(results.given["variants"].values()):
+    if not any(results.given.variants.values()):
         return []
     plain, changed = results.overall("scores"), results.overall("variants")
     names = list(map(describe, changed["setting"], changed["value"]))
@@ -32,7 +32,7 @@ def variant_sections(results: Results) -> list[Section]:
         "best of several would be a false positive of its own."
     )
     figures = [_figure(own, results) for _, own in rows.groupby("categories", sort=False)]
-    notes = [opening, *([REGRESSION] if results.given["variants"]["regression"] else [])]
+    notes = [opening, *([REGRESSION] if results.given.variants["regression"] else [])]
     return [Section("Variants", [" ".join(notes), *figures, _table(rows, results)])]
 
 

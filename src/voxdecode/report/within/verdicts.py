@@ -9,7 +9,7 @@ import pandas as pd
 from voxdecode.inference.permutation import too_few
 from voxdecode.inference.sign_flip import fewest_subjects
 from voxdecode.inference.within.scores import significant
-from voxdecode.report.page import Verdict, p_text, percent
+from voxdecode.report.page import Verdict, p_phrase, percent
 from voxdecode.report.within.audit import audit_warning
 from voxdecode.report.within.results import Results
 from voxdecode.words import listing
@@ -26,14 +26,14 @@ def finding(row: Any, results: Results) -> Finding:
     """Judge one row of scores.tsv."""
     if row.one_order:
         return Finding.CONFOUNDED
-    if too_few(min(results.given["permutations"], row.relabellings - 1), results.alpha):
+    if too_few(min(results.given.permutations, row.relabellings - 1), results.alpha):
         return Finding.UNTESTED
     passed = significant(row.p_corrected, np.array(row.one_order), results.alpha)
     return Finding.DECODED if passed else Finding.NOT_DECODED
 
 
 def lead(results: Results) -> str:
-    if not results.given["permutations"]:
+    if not results.given.permutations:
         return "With 'permutations: 0' no valid test was run, so no region gets a verdict."
     test = (
         f"block permutation test, corrected over all regions and category sets, at α = "
@@ -48,7 +48,7 @@ def lead(results: Results) -> str:
 
 def notices(results: Results) -> list[str]:
     """What in the design or the settings limits every verdict."""
-    permutations, alpha, notes = results.given["permutations"], results.alpha, []
+    permutations, alpha, notes = results.given.permutations, results.alpha, []
     if permutations and too_few(permutations, alpha):
         notes.append(
             f"{permutations} permutations are too few to reach α = {alpha:g}. Raise 'permutations'."
@@ -100,7 +100,7 @@ def _effects(rows: list[Any], findings: list[Finding]) -> str:
     by_finding: dict[Finding, list[str]] = {}
     for row, found in zip(rows, findings, strict=True):
         tested = found in (Finding.DECODED, Finding.NOT_DECODED)
-        test = f", corrected p = {p_text(row.p_corrected)}" * tested
+        test = f", corrected {p_phrase(row.p_corrected)}" * tested
         effect = f"{row.categories} at {percent(row.accuracy)} (chance {percent(row.chance)}{test})"
         by_finding.setdefault(found, []).append(effect)
     return " ".join(f"{found.capitalize()}: {listing(own)}." for found, own in by_finding.items())
@@ -140,7 +140,7 @@ def _against_controls(
 
 
 def _with_p(item: tuple[str, float]) -> str:
-    return f"{item[0]} (p = {p_text(item[1])})"
+    return f"{item[0]} ({p_phrase(item[1])})"
 
 
 def _control_decoded(categories: list[str], results: Results) -> bool:

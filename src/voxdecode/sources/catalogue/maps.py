@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from voxdecode.config.resolve import Settings
+from voxdecode.config.settings import (
+    MultilabelAnalysis,
+)
 from voxdecode.errors import InputError, suggestion
 from voxdecode.inputs.maps.labels import read_labels
 from voxdecode.inputs.maps.samples import GROUPS, read_samples
@@ -30,58 +32,62 @@ CONTRADICTING_KEYS = {
 }
 
 
-def survey_maps_source(analysis: Settings, data: str) -> Survey:
+def survey_maps_source(analysis: MultilabelAnalysis, data: str) -> Survey:
     """The user's own `labels` and `mask` win over the source's."""
-    source = analysis["source"]
+    source = str(analysis.source)
     survey = Survey(list(_key_problems(analysis)), *SIZES[source])
     labels = None
     with noting(survey.problems):
-        labels = read_labels(analysis["labels"]) if analysis["labels"] else None
-    if analysis["mask"]:
+        labels = read_labels(analysis.labels) if analysis.labels else None
+    if analysis.mask:
         from voxdecode.inputs.masks import reference_mask  # nibabel is slow to import
 
         with noting(survey.problems):
-            survey.n_voxels = reference_mask(analysis["mask"]).size
+            survey.n_voxels = reference_mask(analysis.mask).size
     with noting(survey.problems):
         if source == "neurovault":
             _survey_collection(analysis, labels, survey)
         else:
             _survey_studies(analysis, survey)
 
-    analysis["samples"] = f"{data}/samples.tsv"
-    analysis["labels"] = analysis["labels"] or f"{data}/labels.tsv"
+    survey.settle(
+        analysis, samples=f"{data}/samples.tsv", labels=analysis.labels or f"{data}/labels.tsv"
+    )
     if source == "openfmri-components":
-        analysis["features"] = f"{data}/features.npy"
+        survey.settle(analysis, features=f"{data}/features.npy")
     else:
         survey.images = [f"{data}/maps"]
     if source == "simulated":
-        analysis["mask"] = analysis["mask"] or f"{data}/mask.nii.gz"
+        survey.settle(analysis, mask=analysis.mask or f"{data}/mask.nii.gz")
     return survey
 
 
-def _key_problems(analysis: Settings) -> Iterator[str]:
-    source = analysis["source"]
-    for key in filter(analysis.get, CONTRADICTING_KEYS[source]):
+def _key_problems(analysis: MultilabelAnalysis) -> Iterator[str]:
+    source = str(analysis.source)
+    for key in filter(vars(analysis).get, CONTRADICTING_KEYS[source]):
         yield f"'{key}' cannot go with `source: {source}`. Remove one of the two."
     for key in ("collection", "labels") if source == "neurovault" else ():
-        if not analysis[key]:
+        if not getattr(analysis, key):
             yield f"`source: neurovault` needs the key '{key}'. Add it."
 
 
-def _survey_collection(analysis: Settings, labels: TextTable | None, survey: Survey) -> None:
+def _survey_collection(
+    analysis: MultilabelAnalysis, labels: TextTable | None, survey: Survey
+) -> None:
     """Unless the user lists the samples, only their contrasts are sure to be known."""
-    analysis["selection"], survey.splits = analysis["samples"], ["contrast"]
-    overview = Path(analysis["folder"], "collection.tsv").resolve()
+    survey.settle(analysis, selection=analysis.samples)
+    survey.splits = ["contrast"]
+    overview = Path(analysis.folder, "collection.tsv").resolve()
     for key in ("samples", "labels"):
-        if analysis[key] and Path(analysis[key]).resolve() == overview:
+        if getattr(analysis, key) and Path(getattr(analysis, key)).resolve() == overview:
             raise InputError(f"'{key}': {overview} is written anew by each download. Name a copy.")
-    if analysis["samples"]:
-        survey_design(read_samples(analysis["samples"]), labels, analysis, survey)
+    if analysis.samples:
+        survey_design(read_samples(analysis.samples), labels, analysis, survey)
 
 
-def _survey_studies(analysis: Settings, survey: Survey) -> None:
-    subjects = analysis["subjects"] or []
-    if analysis["source"] == "simulated":
+def _survey_studies(analysis: MultilabelAnalysis, survey: Survey) -> None:
+    subjects = analysis.subjects or []
+    if analysis.source == "simulated":
         known = list(chain(*planted.STUDY_SUBJECTS.values()))
         unknown = [subject for subject in subjects if subject not in known]
     else:  # the download checks the subjects' numbers
@@ -94,6 +100,6 @@ def _survey_studies(analysis: Settings, survey: Survey) -> None:
     survey.splits = [split for split in GROUPS if len(groups.get(split, ())) != 1]
     survey.problems += [
         f"the split '{split}' cannot run, as 'subjects' leaves only one {split}. Change either key."
-        for split in analysis["splits"] or []
+        for split in analysis.splits or []
         if split in GROUPS and split not in survey.splits
     ]
