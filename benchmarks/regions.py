@@ -16,6 +16,7 @@ from sklearn.svm import SVC
 
 from benchmarks.inputs import ROI, haxby_analysis
 from benchmarks.measure import BOTH_SLICED, SLICED, Row, Usage, cpu, snakemake, warm_cpu
+from voxdecode.config.settings import Category
 from voxdecode.data.dataset import Dataset
 from voxdecode.data.volume import Volume
 from voxdecode.runtime.batches import BATCH_SIZE
@@ -47,7 +48,7 @@ def subjects() -> dict[str, Dataset]:
 
 
 def haxby_sets(subject: Dataset) -> list[CategorySet]:
-    return category_sets(subject, haxby_analysis()["categories"], "1")
+    return category_sets(subject, list(map(Category.of, haxby_analysis()["categories"])), "1")
 
 
 def decoding() -> Iterator[Row]:

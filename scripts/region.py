@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 start_job(snakemake.log[0])
 patterns = Dataset.load(snakemake.input.patterns)
-region, facts = in_region(patterns, snakemake.params.roi, snakemake.params.subject)
+region, facts = in_region(patterns, snakemake.params.rois[0], snakemake.params.subject)
 region.save(snakemake.output.patterns)
 region.space.write(np.ones(len(region.space), bool), snakemake.output.patterns.removesuffix(".npz"))
 write_tidy(pd.DataFrame([facts]), snakemake.output.facts)

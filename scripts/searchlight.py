@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 start_job(snakemake.log[0])
 params, wildcards = snakemake.params, snakemake.wildcards
 [found] = category_sets(
-    Dataset.load(snakemake.input.patterns), [params.category], wildcards.subject
+    Dataset.load(snakemake.input.patterns), params.categories, wildcards.subject
 )
 chunk, chunks = map(int, wildcards.chunk.split("of"))
 centres = np.array_split(np.load(snakemake.input.centres)["columns"], chunks)[chunk - 1]

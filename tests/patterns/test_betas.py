@@ -30,7 +30,7 @@ def nilearn_betas(run, events):
 
 def test_short_events_get_trial_betas_that_equal_nilearns(trials):
     found = Extraction(bids=trials, categories=TWO)
-    assert found.analysis["patterns"] == "trial-betas"
+    assert found.analysis.patterns == "trial-betas"
     events = pd.read_csv(found.runs[0].events, sep="\t")
     lumped = events["trial_type"].replace({"face": "others", "house": "others"})
     expected = [
@@ -59,7 +59,7 @@ def test_a_rapid_design_is_not_taken_for_blocks(study, file):
         order = np.random.default_rng(run).choice(["a", "b"], 60)
         events = {"onset": 2 * np.arange(60), "duration": 2, "trial_type": order}
         save_table(file(run, "events.tsv"), events)
-    assert Extraction(bids=study).analysis["patterns"] == "trial-betas"
+    assert Extraction(bids=study).analysis.patterns == "trial-betas"
 
 
 def test_trial_betas_ignore_the_labels_and_drop_unrecorded_trials(tmp_path):

@@ -77,5 +77,5 @@ def test_codes_saved_as_floats_and_a_sidecar_from_windows(study, file, clean):
     (study / "task-objects_bold.json").write_bytes(sidecar.encode("cp1252"))
     found = Extraction(bids=study).patterns
     names = {"1": "face", "2": "house", "3": "shoe"}
-    assert [names[code] for code in found.conditions] == list(clean.conditions)
+    assert [names[code] for code in found.samples.conditions] == list(clean.samples.conditions)
     np.testing.assert_array_equal(found.values, clean.values)

@@ -76,7 +76,7 @@ def test_the_preprocessed_magnitude_image_is_preferred(study, file, clean):
 
 def test_tasks_are_chosen_or_pooled(study):
     save_image(study / "sub-01/func/sub-01_task-rest_bold.nii.gz", np.ones((2, 2, 2, 5)))
-    assert Extraction(bids=study).analysis["task"] == ["objects"]
+    assert Extraction(bids=study).analysis.task == ["objects"]
     write_bids(study, task="imagery", n_runs=2)
     assert "imagery, objects. Choose one, as in `task: imagery`" in refusal(bids=study)
     for task in ("object", ["imagery", "object"]):

@@ -8,6 +8,7 @@ from nibabel.eulerangles import euler2mat
 from support.bids import AFFINE, MNI, SHAPE, TARGET, save_image, sphere, write_bids, write_fmriprep
 from support.extraction import Extraction, accuracy, refusal
 
+from voxdecode.config.settings import Roi
 from voxdecode.data.grids import Grid
 from voxdecode.errors import InputError
 from voxdecode.inputs.regions import place_region
@@ -81,7 +82,7 @@ def test_each_subject_may_have_a_mask(study):
 )
 def test_grey_matter_shares_of_the_two_white_matter_spheres(center, low, high):
     grid = Grid((61, 73, 61), from_matvec(3 * np.eye(3), [-90, -126, -72]))
-    placed, _ = place_region({"name": "", "mask": None, "center": center, "radius": 12}, "", grid)
+    placed, _ = place_region(Roi("", center=center, radius=12), "", grid)
     assert low < grey_matter_share(grid, np.argwhere(placed).T) < high
 
 

@@ -11,6 +11,7 @@ from scipy.stats import zscore
 from support.bids import AFFINE, SHAPE, save_image, save_table, write_bids
 from support.extraction import Extraction, accuracy, assert_same, refusal
 
+from voxdecode.config.settings import Category
 from voxdecode.errors import InputError
 from voxdecode.inputs.bold.events import blocks_of, read_events
 from voxdecode.patterns.cleaning import clean_volumes, drifts, residuals
@@ -123,8 +124,8 @@ def test_conditions_take_the_spelling_of_the_config(study, file, clean):
         )
         save_table(file(run, "events.tsv"), events.rename(columns={"trial_type": "stimulus"}))
     keys = {"bids": study, "condition_column": "stimulus"}
-    default = {"name": "2-way", "conditions": ["NA", "null"], "train": None, "test": None}
-    assert Extraction(**keys).analysis["categories"] == [default]
+    default = Category("2-way", ["NA", "null"])
+    assert Extraction(**keys).analysis.categories == [default]
     patterns = Extraction(**keys, categories=sets("NA", "Null", "REST")).patterns
     names = {"face": "NA", "house": "Null", "shoe": "REST"}
     assert list(patterns.samples.conditions) == [names[name] for name in clean.samples.conditions]

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pandas as pd
 
+from voxdecode.config.resolve import resolve
 from voxdecode.locations import file_name
 from voxdecode.report.html import write_report
 from voxdecode.report.page import Figure, Page, Section, Table, Verdict
@@ -15,7 +18,8 @@ def test_names_stay_text_and_simulated_output_says_so(tmp_path):
     items = [Table("t", NAMES[0], pd.DataFrame({"label": NAMES})), Figure("f", '"quoted"', drawing)]
     page = Page("lead", [Verdict(NAMES[0], "no", "h", "d")], [Section("s", items)], [], [])
     write_tidy(pd.DataFrame({"path": ["p"], "sha256": ["0"]}), tmp_path / "checksums.tsv")
-    write_report(page, {"name": "a", "kind": "roi", "folder": str(tmp_path), "simulated": True})
+    (analysis,) = resolve({})["analyses"][:1]
+    write_report(page, replace(analysis, folder=str(tmp_path)))
 
     assert "<script>" not in (tmp_path / "report.html").read_text()
     cells = read_tidy(tmp_path / "tables/t.tsv")["label"]

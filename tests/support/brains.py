@@ -5,6 +5,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import RidgeClassifier
 from sklearn.svm import SVC
 
+from voxdecode.config.settings import Category
 from voxdecode.data.dataset import Dataset, Samples
 from voxdecode.data.volume import Volume
 from voxdecode.within.categories import category_sets
@@ -35,7 +36,7 @@ def category_set(patterns, **keys):
         "name": "set",
         "conditions": sorted(set(patterns.samples.conditions.tolist())),
     } | keys
-    return category_sets(patterns, [category], "01")[0]
+    return category_sets(patterns, [Category.of(category)], "01")[0]
 
 
 class ScaledClassifier(ClassifierMixin, BaseEstimator):

@@ -7,7 +7,7 @@ import pytest
 from support.bids import ROIS
 
 from voxdecode.errors import InputError
-from voxdecode.inputs.bold.find_runs import Dataset
+from voxdecode.inputs.bold.find_runs import RunFinder
 from voxdecode.inputs.conditions import wanted_conditions
 from voxdecode.patterns.estimates import RECIPE_KEYS, Recipe
 from voxdecode.patterns.from_betas import from_betas
@@ -27,27 +27,27 @@ class Extraction:
 
     @cached_property
     def runs(self):
-        return Dataset(self.analysis).runs(self.label)[0]
+        return RunFinder(self.analysis).runs(self.label)[0]
 
     @cached_property
     def subject(self):
         given, wanted = self.analysis, wanted_conditions(self.analysis)
-        if given["betas"]:
+        if given.betas:
             rows = self.survey.betas[self.label]
-            return from_betas(self.label, rows, wanted, given["exclude_runs"])
-        used, excluded = Dataset(given).runs(self.label)
-        recipe = Recipe(wanted, **{key: given[key] for key in RECIPE_KEYS})
+            return from_betas(self.label, rows, wanted, given.exclude_runs)
+        used, excluded = RunFinder(given).runs(self.label)
+        recipe = Recipe(wanted, **{key: getattr(given, key) for key in RECIPE_KEYS})
         return from_runs(self.label, used, recipe, excluded)
 
     @cached_property
     def patterns(self):
-        return self.subject.finish(self.analysis["space"])[0]
+        return self.subject.finish(self.analysis.space)[0]
 
     def counts(self):
         return {row[1]: tuple(row[2:]) for row in self.subject.counts().to_numpy()}
 
     def region(self, index=0):
-        return in_region(self.patterns, self.analysis["rois"][index], self.label)
+        return in_region(self.patterns, self.analysis.rois[index], self.label)
 
 
 def refusal(**keys):

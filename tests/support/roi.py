@@ -11,6 +11,7 @@ from support.workflow import ROOT
 
 from voxdecode.calibration.roi_data import Truth, random_orders, simulate_subject
 from voxdecode.config.resolve import resolve
+from voxdecode.config.settings import Category
 from voxdecode.inference.within.gather import gather, gather_variants
 from voxdecode.locations import file_name
 from voxdecode.report.html import write_report
@@ -31,7 +32,7 @@ def subject(number=0, orders=None, **truth):
 
 
 def coded(patterns, category=FOUR, name="1"):
-    return category_sets(patterns, [category], name)[0]
+    return category_sets(patterns, [Category.of(category)], name)[0]
 
 
 def untimed(patterns):
@@ -51,12 +52,12 @@ def analyse(folder, subjects, regions, report=True, **keys):
     config = {"name": "test", "kind": "roi", "fractions": [0.5, 1]} | usual | keys
     (given,) = resolve({"results": str(folder), "analyses": [config]})["analyses"]
     out, files = folder / "test", {"matched": [], "nulls": [], "audits": []}
-    variants = [f"{k}-{v}" for k, values in given["variants"].items() for v in values or []]
+    variants = [f"{k}-{v}" for k, values in given.variants.items() for v in values or []]
     for label, patterns in subjects.items():
         _Jobs(out / "work", given, files, label).run(patterns, regions, variants)
-    tables = gather(files, list(subjects), given)
+    tables = gather(files, list(subjects), vars(given))
     if variants:
-        tables["variants"] = gather_variants(files, list(subjects), variants, given)
+        tables["variants"] = gather_variants(files, list(subjects), variants, vars(given))
     if not report:
         return tables, None
     for name, table in (tables | {"checksums": pd.DataFrame(columns=["path", "sha256"])}).items():
@@ -80,12 +81,12 @@ class _Jobs(SimpleNamespace):
         )
         self.table("counts", kept.reset_index().assign(censored=0, excluded=0))
         self.table("excluded_runs", pd.DataFrame(columns=["run", "reason"]))
-        for block in batch_names(self.given["permutations"]):
+        for block in batch_names(self.given.permutations):
             self.script("audit", "audits", [whole], batch=block)
         paths = {name: self.region(name, patterns.take(regions[name])) for name in regions}
         for name, path in paths.items():
             self.decode(file_name(name), path, variants)
-        roles = {roi["name"]: roi["role"] for roi in self.given["rois"]}
+        roles = {roi.name: roi.role for roi in self.given.rois}
         for target in (name for name in roles if roles[name] == "target"):
             for control in (name for name in roles if roles[name] == "control"):
                 names = {"roi": file_name(target), "control": file_name(control)}
@@ -100,11 +101,11 @@ class _Jobs(SimpleNamespace):
         return path
 
     def decode(self, roi, path, variants):
-        for block in batch_names(self.given["draws"]):
+        for block in batch_names(self.given.draws):
             self.script("sweep", "sweeps", [path], roi=roi, batch=block)
         for variant, suffix in {"plain": "", **{name: f" {name}" for name in variants}}.items():
             self.script("whole", f"wholes{suffix}", [path], variant=variant)
-            for block in batch_names(self.given["permutations"]):
+            for block in batch_names(self.given.permutations):
                 self.script("null", f"nulls{suffix}", [path], variant=variant, batch=block)
 
     def output(self, kind, name):
@@ -126,7 +127,7 @@ class _Jobs(SimpleNamespace):
             input=inputs,
             output=[self.numbered(kind, "npy" if name in ("null", "audit") else "npz")],
             log=[None],
-            params=SimpleNamespace(**self.given),
+            params=SimpleNamespace(**vars(self.given)),
             wildcards=SimpleNamespace(subject=self.stem, **wildcards),
         )
         with mock.patch("voxdecode.runtime.job.start_job"):

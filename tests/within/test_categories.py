@@ -4,7 +4,6 @@ from sklearn.svm import SVC
 from support.roi import FOUR, TWO, coded, subject
 
 from voxdecode.errors import InputError
-from voxdecode.within.categories import category_sets
 from voxdecode.within.scoring import accuracies, null_accuracies, predictions
 
 
@@ -47,7 +46,7 @@ def test_cross_decoding_matches_scikit_learn_and_never_trains_on_the_tested_run(
 
 def test_a_set_scores_the_same_beside_any_other():
     patterns = subject(pattern=0.4)
-    sets = category_sets(patterns, [FOUR, TWO | {"test": {"session": "2"}}, TWO], "1")
+    sets = [coded(patterns, each) for each in (FOUR, TWO | {"test": {"session": "2"}}, TWO)]
     null = null_accuracies(patterns.values, sets, 0, range(5))
     assert null.shape == (5, 3, 3)
     for i, found in enumerate(sets):
@@ -64,7 +63,6 @@ def test_always_guessing_the_common_class_scores_chance():
 @pytest.mark.parametrize(
     ("category", "message"),
     [
-        (TWO | {"test": {"conditions": [*"bcd"]}}, "2 conditions but 3"),
         (TWO | {"test": {"conditions": [*"bc"]}}, "subject 1: .* 'b' to train on"),
         (TWO | {"test": {"session": "3"}}, "'a' to test on"),
         ({"name": "x", "conditions": [*"az"]}, "'z' to train on"),

@@ -1,12 +1,11 @@
 import numpy as np
-from support.roi import FOUR, TWO, subject
+from support.roi import FOUR, TWO, coded, subject
 
-from voxdecode.within.categories import category_sets
 from voxdecode.within.scoring import accuracies
 from voxdecode.within.sweep import at_equal_size, drawn_voxels, sweep
 
 PATTERNS = subject(pattern=0.4)
-VALUES, SETS = PATTERNS.values, category_sets(PATTERNS, [FOUR, TWO], "1")
+VALUES, SETS = PATTERNS.values, [coded(PATTERNS, FOUR), coded(PATTERNS, TWO)]
 
 
 def test_a_draws_voxels_serve_all_sets_and_the_whole_region_is_drawn_once():

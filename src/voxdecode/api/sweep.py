@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_consistent_length, check_X_y
 
+from voxdecode.config.settings import Category
 from voxdecode.data.dataset import Dataset, Samples
 from voxdecode.errors import InputError
 from voxdecode.within.categories import CategorySet, category_sets
@@ -48,4 +49,4 @@ def all_conditions(
     order = np.argsort(run_codes, kind="stable")
     names = None if blocks is None else np.asarray(blocks)[order]
     dataset = Dataset.of(values[order], Samples.of(conditions[order], run_codes[order], names))
-    return category_sets(dataset, [{"name": "y", "conditions": sorted(set(conditions))}], "X")[0]
+    return category_sets(dataset, [Category("y", sorted(set(conditions)))], "X")[0]

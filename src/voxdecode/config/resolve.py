@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from voxdecode.config.schema import KINDS, as_meant, completed, load_schema, violations
-from voxdecode.config.settings import SETTINGS, Analysis, Category, Roi, Side
+from voxdecode.config.settings import SETTINGS, Analysis, Category, Roi
 from voxdecode.errors import refuse, suggestion
 from voxdecode.locations import WORKFLOW_ROOT
 
@@ -83,12 +83,7 @@ def _typed(analysis: Keys) -> Analysis:
     if analysis.get("rois"):
         analysis["rois"] = [Roi(**roi) for roi in analysis["rois"]]
     if analysis.get("categories"):
-        analysis["categories"] = [
-            Category(
-                **each | {side: Side(**each[side]) for side in ("train", "test") if each[side]}
-            )
-            for each in analysis["categories"]
-        ]
+        analysis["categories"] = list(map(Category.of, analysis["categories"]))
     return SETTINGS[analysis["kind"]](**analysis)
 
 

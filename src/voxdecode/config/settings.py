@@ -32,6 +32,12 @@ class Category:
     train: Side | None = None
     test: Side | None = None
 
+    @classmethod
+    def of(cls, keys: Mapping[str, Any]) -> Self:
+        """From an item of the config's `categories`."""
+        sides = {side: Side(**keys[side]) for side in ("train", "test") if keys.get(side)}
+        return cls(keys["name"], keys["conditions"], **sides)
+
     @property
     def counterparts(self) -> list[str]:
         """The conditions that are tested, in the order of `conditions`."""

@@ -39,7 +39,7 @@ def in_region(dataset: Dataset, roi: Roi, subject: str) -> tuple[Dataset, dict[s
         grey_matter = grey_matter_share(space.grid, space.voxels.T)
     return region, {
         "subject": subject,
-        "roi": roi["name"],
+        "roi": roi.name,
         "n_voxels": len(columns),
         "coverage": coverage,
         "grey_matter": grey_matter,

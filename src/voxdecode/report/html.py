@@ -11,7 +11,7 @@ import yaml
 
 from voxdecode.config.settings import Analysis
 from voxdecode.report.export import full_caption, save_figure, save_table
-from voxdecode.report.page import Figure, Page, Table
+from voxdecode.report.page import Figure, Page, Table, Viewer
 from voxdecode.report.provenance import stage_times, versions
 from voxdecode.tidy import read_tidy
 
@@ -21,6 +21,10 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
+
+
+# Named here so that editing one redraws the reports.
+INCLUDED = ("page.css", "tables.js", "viewer.js")
 
 
 def write_report(page: Page, analysis: Analysis) -> None:
@@ -40,6 +44,11 @@ def write_report(page: Page, analysis: Analysis) -> None:
     def embedded(figure: Figure) -> str:
         return base64.b64encode((folder / "figures" / f"{figure.name}.png").read_bytes()).decode()
 
+    images: dict[str, str] = {}
+
+    def image_ids(viewer: Viewer) -> list[str]:
+        return [images.setdefault(image, f"image-{len(images)}") for image in viewer.images]
+
     summary = {
         **{key: getattr(analysis, key) for key in ("name", "kind", "simulated")},
         "lead": page.lead,
@@ -54,6 +63,8 @@ def write_report(page: Page, analysis: Analysis) -> None:
         summary=summary,
         page=page,
         embedded=embedded,
+        image_ids=image_ids,
+        images=images,
         caption=lambda item: full_caption(item, simulated),
         settings=yaml.safe_dump(asdict(analysis), allow_unicode=True, default_flow_style=None),
         provenance=[stage_times(folder / "logs"), versions(), Table("inputs", "Inputs.", inputs)],

@@ -1,7 +1,7 @@
 """What a report holds. All text is plain: the writers escape it for each format."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import matplotlib.figure
 import pandas as pd
@@ -15,10 +15,19 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Viewer:
+    """What viewer.js needs to let the reader click through a figure's maps."""
+
+    settings: dict[str, Any]
+    images: list[str]  # gzip in base64; the page holds equal ones once
+
+
+@dataclass(frozen=True)
 class Figure:
     name: str  # of its files in figures/
     caption: str
     drawing: matplotlib.figure.Figure
+    viewer: Viewer | None = None
 
 
 @dataclass(frozen=True)

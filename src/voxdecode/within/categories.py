@@ -1,11 +1,11 @@
 """A category set as one subject's decoding problem: its classes, samples and folds."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from voxdecode.arrays import Bools, Ints
+from voxdecode.config.settings import Category, Side
 from voxdecode.data.dataset import Dataset, Samples
 from voxdecode.errors import InputError
 from voxdecode.within.decode import Folds, leave_one_run_out
@@ -54,30 +54,23 @@ class CategorySet:
         return 1 / len(self.classes)
 
 
-def category_sets(
-    dataset: Dataset, categories: list[dict[str, Any]], subject: str
-) -> list[CategorySet]:
+def category_sets(dataset: Dataset, categories: list[Category], subject: str) -> list[CategorySet]:
     """Code each item of the `categories` setting for one subject."""
     return [_category_set(dataset, category, subject) for category in categories]
 
 
-def _category_set(dataset: Dataset, category: dict[str, Any], subject: str) -> CategorySet:
-    conditions, test = category["conditions"], category.get("test") or {}
+def _category_set(dataset: Dataset, category: Category, subject: str) -> CategorySet:
+    conditions, test = category.conditions, category.test
     classes = sorted(conditions)
     codes = [classes.index(condition) for condition in conditions]
-    counterparts = test.get("conditions") or conditions
-    if len(counterparts) != len(conditions):
-        raise InputError(
-            f"Category set '{category['name']}' has {len(conditions)} conditions but "
-            f"{len(counterparts)} under 'test'. List one counterpart for each, in the same order."
-        )
-    training = _block_codes(dataset.samples, conditions, codes, category.get("train") or {})
+    counterparts = category.counterparts
+    training = _block_codes(dataset.samples, conditions, codes, category.train or Side())
     testing = _block_codes(dataset.samples, counterparts, codes, test) if test else training
     if test:
         training = np.where(testing >= 0, -1, training)
     found = CategorySet(
         subject,
-        category["name"],
+        category.name,
         classes,
         dataset,
         np.maximum(training, testing),
@@ -88,14 +81,12 @@ def _category_set(dataset: Dataset, category: dict[str, Any], subject: str) -> C
     return found
 
 
-def _block_codes(
-    samples: Samples, conditions: list[str], codes: list[int], where: dict[str, Any]
-) -> Ints:
+def _block_codes(samples: Samples, conditions: list[str], codes: list[int], where: Side) -> Ints:
     """Code the blocks of these conditions in the runs of the given task and session."""
     chosen = np.ones(len(samples.runs), bool)
     for key, values in (("task", samples.tasks), ("session", samples.sessions)):
-        if where.get(key) is not None:
-            chosen &= values == where[key]
+        if getattr(where, key) is not None:
+            chosen &= values == getattr(where, key)
     coded = np.full(len(samples.block_runs), -1)
     for condition, code in zip(conditions, codes, strict=True):
         coded[samples.block_conditions == condition] = code

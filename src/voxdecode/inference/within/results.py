@@ -34,7 +34,7 @@ class Study:
             )
             for path, subject in zip(patterns, subjects, strict=True)
         ]
-        return cls(subjects, [roi["name"] for roi in given["rois"]], sets)
+        return cls(subjects, [roi.name for roi in given["rois"]], sets)
 
     @property
     def categories(self) -> list[str]:

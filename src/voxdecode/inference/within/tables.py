@@ -89,8 +89,7 @@ def prevalence_table(study: Study, scores: Scores, audit: Scores, alpha: float) 
 def controls_table(study: Study, matched: Sequence[str], given: dict[str, Any]) -> pd.DataFrame:
     """Each target against each control, from files ordered by subject, target and control."""
     targets, controls = (
-        [roi["name"] for roi in given["rois"] if roi["role"] == role]
-        for role in ("target", "control")
+        [roi.name for roi in given["rois"] if roi.role == role] for role in ("target", "control")
     )
     shape = (len(study.subjects), len(targets), len(controls))
     sizes = stacked(matched, "n_voxels").reshape(shape)

@@ -1,0 +1,1 @@
+"""Maps on anatomy: figures for print, and a viewer for the page."""
