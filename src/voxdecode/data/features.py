@@ -9,7 +9,8 @@ from typing import Any, Self
 import numpy as np
 
 from voxdecode.arrays import Floats, Ints, Strings
-from voxdecode.data.space import Neighbours, Space
+from voxdecode.data.neighbourhoods import Neighbourhoods
+from voxdecode.data.space import Space
 from voxdecode.errors import InputError
 
 
@@ -38,13 +39,20 @@ class Features(Space):
     def matches(self, other: Space) -> bool:
         return isinstance(other, Features) and np.array_equal(self.all_names, other.all_names)
 
+    def columns_for(self, other: Space) -> Ints:
+        assert isinstance(other, Features)
+        if self.matches(other):
+            return self.columns_at(other.places)
+        columns = {name: column for column, name in enumerate(self.names)}
+        return np.array([columns.get(name, -1) for name in other.names], int)
+
     def positions(self) -> Floats:
         return np.full((len(self), 3), np.nan)
 
     def areas(self) -> Floats:
         return np.ones(len(self))
 
-    def within(self, centres: Ints, radius: float) -> Neighbours:
+    def within(self, centres: Ints, radius: float) -> Neighbourhoods:
         raise InputError("A searchlight needs voxels or vertices, and these data are features.")
 
     def adjacency(self) -> Any:

@@ -10,39 +10,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.data.neighbourhoods import Neighbourhoods
 from voxdecode.errors import InputError
 
 MAX_SPHERE = 2500  # columns; 16 mm on a 2 mm grid has 2,109
 ROUNDING = 1e-4  # millimetres; headers hold float32
-
-
-@dataclass(frozen=True)
-class Neighbours:
-    """Some columns for each centre, as the rows of a CSR matrix."""
-
-    starts: Ints  # (centre + 1,)
-    columns: Ints
-
-    @classmethod
-    def of_sizes(cls, sizes: Ints, columns: Ints) -> Self:
-        return cls(np.append(0, np.cumsum(sizes)), columns)
-
-    def __len__(self) -> int:
-        return len(self.starts) - 1
-
-    def __getitem__(self, centre: int) -> Ints:
-        return self.columns[self.starts[centre] : self.starts[centre + 1]]
-
-    @property
-    def sizes(self) -> Ints:
-        return np.diff(self.starts)
-
-    def padded(self) -> Ints:
-        """Return (centre, member) columns, with -1 after each centre's last."""
-        filled = np.arange(self.sizes.max(initial=0)) < self.sizes[:, None]
-        members = np.full(filled.shape, -1)
-        members[filled] = self.columns
-        return members
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +58,14 @@ class Space(ABC):
         return columns[places]
 
     @abstractmethod
+    def columns_for(self, other: "Space") -> Ints:
+        """Return the column at each column of another space of this kind, or -1."""
+
+    def searchable(self) -> Ints:
+        """Return the columns that make up the whole brain: all but a surface's medial wall."""
+        return np.arange(len(self))
+
+    @abstractmethod
     def positions(self) -> Floats:
         """Return (column, 3) millimetres; NaN where they are unknown."""
 
@@ -94,7 +74,7 @@ class Space(ABC):
         """Return each column's weight in a cluster, relative to a typical one's."""
 
     @abstractmethod
-    def within(self, centres: Ints, radius: float) -> Neighbours:
+    def within(self, centres: Ints, radius: float) -> Neighbourhoods:
         """Return the columns within `radius` mm of these ones. Ask for some thousands at a time."""
 
     @abstractmethod
@@ -145,9 +125,10 @@ class Space(ABC):
     @staticmethod
     def from_arrays(arrays: Mapping[str, Any]) -> "Space":
         from voxdecode.data.features import Features
+        from voxdecode.data.surface import Surface
         from voxdecode.data.volume import Volume
 
-        kinds: dict[str, type[Space]] = {each.kind: each for each in (Features, Volume)}
+        kinds: dict[str, type[Space]] = {each.kind: each for each in (Features, Surface, Volume)}
         own = prefixed(arrays, "space.")
         return kinds[str(own["kind"])]._from_arrays(own)
 

@@ -9,8 +9,9 @@ from typing import Any, Self
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.data.grids import Grid, write_volume
-from voxdecode.data.space import ROUNDING, Neighbours, Space, require_small_spheres
+from voxdecode.data.grids import Grid, Sampler, write_volume
+from voxdecode.data.neighbourhoods import Neighbourhoods
+from voxdecode.data.space import ROUNDING, Space, require_small_spheres
 
 TOUCHING = np.indices((3, 3, 3)).reshape(3, -1).T - 1  # by a face, an edge or a corner
 
@@ -48,13 +49,22 @@ class Volume(Space):
     def matches(self, other: Space) -> bool:
         return isinstance(other, Volume) and self.grid.matches(other.grid)
 
+    def columns_for(self, other: Space) -> Ints:
+        """A voxel of the other space is at the one that holds its centre."""
+        assert isinstance(other, Volume)
+        if self.matches(other):
+            return self.columns_at(other.places)
+        numbers = self.on_grid(np.arange(1.0, len(self) + 1))
+        sampled = Sampler(self.grid, other.grid, other.voxels.T, nearest=True)(numbers)
+        return np.nan_to_num(sampled).astype(int) - 1
+
     def positions(self) -> Floats:
         return self.voxels @ self.grid.affine[:3, :3].T + self.grid.affine[:3, 3]
 
     def areas(self) -> Floats:
         return np.ones(len(self))
 
-    def within(self, centres: Ints, radius: float) -> Neighbours:
+    def within(self, centres: Ints, radius: float) -> Neighbourhoods:
         axes = self.grid.affine[:3, :3]
         reach = (radius + ROUNDING) * np.linalg.norm(np.linalg.inv(axes), axis=1)
         reach = np.minimum(reach, np.array(self.grid.shape) - 1).astype(int)
@@ -70,13 +80,13 @@ class Volume(Space):
         links = np.ones(len(near.columns), bool)
         return csr_array((links, near.columns, near.starts), shape=(len(self), len(self)))
 
-    def _at_offsets(self, centres: Ints, offsets: Ints) -> Neighbours:
+    def _at_offsets(self, centres: Ints, offsets: Ints) -> Neighbourhoods:
         margin = offsets.max(axis=0)
         columns = np.full(self.grid.shape + 2 * margin, -1, np.int32)
         columns[*(self.voxels + margin).T] = np.arange(len(self))
         steps = np.array(columns.strides) // columns.itemsize
         found = columns.take(((self.voxels[centres] + margin) @ steps)[:, None] + offsets @ steps)
-        return Neighbours.of_sizes((found >= 0).sum(axis=1), found[found >= 0])
+        return Neighbourhoods.of_sizes((found >= 0).sum(axis=1), found[found >= 0])
 
     def on_grid(self, values: Any) -> Any:
         """Return (x, y, z) for (column,) values, and (x, y, z, map) for (map, column)."""
