@@ -12,7 +12,7 @@ from voxdecode.errors import InputError
 from voxdecode.solvers.multiclass.linear import SHRINKAGE
 from voxdecode.within.decode import (
     CLASSIFIERS,
-    SCORERS,
+    LINEAR,
     Folds,
     Method,
     balanced_accuracy,
@@ -166,7 +166,7 @@ def test_a_runs_own_labels_never_reach_its_predictions(classifier, variant):
     assert not np.array_equal(*both[:, ~held_out])
 
 
-@pytest.mark.parametrize("classifier", SCORERS)
+@pytest.mark.parametrize("classifier", LINEAR)
 @pytest.mark.parametrize("name", ["plain", "many runs", "many runs, wide"])
 @pytest.mark.parametrize("scale", [3, 1e4])
 def test_a_test_samples_values_never_reach_its_neighbours_predictions(classifier, name, scale):
@@ -197,7 +197,7 @@ def test_a_large_baseline_makes_no_false_ties(classifier):
     assert np.array_equal(ours, oracle(values, labels, folds, Method(classifier)))
 
 
-@pytest.mark.parametrize("classifier", SCORERS)
+@pytest.mark.parametrize("classifier", LINEAR)
 def test_permuted_labels_match_scikit_learn_in_any_batch(classifier, monkeypatch):
     values, labels, folds = case("many runs, wide")
     rng, method = np.random.default_rng(0), Method(classifier)

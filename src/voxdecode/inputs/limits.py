@@ -8,3 +8,4 @@ MAX_GRID_VOXELS = 512**3  # in one volume of any image
 MAX_TABLE_BYTES = 100_000_000
 MAX_RUN_VOLUMES = 20_000
 MAX_PATTERN_VALUES = 4_000_000_000  # one subject's patterns times voxels: 16 GB
+MAX_PARCELS = 5_000

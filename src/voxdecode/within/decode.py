@@ -15,14 +15,14 @@ from voxdecode.solvers.multiclass import linear
 from voxdecode.solvers.multiclass.training_sets import Labellings
 from voxdecode.within.features import best_voxels, without_confounds
 
-Scorer = Callable[[Floats, Labellings, Bools, Bools], Iterator[Floats]]
-SCORERS: dict[str, Scorer] = {
+Classifier = Callable[[Floats, Labellings, Bools, Bools], Iterator[Floats]]
+LINEAR: dict[str, Classifier] = {
     "logistic": linear.logistic,
     "ridge": linear.ridge,
     "lda": linear.lda,
     "correlation": linear.correlation,
 }
-CLASSIFIERS = ("svm", *SCORERS)
+CLASSIFIERS = ("svm", *LINEAR)
 TIE = 1e-13  # scores this close differ by rounding alone
 
 
@@ -49,6 +49,7 @@ class Folds:
 
     train: Bools
     test: Bools
+    blocks: Ints | None = None  # (sample,), if known: those that every labelling keeps together
 
 
 def leave_one_run_out(runs: Ints, train: Bools | None = None, test: Bools | None = None) -> Folds:
@@ -83,12 +84,12 @@ def predict(
     # Selection and confound regression give each fold its own values, so the folds share nothing.
     apart = method.select < 1 or confounds is not None
     for part in map(Folds, folds.train[:, None], folds.test[:, None]) if apart else [folds]:
-        for rows, used, usable in _groups(labellings, part):
+        for rows, used, usable in labelled_groups(labellings, part):
             x, cells = values if used.all() else values[used], np.ix_(rows, np.flatnonzero(used))
             if confounds is not None:
                 x = without_confounds(x, confounds[used], usable.train[0])
-            found = _fit_predict(x, labellings[rows].compress(used, 1), usable, method)
-            predicted[cells] = np.maximum(predicted[cells], found)
+            own = _fit_predict(x, labellings[rows].compress(used, 1), usable, method)
+            predicted[cells] = np.maximum(predicted[cells], own)
     return predicted
 
 
@@ -111,14 +112,13 @@ def balanced_accuracy(labellings: Ints, predicted: Ints) -> Floats:
 
 
 def _svm(values: Floats, labellings: Ints, folds: Folds) -> Ints:
-    from voxdecode.solvers.multiclass.pairwise_svm import (
-        pairwise_svm,  # other jobs start without numba
-    )
+    # Other jobs start without numba.
+    from voxdecode.solvers.multiclass.pairwise_svm import pairwise_svm
 
     return pairwise_svm(values, labellings, folds.train, folds.test)
 
 
-def _groups(labellings: Ints, folds: Folds) -> Iterator[tuple[Ints, Bools, Folds]]:
+def labelled_groups(labellings: Ints, folds: Folds) -> Iterator[tuple[Ints, Bools, Folds]]:
     """Yield the rows that label the same samples, the samples in use, and their usable folds."""
     groups: dict[bytes, list[int]] = {}
     for row, labelled in enumerate(labellings >= 0):
@@ -130,7 +130,8 @@ def _groups(labellings: Ints, folds: Folds) -> Iterator[tuple[Ints, Bools, Folds
         used = (train | test)[usable].any(axis=0)
         if used.any():
             cells = np.ix_(usable, used)
-            yield np.array(rows), used, Folds(train[cells], test[cells])
+            blocks = None if folds.blocks is None else folds.blocks[used]
+            yield np.array(rows), used, Folds(train[cells], test[cells], blocks)
 
 
 def _fit_predict(values: Floats, labels: Ints, folds: Folds, method: Method) -> Ints:
@@ -151,7 +152,7 @@ def _classify(values: Floats, labels: Ints, folds: Folds, classifier: str) -> In
         return _svm(values, labels, folds)
     predicted, classes = np.full(labels.shape, -1), Labellings(labels, folds.train)
     values = np.ascontiguousarray(values, np.float64)
-    fits = SCORERS[classifier](values, classes, folds.train, folds.test)
+    fits = LINEAR[classifier](values, classes, folds.train, folds.test)
     for train, test, scores in zip(folds.train, folds.test, fits, strict=True):
         scores[classes.counts(train)[..., 0] == 0] = -np.inf
         predicted[:, test] = (scores >= scores.max(axis=1, keepdims=True) - TIE).argmax(axis=1)

@@ -5,11 +5,12 @@ and yields each fold's scores (labelling, class, test sample). The highest score
 class with no training sample is meaningless.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats
+from voxdecode.solvers.multiclass.balance import class_weights
 from voxdecode.solvers.multiclass.multinomial import multinomial
 from voxdecode.solvers.multiclass.training_sets import (
     Labellings,
@@ -23,14 +24,28 @@ from voxdecode.solvers.multiclass.training_sets import (
 
 SHRINKAGE = 0.5
 MANY_FOLDS = 10  # from here, one eigendecomposition costs less than a linear system per fold
+Rows = Callable[[Floats, Bools], Floats]
 
 
 def ridge(values: Floats, labels: Labellings, trains: Bools, tests: Bools) -> Iterator[Floats]:
-    """One-vs-all least squares on +-1 targets, with an intercept and ``alpha = 1 / (2C)``."""
+    """One-vs-all least squares with an intercept and ``alpha = 1 / (2C)``; see `balance`."""
     hats = _rotated_hats if len(trains) >= MANY_FOLDS else _solved_hats
     alphas = _lengths(values, trains) ** 2 / 2
-    for hat, train in zip(hats(values, labels, trains, tests, alphas), trains, strict=True):
-        yield 2 * labels.class_sums(hat + labels.sizes[:, None] / train.sum(), train) - 1
+    scales, pulls = class_weights(np.stack([labels.counts(train)[..., 0] for train in trains]))
+    unequal = pulls.any()
+
+    def scored(x: Floats, test: Bools) -> Floats:
+        """The test samples, and then the sums of blocks, from which the balanced mean is made."""
+        return np.vstack([x[test], labels.block_sums(x)]) if unequal else x[test]
+
+    fits = hats(values, labels, trains, tests, alphas, scored)
+    for hat, train, test, scale, pull in zip(fits, trains, tests, scales, pulls, strict=True):
+        sums = labels.class_sums(hat[:, : test.sum()], train)
+        if unequal:
+            trained = train[labels.starts]
+            step = (pull[:, None] @ labels.members)[:, 0] * trained
+            sums -= labels.members @ (step @ hat[:, test.sum() :].T * trained)[..., None]
+        yield scale[..., None] * sums
 
 
 def logistic(values: Floats, labels: Labellings, trains: Bools, tests: Bools) -> Iterator[Floats]:
@@ -77,16 +92,16 @@ def correlation(
 
 
 def _rotated_hats(
-    values: Floats, labels: Labellings, trains: Bools, tests: Bools, alphas: Floats
+    values: Floats, labels: Labellings, trains: Bools, tests: Bools, alphas: Floats, scored: Rows
 ) -> Iterator[Floats]:
-    """Yield each fold's (block, test sample) weights of the targets in ridge's scores."""
+    """Yield each fold's (block, scored row) weights of the targets in ridge's scores."""
     for fold, test, alpha in zip(rotations(values, trains), tests, alphas, strict=True):
-        weights = _solve(fold.scatter + alpha, fold.removed, fold.values[test])
+        weights = _solve(fold.scatter + alpha, fold.removed, scored(fold.values, test))
         yield labels.block_sums(fold.values) @ weights.T
 
 
 def _solved_hats(
-    values: Floats, labels: Labellings, trains: Bools, tests: Bools, alphas: Floats
+    values: Floats, labels: Labellings, trains: Bools, tests: Bools, alphas: Floats, scored: Rows
 ) -> Iterator[Floats]:
     """The same weights, from a linear system per fold."""
     values = centred(values)
@@ -96,10 +111,12 @@ def _solved_hats(
             x = values - train / train.sum() @ values
             fitted = x[train]
             system = fitted.T @ fitted + alpha * np.eye(x.shape[1])
-            yield labels.block_sums(x) @ np.linalg.solve(system, x[test].T)
+            yield labels.block_sums(x) @ np.linalg.solve(system, scored(x, test).T)
         else:
-            x, hat = recentred(gram, train), np.zeros((len(train), test.sum()))
-            hat[train] = np.linalg.solve(x[train] + alpha * np.eye(x.shape[1]), x[test].T)
+            x = recentred(gram, train)
+            rows = scored(x, test)
+            hat = np.zeros((len(train), len(rows)))
+            hat[train] = np.linalg.solve(x[train] + alpha * np.eye(x.shape[1]), rows.T)
             yield labels.block_sums(hat)
 
 

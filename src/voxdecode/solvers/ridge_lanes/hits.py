@@ -1,0 +1,108 @@
+"""Count each labelling's correct predictions. One more costs an addition per block and sample."""
+
+import numpy as np
+
+from voxdecode.arrays import Floats, Ints
+from voxdecode.solvers.compiled.simd import full, if_above, maximum
+from voxdecode.solvers.ridge_lanes.algebra import ROWS, add, clear, get, inlined, kernel, put
+from voxdecode.solvers.ridge_lanes.hats import fit, take_in, weigh
+from voxdecode.solvers.ridge_lanes.layout import Design, Workspace
+
+
+@kernel
+def cross_validate(
+    voxels: Floats, centres: Floats, members: Ints, design: Design, work: Workspace, dual: bool
+) -> None:
+    """Fill `work.hits` for (lane, member) rows of (voxel, sample) values; members come in pairs."""
+    p = members.shape[1]
+    take_in(voxels, centres, members, design, work, dual)
+    clear(work.hits, len(work.hits))
+    work.imprecise[:] = False
+    for fold in range(len(design.trained)):
+        count = fit(fold, p, design, work, dual)
+        clear(work.offsets, len(work.offsets))
+        for of_blocks in (True, False):
+            wanted = design.trained[fold] if of_blocks else design.tested[fold]
+            start = len(wanted) if of_blocks and not design.unequal[fold] else 0
+            while start < len(wanted):
+                start, filled = _pick(wanted, start, work.picked)
+                if filled:
+                    weigh(count, p, of_blocks, design, work, dual)
+                if filled and of_blocks:
+                    _add_offsets(fold, filled, design, work)
+                elif filled:
+                    _add_hits(fold, filled, design, work)
+
+
+@inlined
+def _pick(wanted: Ints, start: int, picked: Ints) -> tuple[int, int]:
+    """Take up to ROWS more; return where to go on, and how many there are."""
+    filled = 0
+    picked[:] = 0
+    while start < len(wanted) and filled < ROWS:
+        if wanted[start]:
+            picked[filled] = start
+            filled += 1
+        start += 1
+    return start, filled
+
+
+@kernel
+def _add_hits(fold: int, filled: int, design: Design, work: Workspace) -> None:
+    """The weights sum to zero, so the largest class gets what the others leave."""
+    hat, scores, order, ends = work.hat, work.scores, design.order, design.ends
+    scales, handicaps = design.scales[fold], design.handicaps[fold]
+    labellings, classes = scales.shape
+    for labelling in range(labellings):
+        largest, blocks = design.largest[labelling], order[labelling]
+        r0 = r1 = r2 = r3 = full(0)
+        for code in range(classes):
+            if code == largest:
+                continue
+            s0 = s1 = s2 = s3 = full(0)
+            for place in range(ends[labelling, code], ends[labelling, code + 1]):
+                at = np.int64(blocks[np.uint64(place)]) * ROWS
+                s0, s1 = s0 + get(hat, at), s1 + get(hat, at + 1)
+                s2, s3 = s2 + get(hat, at + 2), s3 + get(hat, at + 3)
+            r0, r1 = r0 - put(scores, code * ROWS, s0), r1 - put(scores, code * ROWS + 1, s1)
+            r2, r3 = r2 - put(scores, code * ROWS + 2, s2), r3 - put(scores, code * ROWS + 3, s3)
+        for row, rest in enumerate((r0, r1, r2, r3)):
+            put(scores, largest * ROWS + row, rest)
+        b0 = b1 = b2 = b3 = full(-np.inf)
+        for code in range(classes):
+            scale, at = full(scales[labelling, code]), code * ROWS
+            bar = scale * get(work.offsets, labelling * classes + code)
+            bar = bar + get(work.tie, 0) * full(handicaps[labelling, code])
+            b0 = maximum(b0, put(scores, at, scale * get(scores, at) - bar))
+            b1 = maximum(b1, put(scores, at + 1, scale * get(scores, at + 1) - bar))
+            b2 = maximum(b2, put(scores, at + 2, scale * get(scores, at + 2) - bar))
+            b3 = maximum(b3, put(scores, at + 3, scale * get(scores, at + 3) - bar))
+        for row, best in enumerate((b0, b1, b2, b3)):
+            if row < filled:
+                truth = np.int64(design.classes[design.block_of[work.picked[row]], labelling])
+                hit = if_above(best, get(scores, truth * ROWS + row), full(0), full(1))
+                add(work.hits, labelling * classes + truth, hit)
+
+
+@kernel
+def _add_offsets(fold: int, filled: int, design: Design, work: Workspace) -> None:
+    """Add the picked blocks' share of each class's score at the balanced mean."""
+    hat, ends, pulls = work.hat, design.ends, design.pulls[fold]
+    labellings, classes = pulls.shape
+    for labelling in range(labellings):
+        largest, blocks = design.largest[labelling], design.order[labelling]
+        for row in range(filled):
+            pull = pulls[labelling, design.classes[work.picked[row], labelling]]
+            for code in range(classes if pull else 0):
+                if code == largest:
+                    continue
+                start, stop = np.int64(ends[labelling, code]), np.int64(ends[labelling, code + 1])
+                odd, even = full(0), full(0)
+                for place in range(start, stop - 1, 2):
+                    odd = odd + get(hat, np.int64(blocks[np.uint64(place)]) * ROWS + row)
+                    even = even + get(hat, np.int64(blocks[np.uint64(place + 1)]) * ROWS + row)
+                if (stop - start) % 2:
+                    odd = odd + get(hat, np.int64(blocks[stop - 1]) * ROWS + row)
+                share = (odd + even) * full(pull)
+                add(work.offsets, labelling * classes + code, share)
+                add(work.offsets, labelling * classes + largest, full(0) - share)
