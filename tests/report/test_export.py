@@ -21,7 +21,7 @@ def test_names_stay_text_and_simulated_output_says_so(tmp_path):
     (analysis,) = resolve({})["analyses"][:1]
     write_report(page, replace(analysis, folder=str(tmp_path)))
 
-    assert "<script>" not in (tmp_path / "report.html").read_text()
+    assert NAMES[0] not in (tmp_path / "report.html").read_text()
     cells = read_tidy(tmp_path / "tables/t.tsv")["label"]
     assert list(cells) == [NAMES[0], "'=1+1", *NAMES[2:]]
     assert r"a\|b\_c" in (tmp_path / "tables/t.md").read_text()

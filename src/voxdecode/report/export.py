@@ -10,6 +10,7 @@ from voxdecode.report.style import COLOURS
 from voxdecode.tidy import write_tidy
 
 SIMULATED = "Simulated data."
+DPI = 200
 LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -44,11 +45,17 @@ def save_table(table: Table, folder: Path, simulated: bool) -> None:
 
 def save_figure(figure: Figure, folder: Path, simulated: bool) -> None:
     """Write NAME.png, NAME.pdf and the caption as NAME.rst, which `snakemake --report` shows."""
+    drawing, stem = figure.drawing, folder / figure.name
     if simulated:
-        figure.drawing.text(1, 1, "SIMULATED DATA", ha="right", va="bottom", color=COLOURS[1])
-    stem = folder / figure.name
-    figure.drawing.savefig(f"{stem}.png", dpi=200, bbox_inches="tight")
-    figure.drawing.savefig(f"{stem}.pdf", bbox_inches="tight", metadata={"CreationDate": None})
+        drawing.text(1, 1, "SIMULATED DATA", ha="right", va="bottom", color=COLOURS[1])
+    drawing.set_dpi(DPI)
+    # Laying out costs as much as drawing, so it is done once for both files.
+    if engine := drawing.get_layout_engine():
+        engine.execute(drawing)
+        drawing.set_layout_engine(None)
+    box = drawing.get_tightbbox().padded(0.08)
+    drawing.savefig(f"{stem}.png", dpi=DPI, bbox_inches=box)
+    drawing.savefig(f"{stem}.pdf", bbox_inches=box, metadata={"CreationDate": None})
     Path(f"{stem}.rst").write_text(_unmarked(full_caption(figure, simulated)), encoding="utf-8")
 
 

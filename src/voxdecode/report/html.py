@@ -2,7 +2,7 @@
 
 import base64
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import yaml
 
 from voxdecode.config.settings import Analysis
 from voxdecode.report.export import full_caption, save_figure, save_table
+from voxdecode.report.fonts import find_fonts
 from voxdecode.report.page import Figure, Page, Table, Viewer
 from voxdecode.report.provenance import stage_times, versions
 from voxdecode.tidy import read_tidy
@@ -33,6 +34,12 @@ def write_report(page: Page, analysis: Analysis) -> None:
     items = [item for section in page.sections for item in section.items]
     if page.figure:
         items.append(page.figure)
+    if missing := find_fonts(item.drawing for item in items if isinstance(item, Figure)):
+        notice = (
+            f"No installed font has the characters {' '.join(missing[:20])}, so the figures show "
+            "boxes in their place. Install one, such as Noto Sans, and delete report.html."
+        )
+        page = replace(page, notices=[*page.notices, notice])
     for kind in ("tables", "figures"):
         (folder / kind).mkdir(exist_ok=True)
     for item in items:

@@ -4,6 +4,7 @@ from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.colors import hsv_to_rgb, to_hex
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
@@ -39,6 +40,12 @@ def panels(
 
 
 def series_style(index: int) -> dict[str, Any]:
-    """Colour and marker of the index-th line. Pairs stay distinct beyond the palette."""
-    rounds, colour = divmod(index, len(COLOURS))
-    return {"color": COLOURS[colour], "marker": MARKERS[(colour + rounds) % len(MARKERS)]}
+    """Colour and marker of the index-th line."""
+    return {"color": colour(index), "marker": MARKERS[index % len(MARKERS)]}
+
+
+def colour(index: int) -> str:
+    """No two indices share one: past the palette, hues step by the golden angle."""
+    if index < len(COLOURS):
+        return COLOURS[index]
+    return to_hex(hsv_to_rgb((index * 0.618034 % 1, 0.85, (0.5, 0.9, 0.7)[index % 3])))

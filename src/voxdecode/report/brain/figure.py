@@ -6,8 +6,8 @@ from textwrap import shorten
 import matplotlib.figure
 import numpy as np
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
-from matplotlib.ticker import PercentFormatter
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.ticker import FuncFormatter
 from scipy.ndimage import binary_dilation
 
 from voxdecode.arrays import Floats
@@ -76,11 +76,12 @@ def _draw(
                 axes.text(*at, word, color="white", ha="center", va="top", size=6.5)
             left += columns + BETWEEN
     axes.imshow(mosaic, interpolation="none")
+    ramp = scale.rgba(np.linspace(*scale.limits, 256))
     bar = figure.colorbar(
-        ScalarMappable(Normalize(*scale.limits), scale.colours),
+        ScalarMappable(Normalize(*scale.limits), ListedColormap(_over(ramp, np.array(0.8)))),
         figure.add_axes((0.3, 0.7 * margin, 0.4, 0.17 * margin)),
         orientation="horizontal",
-        format=PercentFormatter(1) if scale.percent else None,
+        format=FuncFormatter(lambda share, _: f"{100 * share:.4g}%") if scale.percent else None,
     )
     bar.set_label(scale.label)
     return figure
@@ -88,9 +89,13 @@ def _draw(
 
 def _painted(view: View, shown: BrainMap, scale: Scale) -> Floats:
     rgba = scale.rgba(np.where(view.columns >= 0, shown.values[view.columns], np.nan))
-    opacity = rgba[..., 3:]
-    pixels = opacity * rgba[..., :3] + (1 - opacity) * 0.85 * np.nan_to_num(view.grey)[..., None]
+    pixels = _over(rgba, view.grey)
     if shown.outlined is not None:
         inside = (view.columns >= 0) & shown.outlined[view.columns]
         pixels[binary_dilation(inside) & ~inside] = OUTLINE
     return pixels
+
+
+def _over(rgba: Floats, grey: Floats) -> Floats:
+    opacity = rgba[..., 3:]
+    return opacity * rgba[..., :3] + (1 - opacity) * 0.85 * np.nan_to_num(grey)[..., None]

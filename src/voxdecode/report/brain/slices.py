@@ -16,6 +16,7 @@ from voxdecode.report.brain.maps import View
 
 PIXELS = 190  # along the longest side: about a millimetre each in MNI space
 THIN = 4  # voxels; a slab with fewer is shown in its own plane only
+APART = 0.04  # of the height; nearer axial cuts would look the same
 SIDES = (("P", "A"), ("L", "R"), ("L", "R"))  # by the axis that is cut
 
 
@@ -80,8 +81,11 @@ def slices(space: Volume, own: Floats | None, strength: Floats, wide: bool) -> l
         by_height = np.argsort(indices[:, 2])
         mass = np.cumsum(strength[by_height] ** 2 + 1e-3 * (strength.max() ** 2 or 1))
         others = indices[by_height[np.searchsorted(mass, mass[-1] * np.array([0.2, 0.55, 0.9]))]]
-        cuts = {round(point[2]): point for point in others if round(point[2]) != round(peak[2])}
-        views += [anatomy.slice(space, 2, point) for point in cuts.values()]
+        heights = [peak[2]]
+        for point in others:
+            if np.abs(point[2] - np.array(heights)).min() > APART * anatomy.grid.shape[2]:
+                heights.append(point[2])
+                views.append(anatomy.slice(space, 2, point))
     return views
 
 
