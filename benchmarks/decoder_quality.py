@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.inputs import MULTILABEL, SHARED
 from voxdecode import MultilabelDecoder, permutation_test
-from voxdecode.across.decoders.scorers import activation_patterns
+from voxdecode.across.decoders.predictors import activation_patterns
 from voxdecode.across.decoders.structured import Structured
 from voxdecode.data.grids import Grid
 from voxdecode.inputs.masks import Mask
@@ -86,15 +86,15 @@ def _localised(effect: float, seed: int) -> Iterator[tuple[object, ...]]:
     mask = Mask("cube", Grid(shape, np.diag([3.0, 3, 3, 1])), np.ones(shape, bool))
     for model in ("logistic", "graph-net", "tv-l1"):
         if model == "logistic":
-            scorer = MultilabelDecoder(model).fit(maps[train], truth[train]).scorer_
+            predictor = MultilabelDecoder(model).fit(maps[train], truth[train]).predictor_
         else:
-            scorer = Structured(model, maps[train], mask, True).fit(
+            predictor = Structured(model, maps[train], mask, True).fit(
                 truth[train], np.arange(100) % 5
             )
-        images = scorer.weights[-1], activation_patterns(scorer, maps[train])[-1]
+        images = predictor.weights[-1], activation_patterns(predictor, maps[train])[-1]
         weights, pattern = (average_precision_score(cube.ravel(), abs(image)) for image in images)
         mass = abs(images[0]) @ cube.ravel() / abs(images[0]).sum()
-        auc = roc_auc_score(truth[test], scorer.scores(maps[test])[:, -1])
+        auc = roc_auc_score(truth[test], predictor.scores(maps[test])[:, -1])
         yield effect, model, mass, weights, pattern, auc
 
 

@@ -64,7 +64,7 @@ def _mask(data: MapSet) -> Mask:
 def _prediction(data: MapSet, n_new: int, fitted: MultilabelDecoder, pipeline: Pipeline) -> Row:
     folder, saved = as_images(data), new_folder()
     labels = fitted.classes_.astype(str)
-    Decoder(fitted.model, labels, fitted.scorer_, _mask(data), True).save(saved / "ours.npz")
+    Decoder(fitted.model, labels, fitted.predictor_, _mask(data), True).save(saved / "ours.npz")
     joblib.dump(pipeline, saved / "theirs.joblib")
     paths = sorted(folder.glob("map*.nii.gz"))[:n_new]
     ours = python("-c", VOXDECODE, "predict", saved / "ours.npz", *paths, folder=folder)

@@ -5,13 +5,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from voxdecode.across.folds import make_folds
-from voxdecode.inputs.maps.design import Design
+from voxdecode.data.groups import codes
+from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.runtime.job import start_job
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-design = Design.load(snakemake.input.design)
-folds = make_folds(design, snakemake.wildcards.split, **snakemake.params.settings)
-np.save(snakemake.output[0], folds)
+design = LabelledSamples.load(snakemake.input.design)
+given, split = snakemake.params.settings, snakemake.wildcards.split
+strata = codes(design.contrasts) if given["stratify"] and split == "image" else None
+np.save(snakemake.output[0], make_folds(design, split, given["seed"], strata))

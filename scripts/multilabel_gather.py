@@ -7,7 +7,7 @@ import pandas as pd
 
 from voxdecode.inference.multilabel.results import ModelResult, SplitResult
 from voxdecode.inference.multilabel.tables import samples, tidy_tables
-from voxdecode.inputs.maps.design import Design
+from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy
 
@@ -16,13 +16,11 @@ if TYPE_CHECKING:
 
 start_job(snakemake.log[0])
 files, settings = snakemake.input, snakemake.params.settings
-design, tables = Design.load(files.design), []
+design, tables = LabelledSamples.load(files.design), []
 for split in settings["splits"]:
     folds, permutations = np.load(files[f"folds_{split}"]), np.load(files[f"permutations_{split}"])
     models = {
-        model: ModelResult.load(
-            folds, files[f"fits_{split}_{model}"], files[f"null_{split}_{model}"]
-        )
+        model: ModelResult.load(files[f"fits_{split}_{model}"], files[f"null_{split}_{model}"])
         for model in settings["models"]
     }
     tables.append(

@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from voxdecode.across.decoders.predictors import LinearPredictor
 from voxdecode.across.decoders.saved import Decoder
-from voxdecode.across.decoders.scorers import LinearScorer
 from voxdecode.inference.multilabel.structured import structured_tables
-from voxdecode.inputs.maps.design import Design
+from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.masks import reference_mask
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy
@@ -17,15 +17,15 @@ if TYPE_CHECKING:
 
 start_job(snakemake.log[0])
 files, given, output = snakemake.input, snakemake.params.settings, snakemake.output
-design, fits = Design.load(files.design), [dict(np.load(path)) for path in files.fits]
+design, fits = LabelledSamples.load(files.design), [dict(np.load(path)) for path in files.fits]
 weights, intercept = (
     np.concatenate([fit[key] for fit in fits]) for key in ("weights", "intercept")
 )
-scorer, mask = (
-    LinearScorer(weights, intercept, given["scaling"] == "unit"),
+predictor, mask = (
+    LinearPredictor(weights, intercept, given["scaling"] == "unit"),
     reference_mask(files.mask),
 )
-Decoder("structured", design.labels, scorer, mask, given["simulated"]).save(output.decoder)
+Decoder("structured", design.labels, predictor, mask, given["simulated"]).save(output.decoder)
 
 folds = dict(zip(given["splits"], map(np.load, files.folds), strict=True))
 scores = np.stack([fit["scores"] for fit in fits], axis=2)

@@ -6,7 +6,7 @@ import numpy as np
 
 from voxdecode.across.decoders.final import tuning_folds
 from voxdecode.across.decoders.structured import Structured
-from voxdecode.inputs.maps.design import Design
+from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.masks import reference_mask
 from voxdecode.locations import file_name
 from voxdecode.runtime.job import start_job
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 start_job(snakemake.log[0])
 files, given = snakemake.input, snakemake.params.settings
-design, maps = Design.load(files.design), np.load(files.features, mmap_mode="r")
+design, maps = LabelledSamples.load(files.design), np.load(files.features, mmap_mode="r")
 truth = design.truth[:, list(map(file_name, design.labels)).index(snakemake.wildcards.label)]
 model = Structured(
     given["structured"], maps, reference_mask(files.mask), given["scaling"] == "unit"

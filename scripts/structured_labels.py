@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from voxdecode.inputs.maps.design import Design
+from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.locations import file_name
 from voxdecode.runtime.job import start_job
 
@@ -11,5 +11,5 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-labels = Design.load(snakemake.input[0]).labels
+labels = LabelledSamples.load(snakemake.input[0]).labels
 Path(snakemake.output[0]).write_text("".join(f"{file_name(label)}\n" for label in labels))

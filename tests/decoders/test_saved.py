@@ -8,8 +8,8 @@ from sklearn.linear_model import Ridge
 from support.label_sets import labelled_maps
 
 from voxdecode import MultilabelDecoder, load_decoder
-from voxdecode.across.decoders import scorers
-from voxdecode.across.decoders.final import fit_scorer, tuning_folds
+from voxdecode.across.decoders import predictors
+from voxdecode.across.decoders.final import fit_predictor, tuning_folds
 from voxdecode.across.multilabel.nested import Training, fit_outer_fold
 from voxdecode.errors import InputError
 
@@ -52,13 +52,15 @@ def test_pickles_other_files_and_cut_files_are_refused(tmp_path):
 @pytest.mark.parametrize("scaling", ["unit", "none"])
 @pytest.mark.parametrize("model", ["joint", "hybrid", "ridge", "logistic", "svm"])
 def test_a_final_decoder_scores_as_the_cross_validated_model_does(model, scaling, monkeypatch):
-    monkeypatch.setattr(scorers, "BLOCK_VALUES", 400)
+    monkeypatch.setattr(predictors, "BLOCK_VALUES", 400)
     maps, truth, _, subjects = labelled_maps(n=60)
     gram, folds = maps.astype(float) @ maps.T, tuning_folds(subjects[:50].astype(str), 0)
-    scorer = fit_scorer(model, maps[:50], gram[:50, :50], truth[:50], folds, Training(scaling))
+    predictor = fit_predictor(
+        model, maps[:50], gram[:50, :50], truth[:50], folds, Training(scaling)
+    )
     inner = np.pad(folds, (0, 10), constant_values=-1)
     fit = fit_outer_fold(model, gram, truth[None], inner, Training(scaling), [])
-    assert scorer.scores(maps[50:]) == pytest.approx(fit.scores[0], abs=1e-5)
+    assert predictor.scores(maps[50:]) == pytest.approx(fit.scores[0], abs=1e-5)
 
 
 def test_tuning_folds_keep_subjects_whole_unless_there_is_only_one():
@@ -71,7 +73,7 @@ def test_joints_weights_are_those_of_its_central_ridge():
     maps, truth, *_ = labelled_maps(n=40)
     decoder = MultilabelDecoder().fit(maps, truth)
     unit = maps / np.linalg.norm(maps.astype(float), axis=1, keepdims=True)
-    oracle = Ridge(decoder.scorer_.space.ridges[1]).fit(unit, truth)
+    oracle = Ridge(decoder.predictor_.whitener.ridges[1]).fit(unit, truth)
     assert decoder.coef_ == pytest.approx(oracle.coef_, abs=1e-6)
 
 
@@ -79,6 +81,8 @@ def test_a_voxel_that_only_cancels_noise_has_a_weight_but_no_pattern():
     rng = np.random.default_rng(0)
     truth, noise = rng.random((2000, 1)) < 0.5, rng.standard_normal((2000, 1))
     maps = np.hstack([truth + noise, noise])
-    scorer = scorers.LinearScorer(Ridge(1).fit(maps, truth).coef_.reshape(1, 2), np.zeros(1), False)
-    assert scorer.weights[0] == pytest.approx([1, -1], abs=0.01)
-    assert scorers.activation_patterns(scorer, maps)[0] == pytest.approx([0.5, 0], abs=0.06)
+    predictor = predictors.LinearPredictor(
+        Ridge(1).fit(maps, truth).coef_.reshape(1, 2), np.zeros(1), False
+    )
+    assert predictor.weights[0] == pytest.approx([1, -1], abs=0.01)
+    assert predictors.activation_patterns(predictor, maps)[0] == pytest.approx([0.5, 0], abs=0.06)

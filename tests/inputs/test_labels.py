@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from support.maps import LABELS, Lab
 
+from voxdecode.across.shuffles import permutations
 from voxdecode.inputs.maps.labels import make_design, read_labels
 from voxdecode.inputs.maps.samples import read_chosen_samples
 
@@ -50,8 +51,8 @@ def test_a_contrast_that_studies_share_stays_one_group(lab):
     del lab.samples[-1]
     design = design_of(lab)
     assert set(design.contrasts) == set(LABELS)
-    held_by = dict(zip(design.contrasts, design.contrast_studies, strict=True))
-    assert held_by["go"] == held_by["stop"] == held_by["listen"] != held_by["rest"]
+    givers = design.contrasts[permutations(design, "contrast", 0, range(30))]
+    assert set(givers[:, design.contrasts == "go"].ravel()) == {"go", "stop", "listen"}
 
 
 def test_a_name_that_studies_label_differently_is_two_contrasts(lab):

@@ -2,29 +2,94 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.designs import design_of, designs, random_design
 
-from voxdecode.across.folds import SPLITS, make_folds
+from voxdecode.across.folds import (
+    SPLITS,
+    UNUSED,
+    groups_of,
+    inner_sides,
+    make_folds,
+    outer_sides,
+    shares_people,
+)
 from voxdecode.across.shuffles import permutations, scrambles
+from voxdecode.data.groups import Groups, codes
 
 splits, seeds = st.sampled_from(SPLITS), st.integers(0, 100)
 
 
-def group_names(design, split):
-    by_split = {"subject": design.subjects, "contrast": design.contrasts, "study": design.studies}
-    return by_split.get(split, design.ids)
+def crossed(contrasts, people, **columns):
+    """Everyone has a map of every contrast."""
+    subject, contrast = np.divmod(np.arange(people * contrasts), contrasts)
+    return Groups.of(len(subject), subject=subject, contrast=contrast, **columns)
+
+
+def all_sides(folds):
+    return [pair for inner in folds for pair in (outer_sides(inner), *inner_sides(inner))]
 
 
 @given(designs, splits, seeds)
 def test_no_group_is_on_both_sides_of_a_fold(design, split, seed):
-    folds, groups = make_folds(design, split, seed), group_names(design, split)
-    assert len(folds) == min(5, len(set(groups)))
+    folds, groups = make_folds(design, split, seed), groups_of(design, split)
     assert ((folds == -1).sum(axis=0) == 1).all()
-    for inner in folds:
-        assert pd.Series(inner).groupby(groups).nunique().max() == 1
-        assert set(inner) == set(range(-1, min(5, len(set(groups[inner >= 0])))))
+    for train, held in all_sides(folds):
+        assert len(train) and len(held) and not {*groups[train]} & {*groups[held]}
+
+
+@pytest.mark.parametrize("split", ["contrast", "study", "site"])
+def test_people_who_recur_are_held_out_too_in_outer_and_inner_folds(split):
+    study = np.arange(12 * 20) % 20 // 2
+    samples = crossed(20, 12, study=study, site=study // 2)
+    folds, groups = make_folds(samples, split, 0), groups_of(samples, split)
+    assert ((folds == -1).sum(axis=0) == 1).all() and len(all_sides(folds)) == 15 * 7
+    for train, held in all_sides(folds):
+        assert not {*samples.subjects[train]} & {*samples.subjects[held]}
+        assert not {*groups[train]} & {*groups[held]}
+
+
+def test_one_person_who_recurs_costs_only_their_own_maps():
+    subject = np.append(np.arange(99), 0)
+    samples = Groups.of(100, subject=subject, study=np.arange(100) // 20)
+    folds = make_folds(samples, "study", 0)
+    assert len(folds) == 5 and (folds == UNUSED).sum() == 2 and not shares_people(samples, folds)
+
+
+def test_a_lone_person_still_gets_folds():
+    samples = crossed(12, 1)
+    assert shares_people(samples, make_folds(samples, "contrast", 0))
+
+
+@pytest.mark.parametrize("split", SPLITS)
+def test_no_shuffle_leaves_its_site(split):
+    study = np.arange(48) // 4
+    samples = Groups.of(48, study=study, contrast=study, site=study % 2)
+    givers = permutations(samples, split, 0, range(20))
+    assert (samples.sites[givers] == samples.sites).all() and (givers != np.arange(48)).any()
+
+
+def test_a_site_of_its_own_does_not_pin_a_study():
+    samples = Groups.of(6, study=range(6), site=range(6))
+    assert len(np.unique(permutations(samples, "study", 0, range(50)), axis=0)) > 40
+
+
+@pytest.mark.parametrize("studies", [1, 12])
+def test_cohorts_are_exchanged_whole_even_if_one_person_is_in_both(studies):
+    rows = [(c, f"{c // 6}-{s}" if s else "both") for c in range(12) for s in range(5)]
+    contrast, subject = zip(*rows, strict=True)
+    cohort = np.array(contrast) // 6
+    samples = Groups.of(60, contrast=contrast, subject=subject, study=np.mod(contrast, studies))
+    taken = cohort[permutations(samples, "contrast", 0, range(50))]
+    assert {tuple(row) for row in taken} == {tuple(cohort), tuple(1 - cohort)}
+
+
+def test_a_person_in_two_studies_takes_both_from_one_person():
+    samples = crossed(2, 6, study=np.arange(12) % 2)
+    givers = samples.subjects[permutations(samples, "subject", 0, range(20))]
+    assert (givers[:, ::2] == givers[:, 1::2]).all() and (givers != samples.subjects).any()
 
 
 @given(designs, splits)
@@ -35,7 +100,7 @@ def test_folds_ignore_the_labels(design, split):
 
 def test_stratified_folds_spread_each_contrast_evenly():
     design = random_design(0, studies=9)
-    outer = (make_folds(design, "image", 0, stratify=True) == -1).argmax(axis=0)
+    outer = (make_folds(design, "image", 0, codes(design.contrasts)) == -1).argmax(axis=0)
     counts = pd.crosstab(design.contrasts, outer)
     assert (counts.max(axis=1) - counts.min(axis=1)).max() == 1
 

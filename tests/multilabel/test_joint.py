@@ -10,7 +10,7 @@ from voxdecode.across.kernels import nested_fold
 from voxdecode.across.multilabel.evidence import gather, set_codes
 from voxdecode.across.multilabel.models import TRAINERS
 from voxdecode.across.multilabel.nested import Training, fit_outer_fold
-from voxdecode.across.multilabel.whitening import ENERGY_RIDGE, Space
+from voxdecode.across.multilabel.whitening import ENERGY_RIDGE, Whitener
 from voxdecode.solvers.one_vs_all.pooling import pool_answers, pool_choices
 
 MAPS, TRUTH, _, SUBJECTS = labelled_maps()
@@ -31,13 +31,13 @@ def cross_validate(model, maps, truth, groups, split="subject"):
 def test_whitening_from_the_gram_matrix_equals_whitening_the_maps(features):
     maps, truth, *_ = labelled_maps(n=60, features=features)
     maps = maps.astype(float)
-    space = Space(maps[:50] @ maps[:50].T)
-    sight = space.see(maps[50:] @ maps[:50].T, (maps[50:] ** 2).sum(axis=1))
-    evidence = gather(space, sight, truth[:50], set_codes(truth[:50]))
+    whitener = Whitener(maps[:50] @ maps[:50].T)
+    sight = whitener.see(maps[50:] @ maps[:50].T, (maps[50:] ** 2).sum(axis=1))
+    evidence = gather(whitener, sight, truth[:50], set_codes(truth[:50]))
     unit = maps / np.linalg.norm(maps, axis=1, keepdims=True)
     train, new = np.split(unit - unit[:50].mean(axis=0), [50])
     targets = truth[:50] - truth[:50].mean(axis=0)
-    for ridge, sizes, found in zip(space.ridges, sight.sizes, evidence.by_ridge, strict=True):
+    for ridge, sizes, found in zip(whitener.ridges, sight.sizes, evidence.by_ridge, strict=True):
         precision = np.linalg.inv(train.T @ train + ridge * np.eye(features))
         assert sizes == pytest.approx((new @ precision * new).sum(axis=1))
         assert found == pytest.approx(Ridge(ridge).fit(train, targets).predict(new))

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
-from voxdecode.inputs.maps.design import Design
+from voxdecode.data.groups import Groups
+from voxdecode.inputs.maps.labelled import LabelledSamples
 
 
 def design_of(samples, truth):
-    columns = (samples[name].to_numpy(str) for name in ("id", "contrast", "subject", "study"))
-    return Design(*columns, truth.columns.to_numpy(str), truth.to_numpy(bool))
+    groups = Groups.of(len(samples), **samples)
+    labels = truth.columns.to_numpy(str)
+    return LabelledSamples(**vars(groups), labels=labels, truth=truth.to_numpy(bool))
 
 
 def random_design(seed, studies=4, labels=3):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from voxdecode.across.folds import inner_sides, outer_sides
 from voxdecode.arrays import Floats, Ints
 from voxdecode.solvers.one_vs_all.basis import (
     Basis,
@@ -195,18 +196,14 @@ class NestedFold:
 
 
 def nested_fold(gram: Floats | Rows, inner: Ints, training: Training) -> NestedFold:
-    """Lay out an outer fold. ``inner`` is each sample's inner fold, or -1 for a test sample."""
+    """Lay out an outer fold. ``inner`` is its row of `make_folds`."""
     unit = training.scaling == "unit"
     make = _fold_maker(gram, unit)
 
-    def fold(held_out: int) -> Fold:
-        train = np.flatnonzero((inner >= 0) & (inner != held_out))
-        return make(train, np.flatnonzero(inner == held_out), unit)
-
-    outer, numbers = fold(-1), np.unique(inner[inner >= 0])
+    outer = make(*outer_sides(inner), unit)
     return NestedFold(
         outer,
-        inner=tuple(map(fold, numbers)) if len(numbers) > 1 else (),
+        inner=tuple(make(train, held, unit) for train, held in inner_sides(inner)),
         grid=PAPER_GRID / outer.spread if unit else PAPER_GRID,
         tune_on=training.tune_on,
     )

@@ -1,55 +1,80 @@
 """The permutations of each split's null.
 
 A shuffle may only exchange what its null hypothesis makes exchangeable. Freer ones break up the
-subjects or studies, whose effects the real labels keep, and so reject when nothing is there.
+people, cohorts, studies or sites, whose effects the real labels keep, and so reject when nothing
+is there. Each function returns (permutation, sample): the sample whose target each sample takes.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from voxdecode.across.folds import codes
+from voxdecode.across.kinship import cohorts, families, site_mixes
 from voxdecode.arrays import Ints
-from voxdecode.inputs.maps.design import Design
+from voxdecode.data.groups import Groups, codes, contents
 from voxdecode.seeds import generator
 
+Streams = Sequence[np.random.Generator]
 
-def permutations(design: Design, split: str, seed: int, numbers: Iterable[int]) -> Ints:
-    """Return (permutation, sample): the sample whose labels each sample takes."""
-    rngs = [generator(seed, "permutation", split, number) for number in numbers]
-    studies = codes(design.studies)
+
+def permutations(samples: Groups, split: str, seed: int, numbers: Iterable[int]) -> Ints:
+    return shuffle(samples, split, [generator(seed, "permutation", split, n) for n in numbers])
+
+
+def shuffle(samples: Groups, split: str, rngs: Streams) -> Ints:
+    """Draw one of the split's permutations from each stream."""
     if split == "image":
-        everything = np.zeros_like(studies)
-        return _exchange(everything, everything, rngs)
-    if split == "subject":
-        subjects = codes(codes(design.subjects) * len(studies) + studies)
-        return _exchange(subjects, studies, rngs)
-    return _exchange_contrasts(design, codes(design.contrast_studies), rngs)
+        return exchange(codes(samples.sites), [], rngs)
+    if split in ("subject", "site"):
+        return exchange(codes(samples.studies, samples.sites), [codes(samples.subjects)], rngs)
+    contrasts, people = codes(samples.contrasts), cohorts(samples)
+    studies = _studies_holding(contrasts, codes(samples.studies))
+    siblings, family = codes(studies, people), families(studies, people)
+    kinds = site_mixes(codes(samples.sites), siblings)
+    return exchange_whole(contrasts, kinds, [siblings, family], rngs)
 
 
-def scrambles(design: Design, seed: int, count: int) -> Ints:
-    """Like `permutations`, but deal the label sets freely among all contrasts."""
+def scrambles(samples: Groups, seed: int, count: int) -> Ints:
+    """Deal the targets freely among all contrasts."""
     rngs = [generator(seed, "scramble", number) for number in range(count)]
-    return _exchange_contrasts(design, np.zeros(len(design.ids), int), rngs)
+    return exchange_whole(codes(samples.contrasts), np.zeros(len(samples), int), [], rngs)
 
 
-def _exchange(blocks: Ints, pools: Ints, rngs: list[np.random.Generator]) -> Ints:
-    """Shuffle units within their block, and whole blocks of one size within their pool."""
-    sizes = np.bincount(blocks)
-    takers = np.lexsort((blocks, sizes[blocks], pools))
-    givers = np.empty((len(rngs), len(blocks)), np.int32)
+def exchange(kinds: Ints, levels: Sequence[Ints], rngs: Streams) -> Ints:
+    """Shuffle units of one kind within nested blocks, which `levels` number from the innermost.
+
+    Whole blocks change places too, with those of equal contents in the same larger block.
+    """
+    shapes = [kinds]
+    for blocks in levels:
+        shapes.append(contents(blocks, shapes[-1]))
+
+    def arranged(places: Sequence[np.ndarray]) -> Ints:
+        return np.lexsort([key for pair in zip(places, shapes, strict=True) for key in pair])
+
+    takers = arranged([np.arange(len(kinds)), *levels])
+    givers = np.empty((len(rngs), len(kinds)), np.int32)
     for row, rng in zip(givers, rngs, strict=True):
-        block_order = rng.permutation(len(sizes))[blocks]
-        row[takers] = np.lexsort((rng.random(len(blocks)), block_order, sizes[blocks], pools))
+        orders = [rng.permutation(blocks.max() + 1)[blocks] for blocks in levels]
+        row[takers] = arranged([rng.random(len(kinds)), *orders])
     return givers
 
 
-def _exchange_contrasts(design: Design, blocks: Ints, rngs: list[np.random.Generator]) -> Ints:
-    """Exchange whole contrasts. A contrast's maps take the giver's in turn, repeating at need."""
-    _, first, contrasts, sizes = np.unique(
-        design.contrasts, return_index=True, return_inverse=True, return_counts=True
+def exchange_whole(owners: Ints, kinds: Ints, levels: Sequence[Ints], rngs: Streams) -> Ints:
+    """Like `exchange`, but the units are the samples' owners, such as contrasts or people.
+
+    An owner's samples take the giver's in turn, repeating at need.
+    """
+    _, first, owners, sizes = np.unique(
+        owners, return_index=True, return_inverse=True, return_counts=True
     )
-    givers = _exchange(blocks[first], np.zeros_like(first), rngs)[:, contrasts]
-    by_contrast, starts = np.argsort(contrasts, kind="stable"), np.cumsum(sizes) - sizes
-    turn = np.argsort(by_contrast) - starts[contrasts]
-    return by_contrast[starts[givers] + turn % sizes[givers]].astype(np.int32)
+    givers = exchange(kinds[first], [blocks[first] for blocks in levels], rngs)[:, owners]
+    by_owner, starts = np.argsort(owners, kind="stable"), np.cumsum(sizes) - sizes
+    turn = np.argsort(by_owner) - starts[owners]
+    return by_owner[starts[givers] + turn % sizes[givers]].astype(np.int32)
+
+
+def _studies_holding(contrasts: Ints, studies: Ints) -> Ints:
+    """Only contrasts that the same studies hold share their study effects."""
+    _, first, pairs = np.unique(codes(contrasts, studies), return_index=True, return_inverse=True)
+    return contents(contrasts[first], studies[first])[pairs]

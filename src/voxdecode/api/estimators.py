@@ -17,8 +17,8 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from voxdecode.across.decoders.final import fit_scorer, tuning_folds
-from voxdecode.across.decoders.scorers import JointScorer, products
+from voxdecode.across.decoders.final import fit_predictor, tuning_folds
+from voxdecode.across.decoders.predictors import JointPredictor, products
 from voxdecode.across.multilabel.metrics import METRICS
 from voxdecode.across.multilabel.models import TRAINERS
 from voxdecode.across.multilabel.nested import Training
@@ -67,7 +67,9 @@ class MultilabelDecoder(ClassifierMixin, BaseEstimator):
         subjects = np.asarray(range(len(maps)) if groups is None else groups).astype(str)
         check_consistent_length(maps, subjects)
         folds = tuning_folds(subjects, self.seed)
-        self.scorer_ = fit_scorer(self.model, maps, products(maps, maps), truth, folds, training)
+        self.predictor_ = fit_predictor(
+            self.model, maps, products(maps, maps), truth, folds, training
+        )
         return self
 
     def training(self) -> Training:
@@ -91,19 +93,19 @@ class MultilabelDecoder(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Return each label's probability. Those of exclusive classes sum to 1."""
         scores = self._scores(X)
-        assert isinstance(self.scorer_, JointScorer)
-        return self.scorer_.probabilities(scores) if self.multilabel_ else softmax(scores)
+        assert isinstance(self.predictor_, JointPredictor)
+        return self.predictor_.probabilities(scores) if self.multilabel_ else softmax(scores)
 
     @property
     def coef_(self) -> Floats:
         """The (label, feature) weights. For ``joint``, those of its linear part."""
-        return self.scorer_.weights
+        return self.predictor_.weights
 
     def _scores(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        scores = self.scorer_.scores(validate_data(self, X, dtype=FLOATS, reset=False))
-        if isinstance(self.scorer_, JointScorer) and not self.multilabel_:
-            return log_expit(scores + self.scorer_.threshold)
+        scores = self.predictor_.scores(validate_data(self, X, dtype=FLOATS, reset=False))
+        if isinstance(self.predictor_, JointPredictor) and not self.multilabel_:
+            return log_expit(scores + self.predictor_.threshold)
         return scores
 
     def __sklearn_tags__(self) -> Tags:

@@ -10,13 +10,16 @@ from sklearn.utils.validation import check_array, check_consistent_length
 
 from voxdecode.across.folds import make_folds
 from voxdecode.across.multilabel.crossval import CrossValidation
+from voxdecode.across.multilabel.evidence import set_codes
 from voxdecode.across.multilabel.scoring import SCORES
 from voxdecode.api.estimators import MultilabelDecoder, PatternClassifier, require_choice
 from voxdecode.api.sweep import all_conditions
 from voxdecode.arrays import Floats
+from voxdecode.data.groups import Groups, straddles
 from voxdecode.errors import InputError
 from voxdecode.inference.permutation import p_values
-from voxdecode.inputs.maps.design import Design
+from voxdecode.inputs.maps.labelled import LabelledSamples
+from voxdecode.inputs.maps.samples import NAMES
 from voxdecode.runtime.batches import batch_names, batch_range
 from voxdecode.within.scoring import accuracies, null_accuracies
 from voxdecode.within.variants import Variant
@@ -93,15 +96,11 @@ def _validation(
     if truth.ndim != 2 or not np.isin(truth, (0, 1)).all():
         raise InputError("y must be a table of 0 and 1, with a column for each label.")
     check_consistent_length(maps, truth, table if len(table.columns) else None)
-    ids = np.arange(len(maps)).astype(str)
-    absent = {"contrast": ids, "subject": ids, "study": np.full(len(ids), "")}
-    contrasts, subjects, studies = (np.asarray(table.get(*item), str) for item in absent.items())
-    if "contrast" in NEEDS[split] and (pd.DataFrame(truth).groupby(contrasts).nunique() > 1).any(
-        axis=None
-    ):
+    groups = Groups.of(len(maps), **{name: table[name] for name in NAMES if name in table})
+    if "contrast" in NEEDS[split] and straddles(groups.contrasts, set_codes(truth > 0)):
         raise InputError(f"The split '{split}' needs the same labels on all of a contrast's maps.")
     labels = np.arange(truth.shape[1]).astype(str)
-    design = Design(ids, contrasts, subjects, studies, labels, truth > 0)
+    design = LabelledSamples(**vars(groups), labels=labels, truth=truth > 0)
     folds, training = make_folds(design, split, seed), decoder.training()
     return CrossValidation(decoder.model, maps @ maps.T, design, split, folds, training, seed)
 

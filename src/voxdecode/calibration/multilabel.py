@@ -4,15 +4,16 @@ from functools import partial
 
 import numpy as np
 
-from voxdecode.across.folds import codes, make_folds
+from voxdecode.across.folds import make_folds
 from voxdecode.across.multilabel.crossval import CrossValidation
 from voxdecode.across.multilabel.metrics import METRICS
 from voxdecode.across.multilabel.nested import Training
 from voxdecode.across.multilabel.scoring import SCORES
 from voxdecode.arrays import Floats
 from voxdecode.calibration.case import ALPHA, Case
+from voxdecode.data.groups import codes
 from voxdecode.inference.permutation import corrected_p_values, p_values
-from voxdecode.inputs.maps.design import Design
+from voxdecode.inputs.maps.labelled import LabelledSamples
 
 CONTRASTS_PER_STUDY = (1, 1, 1, 1, 2, 2, 2, 3, 3, 4)
 LABELS, FEATURES, PERMUTATIONS = 4, 30, 19
@@ -21,7 +22,7 @@ DECODERS = (Training("unit"), Training("none"))
 FAMILIES = {"verdict": slice(len(METRICS), len(SCORES)), "any label": slice(len(SCORES), None)}
 
 
-def simulate(rng: np.random.Generator, **effects: float) -> tuple[Design, Floats]:
+def simulate(rng: np.random.Generator, **effects: float) -> tuple[LabelledSamples, Floats]:
     """Return a design whose labels cluster by study, and maps with effects of the given sizes."""
     rows, truth = [], []
     for study, contrasts in enumerate(CONTRASTS_PER_STUDY):
@@ -31,7 +32,9 @@ def simulate(rng: np.random.Generator, **effects: float) -> tuple[Design, Floats
             truth += [rng.random(LABELS) < tendency] * subjects
     studies, contrasts, subjects = np.array(rows).T
     ids, labels = np.arange(len(rows)).astype(str), np.arange(LABELS).astype(str)
-    design = Design(ids, contrasts, subjects, studies, labels, np.array(truth))
+    design = LabelledSamples(
+        ids, contrasts, subjects, studies, np.full(len(ids), ""), labels, np.array(truth)
+    )
 
     maps = rng.standard_normal((len(rows), FEATURES))
     for effect, groups in {"subject": subjects, "contrast": contrasts, "study": studies}.items():
@@ -41,9 +44,9 @@ def simulate(rng: np.random.Generator, **effects: float) -> tuple[Design, Floats
 
 
 def _ridge(
-    design: Design, maps: Floats, split: str, training: Training, seed: int
+    design: LabelledSamples, maps: Floats, split: str, training: Training, seed: int
 ) -> tuple[Floats, Floats]:
-    folds = make_folds(design, split, seed, stratify=True)
+    folds = make_folds(design, split, seed, codes(design.contrasts) if split == "image" else None)
     validation = CrossValidation("ridge", maps @ maps.T, design, split, folds, training, seed)
     return validation.test(PERMUTATIONS)
 

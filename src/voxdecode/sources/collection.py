@@ -10,7 +10,7 @@ from voxdecode.config.settings import (
 )
 from voxdecode.errors import refuse, suggestion
 from voxdecode.inputs.maps.labels import make_design, read_labels
-from voxdecode.inputs.maps.samples import GROUPS, chosen_rows, read_samples, sample_problems
+from voxdecode.inputs.maps.samples import GROUPS, NAMES, chosen_rows, read_samples, sample_problems
 from voxdecode.inputs.names import name_key
 from voxdecode.inputs.problems import first_few
 from voxdecode.inputs.survey.maps import supported_splits
@@ -113,7 +113,7 @@ def _labelled_samples(used: pd.DataFrame, overview: Path) -> TextTable:
 
 def _download(archive: Archive, samples: TextTable, images: dict[str, Image], folder: Path) -> None:
     remotes = [remote_file(images[name]) for name in samples["id"]]
-    table = pd.DataFrame({c: samples[c] for c in ("id", *GROUPS) if c in samples})
+    table = pd.DataFrame({c: samples[c] for c in ("id", *NAMES) if c in samples})
     table["path"] = [f"maps/{remote.path}" for remote in remotes]
     (folder / "maps").mkdir(parents=True, exist_ok=True)
     for path, content in zip(table["path"], archive.read_all(remotes), strict=True):

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from voxdecode.across.decoders.predictors import JointPredictor
 from voxdecode.across.decoders.saved import Decoder
-from voxdecode.across.decoders.scorers import JointScorer
 from voxdecode.arrays import Floats
 from voxdecode.data.grids import Grid
 from voxdecode.errors import InputError, refuse
@@ -44,8 +44,8 @@ def _ranking(decoder: Decoder, name: str, scores: Floats) -> pd.DataFrame:
         "score": scores[order],
         "predicted": (scores[order] > 0).astype(int),
     }
-    if isinstance(decoder.scorer, JointScorer):
-        columns["probability"] = decoder.scorer.probabilities(scores[order])
+    if isinstance(decoder.predictor, JointPredictor):
+        columns["probability"] = decoder.predictor.probabilities(scores[order])
     return pd.DataFrame(columns)
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from voxdecode.across.decoders.names import KINDS, image_path
+from voxdecode.across.decoders.predictors import activation_patterns
 from voxdecode.across.decoders.saved import Decoder
-from voxdecode.across.decoders.scorers import activation_patterns
 from voxdecode.arrays import Floats
 from voxdecode.inputs.images import write_volume
 
@@ -16,7 +16,7 @@ def write_images(decoder: Decoder, maps: Floats, folder: Path) -> None:
     assert decoder.mask
     folder.mkdir(parents=True, exist_ok=True)
     volume = np.zeros(decoder.mask.grid.shape, np.float32)
-    both = activation_patterns(decoder.scorer, maps), decoder.scorer.weights
+    both = activation_patterns(decoder.predictor, maps), decoder.predictor.weights
     for kind, rows in zip(KINDS, both, strict=True):
         for label, row in zip(decoder.labels, rows, strict=True):
             volume[decoder.mask.inside] = row

@@ -9,7 +9,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from voxdecode.across.decoders.scorers import JointScorer, LinearScorer, Scorer
+from voxdecode.across.decoders.predictors import JointPredictor, LinearPredictor, Predictor
 from voxdecode.arrays import Floats, Strings
 from voxdecode.data.grids import Grid
 from voxdecode.errors import InputError
@@ -25,21 +25,25 @@ DAMAGE = (BadZipFile, EOFError, KeyError, OSError, TokenError, TypeError, ValueE
 class Decoder:
     model: str
     labels: Strings
-    scorer: Scorer
+    predictor: Predictor
     mask: Mask | None  # None if it was trained on a table of features
     simulated: bool
 
     @property
     def n_features(self) -> int:
-        scorer = self.scorer
-        return (scorer.maps if isinstance(scorer, JointScorer) else scorer.weights).shape[1]
+        predictor = self.predictor
+        return (
+            predictor.maps if isinstance(predictor, JointPredictor) else predictor.weights
+        ).shape[1]
 
     def scores(self, maps: Floats) -> Floats:
         """Return (map, label) scores for (map, feature) values."""
-        return self.scorer.scores(maps)
+        return self.predictor.scores(maps)
 
     def save(self, path: str | Path) -> None:
-        arrays = {field.name: getattr(self.scorer, field.name) for field in fields(self.scorer)}
+        arrays = {
+            field.name: getattr(self.predictor, field.name) for field in fields(self.predictor)
+        }
         if self.mask:
             arrays |= {"mask": self.mask.inside, "affine": self.mask.grid.affine}
         about: dict[str, Any] = {
@@ -69,9 +73,9 @@ def load_decoder(path: str | Path) -> Decoder:
 
 def _decoder(arrays: Any, path: str | Path) -> Decoder:
     model, mask = str(arrays["model"]), None
-    kind = JointScorer if model == "joint" else LinearScorer
-    scorer = kind(**{field.name: arrays[field.name][()] for field in fields(kind)})
+    kind = JointPredictor if model == "joint" else LinearPredictor
+    predictor = kind(**{field.name: arrays[field.name][()] for field in fields(kind)})
     if "mask" in arrays:
         inside = arrays["mask"]
         mask = Mask(f"the mask of {path}", Grid(inside.shape, arrays["affine"]), inside)
-    return Decoder(model, arrays["labels"], scorer, mask, bool(arrays["simulated"]))
+    return Decoder(model, arrays["labels"], predictor, mask, bool(arrays["simulated"]))

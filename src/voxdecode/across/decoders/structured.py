@@ -9,8 +9,8 @@ from nilearn.decoding import SpaceNetClassifier
 from nilearn.image import crop_img
 from nilearn.masking import unmask
 
-from voxdecode.across.decoders.scorers import LinearScorer, lengths
-from voxdecode.across.folds import TEST
+from voxdecode.across.decoders.predictors import LinearPredictor, lengths
+from voxdecode.across.folds import TEST, inner_sides
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.inputs.masks import Mask
 
@@ -29,9 +29,9 @@ class Structured:
             scores[inner == TEST] = self.fit(truth, inner).scores(self.maps[inner == TEST])[:, 0]
         return scores
 
-    def fit(self, truth: Bools, inner: Ints) -> LinearScorer:
+    def fit(self, truth: Bools, inner: Ints) -> LinearPredictor:
         """Fit the samples that are in an inner fold. SpaceNet averages each fold's best fit."""
-        train = inner != TEST
+        train = inner >= 0
         maps, classes = self.maps[train], truth[train]
         maps /= lengths(maps, self.unit)[:, None]
         # SpaceNet would standardise a test set by its own values, and its intercept assumes
@@ -40,10 +40,10 @@ class Structured:
         maps -= mean
         spread = float(maps.std())
         if classes.all() or not classes.any() or spread == 0:
-            return LinearScorer(0 * mean[None], np.array([2 * classes.mean() - 1]), self.unit)
+            return LinearPredictor(0 * mean[None], np.array([2 * classes.mean() - 1]), self.unit)
         fitted = self._space_net(maps / spread, classes, inner[train])
         weights = fitted.coef_ / spread
-        return LinearScorer(weights, fitted.intercept_ - weights @ mean, self.unit)
+        return LinearPredictor(weights, fitted.intercept_ - weights @ mean, self.unit)
 
     def _space_net(self, maps: Floats, classes: Bools, inner: Ints) -> SpaceNetClassifier:
         whole = nibabel.Nifti1Image(self.mask.inside.astype(np.int8), self.mask.grid.affine)
@@ -57,7 +57,7 @@ class Structured:
 
 def _usable_folds(classes: Bools, inner: Ints) -> list[tuple[Ints, Ints]]:
     """A fold needs both classes on both sides. With none such, tune on the training samples."""
-    sides = [(inner != fold, inner == fold) for fold in np.unique(inner)]
+    sides = inner_sides(inner)
     usable = [pair for pair in sides if all(len(set(classes[side])) == 2 for side in pair)]
     rows = np.arange(len(classes))
-    return [(rows[train], rows[held]) for train, held in usable] or [(rows, rows)]
+    return usable or [(rows, rows)]

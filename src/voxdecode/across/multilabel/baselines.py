@@ -13,7 +13,7 @@ DRAWS = 200
 def baseline_scores(truth: Bools, folds: Ints, seed: int) -> dict[str, Floats]:
     """Return each baseline's scores, averaged over the outer folds."""
     rng = generator(seed, "baselines")
-    by_fold = [_in_fold(truth[fold != TEST], truth[fold == TEST], rng) for fold in folds]
+    by_fold = [_in_fold(truth[fold >= 0], truth[fold == TEST], rng) for fold in folds]
     return {name: defined_mean(np.stack([f[name] for f in by_fold]), 0) for name in by_fold[0]}
 
 

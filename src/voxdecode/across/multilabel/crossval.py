@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from voxdecode.across.folds import TEST, codes
+from voxdecode.across.folds import TEST
 from voxdecode.across.multilabel.nested import Fit, Training, fit_outer_fold
 from voxdecode.across.multilabel.scoring import SCORES, defined_mean, fold_scores
 from voxdecode.across.shuffles import permutations, scrambles
 from voxdecode.arrays import Floats, Ints
-from voxdecode.inputs.maps.design import Design
+from voxdecode.data.groups import codes
+from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.seeds import generator
 
 SCRAMBLES = 10
@@ -25,7 +26,7 @@ class CrossValidation:
 
     model: str
     gram: Floats
-    design: Design
+    design: LabelledSamples
     split: str
     folds: Ints
     training: Training
@@ -37,16 +38,24 @@ class CrossValidation:
         return cls(
             wildcards.model,
             np.load(files.gram),
-            Design.load(files.design),
+            LabelledSamples.load(files.design),
             wildcards.split,
             np.load(files.folds),
             Training(settings["scaling"], settings["tune_on"]),
             settings["seed"],
         )
 
-    def observed(self, outer: int) -> Fit:
-        """Fit the real labels in one outer fold."""
-        return self._fit(outer, np.arange(len(self.gram))[None], ["observed"])
+    def held_out(self, outers: range) -> dict[str, Any]:
+        """Fit the real labels in these outer folds, and return what `ModelResult.load` joins."""
+        shape = self.design.truth.shape
+        scores, costs, tested = np.zeros(shape), np.zeros(shape), np.zeros(shape[0], bool)
+        for outer in outers:
+            test = self.folds[outer] == TEST
+            fit = self._fit(outer, np.arange(len(test))[None], ["observed"])
+            scores[test], costs[test], tested[test] = fit.scores[0], fit.C[0], True
+        scrambled = np.reshape(list(map(self.scrambled, outers)), (-1, len(SCORES) + shape[1]))
+        rows = np.flatnonzero(tested)
+        return {"rows": rows, "scores": scores[rows], "C": costs[rows], "scrambled": scrambled}
 
     def scrambled(self, outer: int) -> Floats:
         """One fold's mean scores when the contrasts have swapped their label sets.

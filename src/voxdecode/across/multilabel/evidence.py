@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voxdecode.across.multilabel.whitening import TINY, Sight, Space
+from voxdecode.across.multilabel.whitening import TINY, Sight, Whitener
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.solvers.one_vs_all.pooling import softmax
 
@@ -50,7 +50,7 @@ def set_codes(truth: Bools) -> Ints:
     return np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
 
 
-def gather(space: Space, sight: Sight, truth: Bools, codes: Ints) -> Evidence:
+def gather(whitener: Whitener, sight: Sight, truth: Bools, codes: Ints) -> Evidence:
     """Weigh new maps against the training maps, whose labels and set codes are given."""
     known, first, counts = np.unique(codes, return_index=True, return_counts=True)
     kept = np.argsort(-counts, kind="stable")[: min(MAX_SETS, (counts > 1).sum() + MAX_LONE_SETS)]
@@ -58,24 +58,24 @@ def gather(space: Space, sight: Sight, truth: Bools, codes: Ints) -> Evidence:
     return Evidence(
         known[kept],
         labels[first[kept]],
-        _for_sets(space, sight, known[kept, None] == codes),
-        sight.whitened @ (space.basis.features.T @ labels),
+        _for_sets(whitener, sight, known[kept, None] == codes),
+        sight.whitened @ (whitener.basis.features.T @ labels),
         sight.energy @ (labels - labels.mean(axis=0)),
         labels.mean(axis=0),
     )
 
 
-def _for_sets(space: Space, sight: Sight, members: Bools) -> Floats:
+def _for_sets(whitener: Whitener, sight: Sight, members: Bools) -> Floats:
     """Return (kind, map, set) evidence, given each set's members among the training maps."""
     counts = members.sum(axis=1)
     average = members.T / counts
-    means = average.T @ space.basis.features
+    means = average.T @ whitener.basis.features
     products = sight.whitened @ means.T
-    mean_sizes = (space.precisions @ (means**2).T)[:, None]
+    mean_sizes = (whitener.precisions @ (means**2).T)[:, None]
     distances = np.maximum(sight.sizes[..., None] - 2 * products + mean_sizes, TINY)
     # Each set's scatter about its mean, drawn towards the usual one as if by two more members.
-    scatter = counts * ((space.sizes @ average)[:, None] - mean_sizes)
-    scatter = (scatter + 2 * space.sizes.mean(axis=1)[:, None, None]) / (counts + 1)
+    scatter = counts * ((whitener.sizes @ average)[:, None] - mean_sizes)
+    scatter = (scatter + 2 * whitener.sizes.mean(axis=1)[:, None, None]) / (counts + 1)
     ones = np.ones(products.shape[1:])
     return np.stack(
         [

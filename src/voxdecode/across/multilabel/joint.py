@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from voxdecode.across.folds import inner_sides, outer_sides
 from voxdecode.across.multilabel.evidence import (
     LABEL_PRIORS,
     SET_PRIOR,
@@ -17,7 +18,7 @@ from voxdecode.across.multilabel.evidence import (
     set_codes,
 )
 from voxdecode.across.multilabel.metrics import example_metrics
-from voxdecode.across.multilabel.whitening import Sight, Space
+from voxdecode.across.multilabel.whitening import Sight, Whitener
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.solvers.one_vs_all.pooling import pool_answers, pool_choices
 
@@ -34,9 +35,9 @@ class Tuning:
     label_weights: Floats
     threshold: float  # in log odds
 
-    def scores(self, space: Space, sight: Sight, truth: Bools) -> Floats:
+    def scores(self, whitener: Whitener, sight: Sight, truth: Bools) -> Floats:
         """Return (map, label) log odds less the threshold; ``truth`` is the training maps'."""
-        evidence = gather(space, sight, truth, set_codes(truth))
+        evidence = gather(whitener, sight, truth, set_codes(truth))
         return self.log_odds(evidence, evidence.for_labels(self.set_weights)) - self.threshold
 
     def log_odds(self, evidence: Evidence, for_labels: Floats) -> Floats:
@@ -50,24 +51,24 @@ UNTUNED = Tuning(SET_PRIOR, LABEL_PRIORS[0], 0.0)  # without inner folds
 class Part:
     """One fold's training and held-out rows, and all of it that no label affects."""
 
-    def __init__(self, gram: Floats, folds: Ints, held_out: int):
-        self.train = np.flatnonzero((folds >= 0) & (folds != held_out))
-        self.held = np.flatnonzero(folds == held_out)
-        self.space = Space(gram[np.ix_(self.train, self.train)])
-        self.sight = self.space.see(gram[np.ix_(self.held, self.train)], gram.diagonal()[self.held])
+    def __init__(self, gram: Floats, train: Ints, held: Ints):
+        self.train, self.held = train, held
+        self.whitener = Whitener(gram[np.ix_(self.train, self.train)])
+        self.sight = self.whitener.see(
+            gram[np.ix_(self.held, self.train)], gram.diagonal()[self.held]
+        )
 
 
 def inner_parts(gram: Floats, inner: Ints) -> list[Part]:
-    numbers = np.unique(inner[inner >= 0])
-    return [Part(gram, inner, number) for number in numbers] if len(numbers) > 1 else []
+    return [Part(gram, train, held) for train, held in inner_sides(inner)]
 
 
 def joint_scores(gram: Floats, truths: Bools, inner: Ints, tune_on: str) -> Floats:
     """Return (labelling, test sample, label) scores. ``inner`` is -1 for a test sample."""
-    outer, parts = Part(gram, inner, -1), inner_parts(gram, inner)
+    outer, parts = Part(gram, *outer_sides(inner)), inner_parts(gram, inner)
     return np.array(
         [
-            tune(parts, truth, tune_on).scores(outer.space, outer.sight, truth[outer.train])
+            tune(parts, truth, tune_on).scores(outer.whitener, outer.sight, truth[outer.train])
             for truth in truths
         ]
     )
@@ -78,7 +79,7 @@ def tune(parts: list[Part], truth: Bools, tune_on: str) -> Tuning:
     if not parts:
         return UNTUNED
     codes = set_codes(truth)
-    found = [gather(p.space, p.sight, truth[p.train], codes[p.train]) for p in parts]
+    found = [gather(p.whitener, p.sight, truth[p.train], codes[p.train]) for p in parts]
     held_codes = [codes[part.held] for part in parts]
     set_weights = pool_choices(list(map(_choices, found, held_codes)), SET_PRIOR)
     for_labels = [evidence.for_labels(set_weights) for evidence in found]

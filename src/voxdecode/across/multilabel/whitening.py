@@ -31,7 +31,7 @@ class Sight:
     energy: Floats  # (map, training map): a kernel regression on squared cosines, blind to sign
 
 
-class Space:
+class Whitener:
     """The space of the training maps, from their raw Gram matrix."""
 
     def __init__(self, gram: Floats):

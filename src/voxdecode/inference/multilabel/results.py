@@ -11,7 +11,7 @@ from voxdecode.across.multilabel.scoring import SCORES, defined_mean, fold_score
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.inference.multilabel.bootstrap import resample_groups, resampled_scores
 from voxdecode.inference.permutation import corrected_p_values
-from voxdecode.inputs.maps.design import Design
+from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.seeds import generator
 
 CHANCE_MODEL = "popularity"  # a baseline: it gets no verdict and no place in a corrected family
@@ -25,21 +25,19 @@ class ModelResult:
     null: Floats  # (permutation, score)
 
     @classmethod
-    def load(cls, folds: Ints, fits: Sequence[str], null_blocks: Sequence[str]) -> "ModelResult":
-        """Join the files of the training jobs, in fold order, and of the null jobs."""
-        saved = [dict(np.load(path)) for path in fits[: len(folds)]]
-        order = np.argsort(np.nonzero(folds == TEST)[1])
-        scores = np.concatenate([fit["scores"] for fit in saved])[order]
-        chosen = np.stack([fit["C"] for fit in saved])[(folds == TEST).argmax(axis=0)]
-        scrambled = defined_mean(np.stack([fit["scrambled"] for fit in saved]), axis=0)
+    def load(cls, fits: Sequence[str], null_blocks: Sequence[str]) -> "ModelResult":
+        """Join the files of the training jobs and of the null jobs."""
+        saved = [dict(np.load(path)) for path in fits]
+        joined = {name: np.concatenate([fit[name] for fit in saved]) for name in saved[0]}
+        order, scrambled = np.argsort(joined["rows"]), defined_mean(joined["scrambled"], axis=0)
         null = np.concatenate([np.empty((0, len(scrambled))), *map(np.load, null_blocks)])
-        return cls(scores, chosen, scrambled, null)
+        return cls(joined["scores"][order], joined["C"][order], scrambled, null)
 
 
 @dataclass(frozen=True)
 class SplitResult:
     split: str
-    design: Design
+    design: LabelledSamples
     folds: Ints
     permutations: Ints
     models: dict[str, ModelResult]

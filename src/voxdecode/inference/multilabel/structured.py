@@ -7,7 +7,7 @@ from voxdecode.across.multilabel.scoring import SCORES
 from voxdecode.arrays import Floats, Ints
 from voxdecode.inference.multilabel.results import ModelResult, SplitResult
 from voxdecode.inference.multilabel.tables import tidy_tables
-from voxdecode.inputs.maps.design import Design
+from voxdecode.inputs.maps.labelled import LabelledSamples
 
 COLUMNS = {
     "predictions": ["split", "model", "outer", "id", "label", "truth", "score", "predicted"],
@@ -16,7 +16,7 @@ COLUMNS = {
 
 
 def structured_tables(
-    design: Design, folds: dict[str, Ints], scores: Floats, seed: int
+    design: LabelledSamples, folds: dict[str, Ints], scores: Floats, seed: int
 ) -> dict[str, pd.DataFrame]:
     """Return the predictions and scores tables for (split, sample, label) held-out scores."""
     width, splits = len(SCORES) + len(design.labels), []

@@ -5,13 +5,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from voxdecode.across.folds import TEST, groups_of
+from voxdecode.across.folds import PART, TEST, UNUSED, groups_of, inner_sides
 from voxdecode.across.multilabel.baselines import baseline_scores
 from voxdecode.across.multilabel.scoring import SCORES, defined_mean
 from voxdecode.inference.multilabel.bootstrap import interval
 from voxdecode.inference.multilabel.results import CHANCE_MODEL, SplitResult
 from voxdecode.inference.permutation import p_values
-from voxdecode.inputs.maps.design import Design
+from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.tidy import long_table
 
 
@@ -25,9 +25,15 @@ def tidy_tables(result: SplitResult) -> dict[str, pd.DataFrame]:
 
 
 def folds(result: SplitResult) -> pd.DataFrame:
-    return long_table(
-        {"outer": range(len(result.folds)), "id": result.design.ids}, inner=result.folds
+    """A sample that an outer fold does not use has no row in it."""
+    parts, inner = np.where(result.folds < 0, 0, np.divmod(result.folds, PART))
+    table = long_table(
+        {"outer": range(len(result.folds)), "id": result.design.ids},
+        inner=np.where(result.folds < 0, result.folds, inner),
     )
+    if parts.any():
+        table["part"] = np.where(parts > 0, parts, np.nan).ravel()
+    return table[table["inner"] != UNUSED]
 
 
 def predictions(result: SplitResult) -> pd.DataFrame:
@@ -68,7 +74,7 @@ def null(result: SplitResult) -> pd.DataFrame:
 def label_scores(result: SplitResult) -> pd.DataFrame:
     design, count = result.design, len(SCORES)
     testable = np.array([False] * count + [not reason for reason in result.obstacles])
-    trained = [design.truth[fold != TEST] for fold in result.folds]
+    trained = [design.truth[fold >= 0] for fold in result.folds]
     one_class = np.sum([truth.all(axis=0) | ~truth.any(axis=0) for truth in trained], axis=0)
     return long_table(
         {"model": list(result.models), "label": design.labels},
@@ -108,13 +114,15 @@ def splits(result: SplitResult) -> pd.DataFrame:
     summary = {
         "groups": groups_of(result.design, result.split).max() + 1,
         "outer_folds": len(result.folds),
-        "inner_folds": result.folds.max(axis=1).min() + 1,
+        "inner_folds": max(1, min(len(inner_sides(fold)) for fold in result.folds)),
         "distinct_labellings": len(labellings),
     }
     return pd.DataFrame([summary])
 
 
-def samples(design: Design) -> pd.DataFrame:
+def samples(design: LabelledSamples) -> pd.DataFrame:
     names = {"contrast": design.contrasts, "subject": design.subjects, "study": design.studies}
+    if len(set(design.sites)) > 1:
+        names["site"] = design.sites
     labels = [";".join(design.labels[present]) for present in design.truth]
     return pd.DataFrame({"id": design.ids, **names, "labels": labels})

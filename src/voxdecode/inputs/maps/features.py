@@ -11,7 +11,7 @@ from voxdecode.errors import InputError, refuse
 from voxdecode.files import require_file
 from voxdecode.inputs.cells import read_sheets
 from voxdecode.inputs.limits import MAX_VOXELS
-from voxdecode.inputs.maps.samples import GROUPS
+from voxdecode.inputs.maps.samples import NAMES
 from voxdecode.inputs.matrices import MatrixFile, spans
 from voxdecode.inputs.names import name_key
 from voxdecode.inputs.problems import first_few
@@ -30,7 +30,7 @@ BLOCK_VALUES = 2**25
 NOT_FEATURES = {
     header_key(name)
     for names in (
-        ("", "id", "path", "labels", "index", "Unnamed: 0", *GROUPS),
+        ("", "id", "path", "labels", "index", "Unnamed: 0", *NAMES),
         ("run", "session", "condition", "class", "target", "group"),
         *OTHER_HEADERS.values(),
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from voxdecode.errors import InputError, refuse, suggestion
 from voxdecode.inputs.limits import MAX_LABELS
-from voxdecode.inputs.maps.design import Design
+from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.maps.samples import GROUPS
 from voxdecode.inputs.names import MISSING, name_key, unify
 from voxdecode.inputs.problems import SHOWN, first_few, noting
@@ -28,7 +28,9 @@ def read_labels(path: str) -> TextTable:
     return labels
 
 
-def make_design(samples: TextTable, labels: TextTable, problems: list[str]) -> Design | None:
+def make_design(
+    samples: TextTable, labels: TextTable, problems: list[str]
+) -> LabelledSamples | None:
     """Return the design, or else add to `problems` what keeps it from being made."""
     found: list[str] = []
     sets = _sample_labels(samples, labels, found)
@@ -39,7 +41,7 @@ def make_design(samples: TextTable, labels: TextTable, problems: list[str]) -> D
     return None
 
 
-def _design(samples: TextTable, sets: list[LabelSet], place: str) -> Design:
+def _design(samples: TextTable, sets: list[LabelSet], place: str) -> LabelledSamples:
     counts = Counter(label for labels in sets for label in labels)
     if len(counts) > MAX_LABELS:
         refuse([f"{place}: {len(counts):,} labels; the limit is {MAX_LABELS:,}. Drop rare ones."])
@@ -47,11 +49,12 @@ def _design(samples: TextTable, sets: list[LabelSet], place: str) -> Design:
         refuse([f"{place}: all samples have the same labels. Decoding needs some that differ."])
     names = sorted(counts, key=lambda label: (-counts[label], name_key(label)))
     studies = samples.columns.get("study", ["all"] * len(samples))
-    return Design(
+    return LabelledSamples(
         ids=np.array(samples["id"]),
         contrasts=np.array(_distinct_contrasts(samples["contrast"], studies, sets)),
         subjects=np.array(samples.columns.get("subject", samples["id"])),
         studies=np.array(studies),
+        sites=np.array(samples.columns.get("site", ["all"] * len(samples))),
         labels=np.array(names),
         truth=np.array([[name in labels for name in names] for labels in sets]),
     )
@@ -146,7 +149,7 @@ def _varying(groups: Iterable[Group], values: Iterable[Hashable]) -> set[Group]:
     return {group for group, count in counts.items() if count > 1}
 
 
-def split_obstacles(samples: TextTable, design: Design | None) -> dict[str, str]:
+def split_obstacles(samples: TextTable, design: LabelledSamples | None) -> dict[str, str]:
     """Say why each grouped split that cannot run cannot. Without a design, labels are ignored."""
     obstacles = {}
     if design and (mixed := _varying(design.contrasts, map(bytes, design.truth))):

@@ -9,15 +9,16 @@ from voxdecode.inputs.names import MISSING, name_key, subject_key
 from voxdecode.inputs.problems import first_few
 from voxdecode.inputs.tables import TextTable, read_table
 
-GROUPS = ("subject", "contrast", "study")
+GROUPS = ("subject", "contrast", "study")  # each can be held out
+NAMES = (*GROUPS, "site")
 
 
 def read_samples(path: str) -> TextTable:
-    """Read the table, with one spelling for each subject, contrast and study."""
-    table = read_table(path, ["id", "contrast"], ["subject", "study", "path"])
+    """Read the table, with one spelling for each subject, contrast, study and site."""
+    table = read_table(path, ["id", "contrast"], ["subject", "study", "site", "path"])
     groups = {
         column: ["" if name_key(name) in MISSING else name for name in table.names(column)]
-        for column in GROUPS
+        for column in NAMES
         if column in table
     }
     return replace(table, columns=table.columns | groups)
@@ -29,7 +30,7 @@ def sample_problems(samples: TextTable) -> list[str]:
         f"{samples.lines[first]}. Give each sample its own id."
         for row, first in repeats([name_key(name) for name in samples["id"]])
     ]
-    return samples.blanks("id", *GROUPS) + first_few(repeated)
+    return samples.blanks("id", *NAMES) + first_few(repeated)
 
 
 def chosen_rows(samples: TextTable, subjects: Sequence[str] | None) -> list[int]:

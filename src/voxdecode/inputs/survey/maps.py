@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from voxdecode.config.settings import (
     MultilabelAnalysis,
 )
-from voxdecode.inputs.maps.design import Design
 from voxdecode.inputs.maps.features import open_features
+from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.maps.labels import make_design, read_labels, split_obstacles
 from voxdecode.inputs.maps.samples import GROUPS, chosen_rows, read_samples, sample_problems
 from voxdecode.inputs.problems import noting
@@ -64,7 +64,10 @@ def survey_design(
 
 
 def supported_splits(
-    samples: TextTable, design: Design | None, analysis: MultilabelAnalysis, problems: list[str]
+    samples: TextTable,
+    design: LabelledSamples | None,
+    analysis: MultilabelAnalysis,
+    problems: list[str],
 ) -> list[str]:
     """List the grouped splits that can run, and add a problem for each wanted one that cannot."""
     obstacles = split_obstacles(samples, design)

@@ -9,7 +9,7 @@ from voxdecode.across.decoders.names import KINDS, image_path, saved_models
 from voxdecode.config.settings import (
     MultilabelAnalysis,
 )
-from voxdecode.inputs.maps.design import Design
+from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.masks import reference_mask
 from voxdecode.report.multilabel.glass import GlassBrain
 from voxdecode.report.multilabel.results import GROUP_NAMES, METRIC_NAMES, model_name
@@ -60,7 +60,7 @@ def _structured_table(analysis: MultilabelAnalysis) -> Table:
 
 
 def _figures(folder: Path, models: list[str]) -> Iterator[Figure]:
-    labels = Design.load(folder / "work" / "design.npz").labels.tolist()
+    labels = LabelledSamples.load(folder / "work" / "design.npz").labels.tolist()
     mask = reference_mask(str(folder / "work" / "mask.nii.gz"))
     glass = GlassBrain(mask.inside, mask.grid.affine)
     starts = range(0, len(labels), LABELS_PER_FIGURE)

@@ -8,7 +8,7 @@ import numpy as np
 
 from voxdecode.across.kernels import map_lengths
 from voxdecode.across.multilabel.joint import Tuning
-from voxdecode.across.multilabel.whitening import MIDDLE, Space
+from voxdecode.across.multilabel.whitening import MIDDLE, Whitener
 from voxdecode.arrays import Bools, Floats
 from voxdecode.inputs.matrices import spans
 from voxdecode.solvers.one_vs_all.pooling import sigmoid
@@ -17,7 +17,7 @@ BLOCK_VALUES = 2**23
 
 
 @dataclass(frozen=True)
-class LinearScorer:
+class LinearPredictor:
     """``score = map @ weights.T + intercept``, of the unit-length map if ``unit``."""
 
     weights: Floats  # (label, feature)
@@ -30,7 +30,7 @@ class LinearScorer:
 
 
 @dataclass(frozen=True)
-class JointScorer:
+class JointPredictor:
     """The joint model compares a map with each training map, so it keeps them all."""
 
     maps: Floats  # (training sample, feature)
@@ -43,36 +43,36 @@ class JointScorer:
     unit = True
 
     @cached_property
-    def space(self) -> Space:
-        return Space(self.gram)
+    def whitener(self) -> Whitener:
+        return Whitener(self.gram)
 
     @cached_property
     def weights(self) -> Floats:
         """The (label, feature) weights of the model's central ridge: its linear part only."""
-        basis = self.space.basis
-        coef = basis.dual(self.truth.T @ basis.features * self.space.precisions[MIDDLE])
-        return weighted_sums(coef / self.space.lengths, self.maps)
+        basis = self.whitener.basis
+        coef = basis.dual(self.truth.T @ basis.features * self.whitener.precisions[MIDDLE])
+        return weighted_sums(coef / self.whitener.lengths, self.maps)
 
     def scores(self, maps: Floats) -> Floats:
         """Return (map, label) scores. A label is predicted where its score is above 0."""
-        sight = self.space.see(products(self.maps, maps).T, squared_lengths(maps))
+        sight = self.whitener.see(products(self.maps, maps).T, squared_lengths(maps))
         tuning = Tuning(self.set_weights, self.label_weights, self.threshold)
-        return tuning.scores(self.space, sight, self.truth)
+        return tuning.scores(self.whitener, sight, self.truth)
 
     def probabilities(self, scores: Floats) -> Floats:
         return sigmoid(scores + self.threshold)
 
 
-Scorer = LinearScorer | JointScorer
+Predictor = LinearPredictor | JointPredictor
 
 
-def activation_patterns(scorer: Scorer, maps: Floats) -> Floats:
+def activation_patterns(predictor: Predictor, maps: Floats) -> Floats:
     """Return (label, feature): how the maps change per SD of each label's linear score.
 
     This is Haufe et al.'s pattern, ``cov(maps) @ weights``, for one label at a time.
     """
-    scale = lengths(maps, scorer.unit)
-    scores = products(maps, scorer.weights).T / scale
+    scale = lengths(maps, predictor.unit)
+    scores = products(maps, predictor.weights).T / scale
     spread = scores.std(axis=1, keepdims=True)
     standard = (scores - scores.mean(axis=1, keepdims=True)) / np.where(spread > 0, spread, 1)
     return weighted_sums(standard / scale / len(maps), maps)

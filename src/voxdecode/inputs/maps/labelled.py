@@ -1,0 +1,16 @@
+"""The samples of a multilabel analysis: how they group, and their labels."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from voxdecode.arrays import Bools, Ints, Strings
+from voxdecode.data.groups import Groups
+
+
+@dataclass(frozen=True)
+class LabelledSamples(Groups):
+    labels: Strings  # the names, most prevalent first
+    truth: Bools  # (sample, label)
+
+    def take(self, rows: Ints | Bools) -> Self:
+        return replace(super().take(rows), truth=self.truth[rows])
