@@ -27,6 +27,15 @@ class Mesh:
         points = np.vstack([mesh.points for mesh in meshes])
         return cls(points.astype(np.float32), np.vstack(faces).astype(np.int32))
 
+    def __eq__(self, other: object) -> bool:
+        """Each subject's file holds its own copy, and work on a mesh need only be done once."""
+        return isinstance(other, Mesh) and all(
+            map(np.array_equal, (self.points, self.faces), (other.points, other.faces))
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.points.shape)
+
     @cached_property
     def vertex_areas(self) -> Floats:
         """A third of the triangles around each vertex, in square millimetres."""

@@ -81,6 +81,10 @@ class Space(ABC):
     def adjacency(self) -> Any:
         """Return a symmetric scipy CSR array, (column, column), of the columns that touch."""
 
+    def sides(self) -> Any:
+        """Return those of `adjacency` that share a whole side."""
+        return self.adjacency()
+
     def clusters(self, marked: Bools) -> list[Ints]:
         """Group the marked columns that touch, the group with the largest area first."""
         from scipy.sparse.csgraph import connected_components

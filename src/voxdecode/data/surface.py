@@ -35,6 +35,10 @@ class Surface(Space):
     def looks_native(self) -> bool:
         return self.native
 
+    @property
+    def has_positions(self) -> bool:
+        return bool(self.mesh) or not self.layout.n_vertices
+
     def matches(self, other: Space) -> bool:
         return isinstance(other, Surface) and self.layout.matches(other.layout)
 
@@ -58,7 +62,9 @@ class Surface(Space):
         found = np.full(len(other), -1)
         for side in self.layout.n_vertices.keys() & other.layout.n_vertices.keys():
             columns, vertices = other.hemisphere(side)
-            found[columns] = self.columns_at(vertices + self.layout.span(side).start)
+            span = self.layout.span(side)
+            known = vertices < len(span)  # a .label file's layout ends at its highest vertex
+            found[columns[known]] = self.columns_at(vertices[known] + span.start)
         (mine, own), (theirs, wanted) = self.subcortex(), other.subcortex()
         if own and wanted:
             found[theirs] = np.append(mine, -1)[own.columns_for(wanted)]

@@ -74,9 +74,15 @@ class Volume(Space):
         return self._at_offsets(centres, offsets)
 
     def adjacency(self) -> Any:
+        return self._links(TOUCHING[TOUCHING.any(axis=1)])
+
+    def sides(self) -> Any:
+        return self._links(TOUCHING[np.abs(TOUCHING).sum(axis=1) == 1])
+
+    def _links(self, offsets: Ints) -> Any:
         from scipy.sparse import csr_array
 
-        near = self._at_offsets(np.arange(len(self)), TOUCHING[TOUCHING.any(axis=1)])
+        near = self._at_offsets(np.arange(len(self)), offsets)
         links = np.ones(len(near.columns), bool)
         return csr_array((links, near.columns, near.starts), shape=(len(self), len(self)))
 

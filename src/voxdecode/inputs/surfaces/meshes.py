@@ -2,8 +2,7 @@
 
 import re
 from dataclasses import replace
-from functools import cache, lru_cache
-from importlib.util import find_spec
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,6 @@ import nibabel
 import numpy as np
 from nibabel import freesurfer
 
-from voxdecode.arrays import Floats, Ints
 from voxdecode.data.greyordinates import SIDES
 from voxdecode.data.mesh import Mesh
 from voxdecode.data.space import Space
@@ -20,8 +18,8 @@ from voxdecode.errors import InputError
 from voxdecode.inputs.bold.bids import entities_of
 from voxdecode.inputs.surfaces.files import SurfaceImage, reading
 from voxdecode.inputs.surfaces.paths import HEMI, existing_files, hemispheres
+from voxdecode.inputs.surfaces.templates import fsaverage5_mesh, medial_wall, template_of
 
-FSAVERAGE5 = 10242  # vertices in each hemisphere
 DISTORTED = re.compile(r"(?<![a-z])(very.?)?(inflated|sphere|spherical|flat)(?![a-z])", re.I)
 
 
@@ -35,14 +33,17 @@ def space_of_surface(image: SurfaceImage, mesh: str | None = None) -> Space:
     if not isinstance(space, Surface):
         return space
     counts = space.layout.n_vertices
-    template = entities_of(Path(image.path).name).get("space", "fsaverage")
-    space = replace(space, native=template == "fsnative")
-    if set(counts.values()) == {FSAVERAGE5} and template.startswith("fsaverage"):
+    named = entities_of(Path(image.path).name).get("space")
+    space, template = (
+        replace(space, native=named == "fsnative"),
+        template_of({*counts.values()}, named),
+    )
+    if template == "fsaverage5":
         space = replace(space, mesh=Mesh.joined([fsaverage5_mesh(side) for side in counts]))
-        n_stored = np.count_nonzero(space.places < space.layout.n_cortical)
-        if n_stored == space.layout.n_cortical:  # else the file has left out a wall of its own
-            walls = [_fsaverage5_wall(side) + space.layout.span(side).start for side in counts]
-            space = replace(space, wall=np.concatenate(walls))
+    # A file that leaves out some vertices has drawn its own wall.
+    if template and (space.places < space.layout.n_cortical).sum() == space.layout.n_cortical:
+        walls = [medial_wall(template, side) + space.layout.span(side).start for side in counts]
+        space = replace(space, wall=np.concatenate(walls))
     if not (mesh and counts):
         return space
     halves = read_mesh(mesh)
@@ -89,30 +90,3 @@ def _read_half(file: Path) -> tuple[Mesh, str]:
             "on it are not those of the cortex. Give the midthickness surface as 'mesh'."
         )
     return Mesh(points, faces), about.get("AnatomicalStructurePrimary", "")
-
-
-@cache
-def fsaverage5_mesh(side: str) -> Mesh:
-    """Midway between the white and the pial surface."""
-    (white, faces), (pial, _) = fsaverage5("white", side), fsaverage5("pial", side)
-    points: Floats = (white + pial) / 2
-    return Mesh(points, faces)
-
-
-@cache
-def _fsaverage5_wall(side: str) -> Ints:
-    """The large hole that was cut to flatten the cortex; the others are slits."""
-    from scipy.sparse.csgraph import connected_components
-
-    cut = np.setdiff1d(np.arange(FSAVERAGE5), fsaverage5("flat", side)[1])
-    holes = connected_components(fsaverage5_mesh(side).edges[cut][:, cut])[1]
-    return cut[holes == np.bincount(holes).argmax()]
-
-
-def fsaverage5(name: str, side: str) -> Any:
-    """Read one of nilearn's files, without the seconds that its import takes."""
-    nilearn = find_spec("nilearn")
-    assert nilearn and nilearn.origin
-    folder = Path(nilearn.origin).parent / "datasets/data/fsaverage5"
-    image: Any = nibabel.load(folder / f"{name}_{SIDES[side]}.gii.gz")
-    return image.agg_data()

@@ -11,9 +11,11 @@ from matplotlib.ticker import FuncFormatter
 from scipy.ndimage import binary_dilation
 
 from voxdecode.arrays import Floats
+from voxdecode.data.surface import Surface
 from voxdecode.data.volume import Volume
 from voxdecode.report.brain.maps import BrainMap, Scale, View
 from voxdecode.report.brain.slices import slices
+from voxdecode.report.brain.surfaces import in_rows, surface_views
 from voxdecode.report.brain.viewer import viewer
 from voxdecode.report.page import Figure
 from voxdecode.report.style import PAGE_WIDTH
@@ -37,6 +39,8 @@ def brain_figure(name: str, caption: str, maps: list[BrainMap], scale: Scale) ->
     if isinstance(maps[0].space, Volume):
         frame = "MNI space" if maps[0].space.is_mni else "the images' own space"
         caption += f" Coordinates are millimetres in {frame}."
+    if isinstance(maps[0].space, Surface) and not maps[0].space.has_positions:
+        caption += " Set 'mesh' to see this on the cortex."
     drawing = _draw(maps, views, scale, 1 if wide else 2)
     return Figure(name, caption, drawing, viewer(maps, scale))
 
@@ -45,8 +49,12 @@ def _views(shown: BrainMap, scale: Scale, wide: bool) -> list[View]:
     strength = scale.strength(shown.values)
     if shown.outlined is not None and shown.outlined.any():
         strength = strength * shown.outlined
-    assert isinstance(shown.space, Volume)
-    return slices(shown.space, shown.anatomy, strength, wide)
+    space = shown.space
+    if isinstance(space, Volume):
+        return slices(space, shown.anatomy, strength, wide)
+    if isinstance(space, Surface) and space.has_positions:
+        return surface_views(space, strength)
+    return [in_rows(space)]
 
 
 def _draw(
