@@ -53,11 +53,11 @@ def test_a_gzip_file_of_several_members_is_whole(lab):
 
 def test_files_that_are_no_maps(lab):
     save(lab.path(0), np.ones((*SHAPE, 3), "f4"))
-    assert "holds 3 volumes where one is needed" in lab.refusal()
+    assert "holds 3 volumes, and is listed once" in lab.refusal()
     save(lab.path(0), np.ones(SHAPE, "c8"))
     assert "complex numbers" in lab.refusal()
     lab.path(0).write_text("<html>Not found</html>")
-    assert "not a NIfTI or Analyze volume" in lab.refusal()
+    assert "cannot be read as an image" in lab.refusal()
     lab.samples[0]["path"] = "pair.img"
     save(lab.path(0), lab.volumes[0], kind=nib.Nifti1Pair)
     lab.path(0).with_suffix(".hdr").unlink()

@@ -1,3 +1,4 @@
+import csv
 import unicodedata
 
 import numpy as np
@@ -73,6 +74,45 @@ def test_the_header_decides_the_separator(tmp_path):
     assert table["trial_type"] == ["a;b", "c;d"]
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        ['"Hello', "you", 'there."', "end"],
+        ['"Hello', "you", "there", "end"],
+        ['"Hello,"', '"she" said', '"', '"'],
+        ['"', "", '"', 'a "b"'],
+    ],
+)
+@pytest.mark.parametrize("place", range(3))
+def test_quotation_marks_in_a_tsv_lose_no_row(tmp_path, words, place):
+    rows = [["onset", "trial_type"], *([str(i), "ab"[i % 2]] for i in range(4))]
+    for row, word in zip(rows, ["word", *words], strict=True):
+        row.insert(place, word)
+    table = read(tmp_path, "".join("\t".join(row) + "\n" for row in rows))
+    assert (table["onset"], table["trial_type"]) == (list("0123"), list("abab"))
+
+
+def test_a_quotation_across_two_columns_shifts_none(tmp_path):
+    table = read(tmp_path, 'one\ttwo\tonset\ttrial_type\n"Oh\tno"\t1\ta\nI\tsee\t2\tb\n')
+    assert (table["onset"], table["trial_type"]) == (["1", "2"], ["a", "b"])
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize("note", ["two\nlines", "a\n\nb\nc", 'say "no"', "a\tb", "a,b;c"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_cells_that_a_spreadsheet_quotes(tmp_path, separator, note, order):
+    rows = [["onset", "trial_type", "note"], [1, "a", note], [2, "b", note], [3, "a", "fine"]]
+    with (tmp_path / "t.tsv").open("w", newline="") as file:
+        csv.writer(file, delimiter=separator).writerows(row[::order] for row in rows)
+    table = read_table(tmp_path / "t.tsv", ["onset", "trial_type"])
+    assert (table["onset"], table["note"]) == (list("123"), [note, note, "fine"])
+
+
+def test_an_exact_header_wins_over_a_similar_one(tmp_path):
+    table = read(tmp_path, "TrialType,onset,trial_type,Onset\n0,1,go,9\n")
+    assert (table["trial_type"], table["TrialType"], table["onset"]) == (["go"], ["0"], ["1"])
+
+
 def test_paths_start_at_the_table(tmp_path):
     (tmp_path / "t.tsv").write_text("path\nmy maps\\é.nii\n/data/b.nii\n")
     paths = read_table(tmp_path / "t.tsv", ["path"]).paths("path")
@@ -95,9 +135,11 @@ def test_thousands_beside_decimals(tmp_path, cell):
         ("", "the file is empty"),
         ("onset,trial_typ\n1,a\n", "line 1: there is no column 'trial_type'.*mean 'trial_typ'"),
         ("onset,trial_type,subjct\n1,a,1\n", "'subjct' is not known. Did you mean 'subject'"),
-        ("onset,Onset,trial_type\n1,2,a\n", "two columns 'onset'"),
+        ("ONSET,Onset,trial_type\n1,2,a\n", "two columns 'onset'"),
         ("onset;trial_type\n\n1;a;b\n", "line 3: 3 cells under 2 headers"),
         ('onset,trial_type\n1,"a\n2,b\n', "line 2: a quotation mark"),
+        ('onset,trial_type,word\n1,a,"Oh\n2,b,no"\n', "line 2: a quotation mark"),
+        ('onset\ttrial_type\n1\t"a\n2\tb\n', "line 2: a quotation mark opens in 'trial_type'"),
         ("onset,trial_type\n1,a\n2 s,b\n", "line 3: 'onset' is '2 s', which is not a finite"),
         ('onset,trial_type\n"1,250",a\n', "line 2: .* may mark decimals or thousands"),
         ("onset;trial_type\n0,5;a\n1.250;b\n", "line 3: .* may mark decimals or thousands"),

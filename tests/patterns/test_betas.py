@@ -149,7 +149,7 @@ def test_empty_maps_and_missing_voxels_are_left_out(tmp_path, table):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda t: pd.concat([t, t[:1].assign(run=9)]), "is also on line 2"),
+        (lambda t: pd.concat([t, t[:1].assign(run=9)]), "listed twice, also on line 2"),
         (lambda t: t.drop(columns="run"), "no column 'run'"),
         (lambda t: t.assign(run=1), "only one run"),
         (lambda t: t.assign(run=range(12)), "conditions cannot be told from runs"),

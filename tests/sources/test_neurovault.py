@@ -111,6 +111,9 @@ def test_the_servers_names_choose_no_path(server, archive, images, fetch):
     [
         (slice(4), {"contrast_definition": "facces"}, "line 2: no image .* 'facces'"),
         (slice(4), {"is_thresholded": True}, "'faces' has no usable image, as it is thresholded"),
+        (slice(4), {"target_template_image": "NMT"}, "as it is not in MNI space"),
+        (slice(4), {"target_template_image": "Dorr2008"}, "as it is not in MNI space"),
+        (slice(4), {"map_type": "variance"}, "as it is a map of variances"),
         (slice(1), {"map_type": "T map"}, "several types of map"),
         (slice(1), {"subject_id": None}, "'subject' is empty.*edited copy"),
         (slice(12), {"subject_id": None}, "the split 'subject' cannot run"),

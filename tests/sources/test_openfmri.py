@@ -82,3 +82,19 @@ def test_a_missing_map_stops_the_download(collection, server, archive, tmp_path,
     with pytest.raises(InputError, match="ds051_task1_con18 has maps of 12 subjects where 13"):
         fetch_maps(archive(), tmp_path, SUBJECTS)
     assert not any("/media/" in path for path in server.requests)
+
+
+def test_a_flagged_map_is_never_replaced_by_another_tasks(collection, archive, tmp_path):
+    """Task 1's feedback map is not wanted, but comes before task 2's, which is."""
+    names = {i["name"]: i for i in collection if i["study"] == "ds002"}
+    names["task001_feedback_vs_baseline_sub003"]["is_thresholded"] = True
+    fetch_maps(archive(), tmp_path, SUBJECTS)
+    used = read_tidy(tmp_path / "samples.tsv").set_index("id")["neurovault_ids"]
+    assert int(used["ds002_task2_con2_sub03"]) == names["task002_feedback_vs_baseline_sub003"]["id"]
+
+
+def test_a_flagged_map_is_missed_under_its_own_task(collection, archive, tmp_path):
+    flagged = next(i for i in collection if i["name"] == "task001_task_vs_baseline_sub003")
+    flagged["not_mni"] = True
+    with pytest.raises(InputError, match="ds002_task1_con1 has maps of 16 subjects where 17"):
+        fetch_maps(archive(), tmp_path, SUBJECTS)

@@ -1,21 +1,26 @@
 """A table of the user's own estimates, such as SPM's betas or FSL's copes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import islice
 
 from voxdecode.errors import InputError, refuse, suggestion
 from voxdecode.inputs.bold.bids import Entities, plain_value
-from voxdecode.inputs.names import unify
-from voxdecode.inputs.tables import MISSING_NUMBERS, read_table
+from voxdecode.inputs.images import Image, open_image, pick_volume
+from voxdecode.inputs.listed import open_listed
+from voxdecode.inputs.names import MISSING, name_key, unify
+from voxdecode.inputs.tables import MISSING_NUMBERS, TextTable, header_key, read_table
 
 REQUIRED = ("path", "subject", "run", "condition")
 OPTIONAL = ("session", "task", "block")
-Beta = dict[str, str]  # one row, with all of those columns
+ORIGINS = ("study", "studyid", "dataset", "experiment", "site", "cohort", "group")
+Beta = dict[str, str]  # one row, with all of the required and optional columns
 
 
-def read_betas(path: str, known: Sequence[str] = ()) -> list[Beta]:
-    """Read the rows, with conditions spelled as in `known` if they are there."""
+def read_betas(path: str, known: Sequence[str] = ()) -> TextTable:
+    """Read the table, with conditions spelled as in `known` if they are there."""
     table = read_table(path, REQUIRED, OPTIONAL)
     if not len(table):
         raise InputError(f"{path}: the table has no rows. Add one for each image.")
@@ -25,18 +30,55 @@ def read_betas(path: str, known: Sequence[str] = ()) -> list[Beta]:
         for row, run in enumerate(table["run"])
         if run.lower() in MISSING_NUMBERS
     )
-    columns = {
+    names = {
         name: table.names(name) if name in table else [""] * len(table)
         for name in ("subject", "run", *OPTIONAL)
     }
-    columns |= {"path": table.paths("path"), "condition": unify(table["condition"], known)}
-    first_rows: dict[Path, int] = {}
-    refuse(
-        f"{table.place(row)}: {image} is also on line {table.lines[first]}. List each image once."
-        for row, image in enumerate(columns["path"])
-        if (first := first_rows.setdefault(Path(image).resolve(), row)) != row
-    )
+    table = replace(table, columns=table.columns | names)
+    refuse(islice(_namesakes(table), 1))
+    return replace(table, columns=table.columns | {"condition": unify(table["condition"], known)})
+
+
+def _namesakes(table: TextTable) -> Iterator[str]:
+    """Two studies may each have a subject 01, whose maps must not be pooled."""
+    for column in (column for column in table.columns if header_key(column) in ORIGINS):
+        held: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        cells = table["subject"], table.names(column), table.names("condition")
+        for subject, origin, condition in zip(*cells, strict=True):
+            if name_key(origin) not in MISSING:
+                held[subject][origin].add(condition)
+        for subject, conditions in held.items():
+            # A 'group' that goes with the conditions is one of stimuli.
+            shared = set.intersection(*conditions.values())
+            if len(conditions) > 1 and (shared or header_key(column) != "group"):
+                first, second, *_ = conditions
+                yield (
+                    f"{table.path}: subject {subject} is in the {column} '{first}' and in "
+                    f"'{second}'. If these are two people, name them apart, as in "
+                    f"{first}{subject}. If it is one person, remove the column '{column}', or "
+                    "call it 'session'."
+                )
+
+
+def betas_of(table: TextTable) -> list[Beta]:
+    """`row` leads back to the table, until `open_betas` has used it."""
+    columns = {name: table[name] for name in (*REQUIRED, *OPTIONAL)}
+    columns |= {"path": table.paths("path"), "row": list(map(str, range(len(table))))}
     return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def open_betas(table: TextTable, betas: list[Beta], problems: list[str]) -> list[Image]:
+    """Open the images of these rows, and note each one's `volume` in its row."""
+    images = open_listed(table.take(int(beta["row"]) for beta in betas), problems)
+    for row, image in images.items():
+        betas[row]["volume"] = str(image.extra.get("volume", 0))
+    return list(images.values())
+
+
+def beta_images(betas: Sequence[Beta]) -> list[Image]:
+    """Open rows that `open_betas` has checked."""
+    opened = cache(open_image)
+    return [pick_volume(opened(beta["path"]), int(beta["volume"])) for beta in betas]
 
 
 def chosen_betas(betas: list[Beta], column: str, asked: list[str] | None, path: str) -> list[Beta]:
@@ -66,6 +108,10 @@ def entities_of_beta(beta: Beta) -> Entities:
 def betas_by_run(betas: Sequence[Beta]) -> dict[str, list[Beta]]:
     """Group one subject's rows. Their order in the table has no effect."""
     runs = defaultdict(list)
-    for beta in sorted(betas, key=lambda row: (row["condition"], row["block"], row["path"])):
+    for beta in sorted(betas, key=_order):
         runs["_".join(map("-".join, entities_of_beta(beta).items()))].append(beta)
     return {name: runs[name] for name in sorted(runs, key=lambda name: (len(name), name))}
+
+
+def _order(beta: Beta) -> tuple[str, str, str, int]:
+    return beta["condition"], beta["block"], beta["path"], int(beta.get("volume", 0))

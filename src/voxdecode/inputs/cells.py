@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
@@ -49,17 +51,46 @@ def _text_rows(path: Path, header_score: HeaderScore) -> Iterator[Row]:
         raise InputError(f"{path}: this is not a text table. {SAVE_AS}")
     lines = io.StringIO(text, newline=None).readlines()
     delimiter = _delimiter(lines, header_score)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    first_line = 1
+    widths = Counter(line.count(delimiter) + 1 for line in lines if delimiter in line)
+    width = max(widths, key=widths.__getitem__, default=0)
+    at = 0
+    while at < len(lines):
+        record = _record(lines, at, delimiter, width)
+        if not record and delimiter != "\t":
+            raise InputError(
+                f"{path}, line {at + 1}: a quotation mark does not enclose a whole cell, or runs "
+                "on into the next rows. Remove it, or save the table from a spreadsheet."
+            )
+        cells, n_lines = record or (list(map(_unquoted, lines[at].split(delimiter))), 1)
+        yield at + 1, cells
+        at += n_lines
+
+
+def _record(lines: list[str], at: int, delimiter: str, width: int) -> tuple[list[str], int] | None:
+    """Read a row as a spreadsheet quotes it, and count its lines.
+
+    Return None if its quotation marks are just text, as a program that logs words writes them.
+    """
+    rest = (lines[number] for number in range(at, len(lines)))
+    reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        for cells in reader:
-            yield first_line, cells
-            first_line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {first_line}: a quotation mark does not enclose a whole cell "
-            f"({error}). Remove it, or save the table from a spreadsheet."
-        ) from None
+        cells = next(reader)
+    except csv.Error:
+        return None
+    spanned = [line for line in lines[at : at + reader.line_num] if line.strip()]
+    are_rows = all(line.count(delimiter) + 1 >= width > 0 for line in spanned)
+    if delimiter != "\t":
+        swallows = len(spanned) > 1 and are_rows
+    elif len(spanned) > 1:
+        swallows = are_rows or any("\n" in cell and "\t" in cell for cell in cells)
+    else:
+        swallows = len(cells) < width == lines[at].count("\t") + 1
+    return None if swallows else (cells, reader.line_num)
+
+
+def _unquoted(cell: str) -> str:
+    quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell.strip())
+    return quoted[1].replace('""', '"') if quoted else cell
 
 
 def _delimiter(lines: list[str], header_score: HeaderScore) -> str:

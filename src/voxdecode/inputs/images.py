@@ -1,44 +1,50 @@
-"""Open a user's images: NIfTI-1, NIfTI-2 and Analyze, gzipped or not."""
+"""Open a user's images, in any format of volumes that nibabel reads."""
 
+import copy
 import gzip
 import math
 import struct
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import nibabel
 import numpy as np
-from nibabel.analyze import AnalyzeImage
-from nibabel.filebasedimages import ImageFileError
-from nibabel.spatialimages import HeaderDataError
+from nibabel.arrayproxy import ArrayProxy
+from nibabel.imageclasses import spatial_axes_first
+from nibabel.spatialimages import SpatialImage
 
 from voxdecode.arrays import Bools, Floats
 from voxdecode.data.grids import Grid, resample
 from voxdecode.errors import InputError
 from voxdecode.files import require_file
+from voxdecode.inputs.binary import without_noise
 from voxdecode.inputs.limits import MAX_GRID_VOXELS
 
-Image = AnalyzeImage  # the base of nibabel's NIfTI classes too
-DAMAGE = (EOFError, OSError, ValueError, zlib.error, ImageFileError, HeaderDataError)
+Image = SpatialImage
+DAMAGE = (EOFError, OSError, ValueError, zlib.error)
+PARTNERS = {".img": ".hdr", ".BRIK": ".HEAD"}
+OPEN_FILES = 64
+READ_AHEAD = 2**24  # values
 
 
 def open_image(path: str | Path) -> Image:
     """Read and check the header of an image of any dimension. Its voxels stay on disk."""
     path = Path(path)
     require_file(path)
-    if path.suffix == ".img":
-        require_file(path.with_suffix(".hdr"))
+    if path.suffix in PARTNERS:
+        require_file(path.with_suffix(PARTNERS[path.suffix]))
     try:
         image = nibabel.load(path, mmap=False)
-    except DAMAGE:
-        image = None
-    if not isinstance(image, AnalyzeImage):
+    except Exception as error:  # each format has errors of its own
         raise InputError(
-            f"{path}: this is not a NIfTI or Analyze volume, or its header is truncated or "
-            "damaged. Copy it again, or convert it to NIfTI."
-        )
+            f"{path}: it cannot be read as an image ({' '.join(str(error).split())}). If the file "
+            "is truncated, copy it again; if it is in another format, convert it to NIfTI."
+        ) from None
+    if not isinstance(image, SpatialImage):
+        raise InputError(f"{path}: it holds a surface's data, where a volume is needed.")
     if cause := _unusable(image):
         raise InputError(f"{path}: {cause}")
     return image
@@ -47,18 +53,43 @@ def open_image(path: str | Path) -> Image:
 def open_volume(path: str | Path) -> Image:
     """Open a 3D image, or a 4D one that holds one volume."""
     image = open_image(path)
-    if (n_volumes := math.prod(image.shape[3:])) > 1:
+    if (n_volumes := count_volumes(image)) > 1:
         raise InputError(
             f"{path}: it holds {n_volumes} volumes where one is needed. "
-            "Save each volume as its own file, for example with fslsplit."
+            "Save that one as its own file, for example with fslroi."
         )
     return image
+
+
+def count_volumes(image: Image) -> int:
+    """AFNI's buckets count theirs along the fifth axis."""
+    return int(math.prod(image.shape[3:]))
+
+
+def pick_volume(image: Image, volume: int) -> Image:
+    """Return an image of which `read_voxels` and `read_volumes` read only this volume."""
+    if count_volumes(image) == 1:
+        return image
+    picked = copy.copy(image)
+    picked.extra = {"volume": volume}
+    return picked
+
+
+def image_name(image: Image) -> str:
+    volume = f" (volume {image.extra['volume']})" if "volume" in image.extra else ""
+    return f"{image.get_filename()}{volume}"
+
+
+def image_key(image: Image) -> tuple[Path, int]:
+    """Equal for two spellings of one path, and for the two files of a pair."""
+    return Path(str(image.get_filename())).resolve(), image.extra.get("volume", 0)
 
 
 def require_position(image: Image, target: Grid) -> None:
     """Refuse to lay an image on another grid if nibabel had to make up its affine."""
     header: Any = image.header
-    is_adrift = "sform_code" in header and not (header["sform_code"] or header["qform_code"])
+    is_nifti = isinstance(header, nibabel.Nifti1Header)
+    is_adrift = is_nifti and not (header["sform_code"] or header["qform_code"])
     if is_adrift and not Grid.of(image).matches(target):
         raise InputError(
             f"{image.get_filename()}: its header does not say where it is in space (sform_code "
@@ -74,6 +105,8 @@ def image_files(image: Image) -> list[str]:
 
 def read_voxels(image: Image) -> Floats:
     """Read the scaled values as float32: (x, y, z), or (x, y, z, time) for many volumes."""
+    if "volume" in image.extra:
+        return _read_volume(image, image.extra["volume"])
     try:
         with np.errstate(over="ignore"):
             values: Any = image.get_fdata(dtype=np.float32, caching="unchanged")
@@ -83,23 +116,43 @@ def read_voxels(image: Image) -> Floats:
     return values.reshape(shape if values.size == math.prod(shape) else (*shape, -1), order="F")
 
 
+def read_volumes(images: Sequence[Image]) -> Iterator[Floats]:
+    """Yield `read_voxels` of each image.
+
+    Going back in a gzipped file unpacks it from its start. So 4D files stay open, and the next
+    few volumes are read in the files' order.
+    """
+    kept_open = lru_cache(OPEN_FILES)(_kept_open)
+    ahead: dict[int, Floats] = {}
+    for at, image in enumerate(images):
+        if "volume" in image.extra and at not in ahead:
+            coming = images[at : at + 1 + READ_AHEAD // Grid.of(image).size]
+            for volume, path, place in sorted(
+                (each.extra["volume"], each.get_filename(), place)
+                for place, each in enumerate(coming, at)
+                if "volume" in each.extra
+            ):
+                ahead[place] = _read_volume(kept_open(path), volume)
+        yield ahead.pop(at) if at in ahead else read_voxels(image)
+
+
 def each_volume(image: Image) -> Iterator[Floats]:
     """Read a 4D image in one pass, with one volume in memory at a time."""
-    opened: Any = nibabel.load(str(image.get_filename()), mmap=False, keep_file_open=True)
-    try:
-        for index in range(image.shape[3]):
-            yield opened.dataobj[..., index].astype(np.float32, copy=False)
-    except DAMAGE:
-        raise _damaged(image) from None
+    opened = _kept_open(image.get_filename())
+    return (_read_volume(opened, volume) for volume in range(count_volumes(image)))
 
 
 def read_mask(path: str | Path, grid: Grid | None = None) -> Bools:
-    """Mark the voxels that are neither zero nor NaN, on `grid` or else on the file's own."""
+    """Read a run's brain mask, on `grid` or else on the file's own.
+
+    Interpolation may have blurred it, so a voxel needs half of the usual value.
+    """
     image = open_volume(path)
-    values = read_voxels(image)
+    values = without_noise(read_voxels(image))
+    least = min(values.max() / 2, 0.5)
     if grid:
         values = resample(values, Grid.of(image), grid, nearest=True)
-    return np.isfinite(values) & (values != 0)
+    return (values > 0) & (values >= least)
 
 
 def write_volume(values: Any, grid: Grid, path: str | Path, is_mni: bool = False) -> None:
@@ -110,6 +163,22 @@ def write_volume(values: Any, grid: Grid, path: str | Path, is_mni: bool = False
     image.to_filename(path)
 
 
+def _kept_open(path: str | None) -> Any:
+    image: Any = nibabel.load(str(path), mmap=False)
+    is_sliced = isinstance(image.dataobj, ArrayProxy)
+    return nibabel.load(str(path), mmap=False, keep_file_open=True) if is_sliced else image
+
+
+def _read_volume(image: Image, volume: int) -> Floats:
+    index = map(int, np.unravel_index(volume, image.shape[3:], order="F"))
+    proxy: Any = image.dataobj
+    try:
+        with np.errstate(over="ignore"):
+            return proxy[..., *index].astype(np.float32, copy=False)
+    except DAMAGE:
+        raise _damaged(image) from None
+
+
 def _damaged(image: Image) -> InputError:
     return InputError(f"{image.get_filename()}: the image is truncated or damaged. Copy it again.")
 
@@ -117,23 +186,27 @@ def _damaged(image: Image) -> InputError:
 def _unusable(image: Image) -> str | None:
     if image.get_data_dtype().kind not in "iuf":
         return "its voxels are colours or complex numbers. Save it with real numbers."
-    if not 0 < math.prod(image.shape[:3]) <= MAX_GRID_VOXELS:
+    if len(image.shape) > 3 and not spatial_axes_first(image):
+        return "its format does not say which axis counts the volumes. Convert it to NIfTI."
+    if not 0 < Grid.of(image).size <= MAX_GRID_VOXELS:
         return (
             f"its grid is {image.shape[:3]}; the limit is {MAX_GRID_VOXELS:,} voxels. Resample it."
         )
     if not np.isfinite(image.affine).all() or np.linalg.det(image.affine) == 0:
         return "its header places it nowhere in space. Repair its affine (sform and qform)."
-    proxy: Any = image.dataobj
+    proxy = image.dataobj
+    if not isinstance(proxy, ArrayProxy):
+        return None
     stored = Path(str(image.file_map["image"].filename))
     require_file(stored)
-    if not _holds(stored, proxy.offset + math.prod(image.shape) * proxy.dtype.itemsize):
+    if not _holds(stored, proxy.offset + math.prod(map(int, image.shape)) * proxy.dtype.itemsize):
         return "the image is truncated: the file ends before its last voxel. Copy it again."
     return None
 
 
 def _holds(path: Path, n_bytes: int) -> bool:
     """A gzip file ends with its unpacked size. Only if that is unexpected is it unpacked."""
-    if path.suffix.lower() != ".gz":
+    if path.suffix.lower() not in (".gz", ".mgz"):
         return path.suffix.lower() in (".bz2", ".zst") or path.stat().st_size >= n_bytes
     try:
         with path.open("rb") as file:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 
 MISSING = ("", "n/a")  # as `name_key` gives them; NA and null are names
+ADULT_MNI = r"(generic)?mni([-_]?152.*|305|colin27|_?2009.*|_anat)?|icbm152.*|ixi549space"
 
 
 def name_key(name: str) -> str:
@@ -25,3 +26,8 @@ def unify(
     """Respell each name as it is in `known`, or else as it was first written."""
     spellings = {key(name): name for name in known}
     return [spellings.setdefault(key(name), name) for name in names]
+
+
+def is_adult_mni(template: str) -> bool:
+    """MNIInfant and MNIPediatricAsym share a name, and sometimes a grid, but not the anatomy."""
+    return bool(re.fullmatch(ADULT_MNI, name_key(template)))

@@ -51,6 +51,7 @@ class TextTable:
     path: Path
     lines: list[int]  # where each row is in the file
     columns: dict[str, list[str]]
+    whole: "TextTable | None" = None  # the table from which `take` took these rows
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -68,7 +69,7 @@ class TextTable:
     def take(self, rows: Iterable[int]) -> "TextTable":
         rows = list(rows)
         columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
-        return TextTable(self.path, [self.lines[row] for row in rows], columns)
+        return TextTable(self.path, [self.lines[row] for row in rows], columns, self.whole or self)
 
     def blanks(self, *columns: str) -> list[str]:
         """Return one problem for each of these columns that exists and has empty cells."""
@@ -152,7 +153,9 @@ def read_table(
     header = _as_wanted(rows[0][1], wanted)
     _check_header(f"{path}, line {rows[0][0]}", header, required, optional)
     # Tables that were joined end to end repeat their header.
-    return make_table(path, header, [row for row in rows if row[1] != rows[0][1]])
+    table = make_table(path, header, [row for row in rows if row[1] != rows[0][1]])
+    _refuse_open_quotes(table, wanted)
+    return table
 
 
 def make_table(path: Path, header: list[str], rows: list[Row]) -> TextTable:
@@ -181,12 +184,24 @@ def header_key(header: str) -> str:
 
 
 def _as_wanted(cells: list[str], wanted: Sequence[str]) -> list[str]:
-    keys = [header_key(cell) for cell in cells]
+    """Respell the headers of the wanted columns. An exact one leaves those like it as they are."""
+    keys = ["" if cell in wanted else header_key(cell) for cell in cells]
     names = {}
-    for name in wanted:
+    for name in (name for name in wanted if name not in cells):
         spellings = map(header_key, (name, *OTHER_HEADERS.get(name, ())))
         names[next((key for key in spellings if key in keys), header_key(name))] = name
-    return [names.get(key, cell) for key, cell in zip(keys, cells, strict=True)]
+    return [names.get(key, cell) if key else cell for key, cell in zip(keys, cells, strict=True)]
+
+
+def _refuse_open_quotes(table: TextTable, columns: Sequence[str]) -> None:
+    """Such a mark is harmless among words, but would make a new name in a column that is read."""
+    for column in (column for column in columns if column in table):
+        for row, cell in enumerate(table[column]):
+            if cell.startswith('"') and cell.count('"') == 1:
+                raise InputError(
+                    f"{table.place(row)}: a quotation mark opens in '{column}', and does not "
+                    "close. Remove it."
+                )
 
 
 def _held(cells: list[str], wanted: Sequence[str]) -> int:

@@ -1,15 +1,15 @@
 """Patterns from the user's own estimates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import numpy as np
 
 from voxdecode.arrays import Floats
 from voxdecode.data.grids import Grid, resample
-from voxdecode.inputs.betas import Beta, betas_by_run
+from voxdecode.inputs.betas import Beta, beta_images, betas_by_run
 from voxdecode.inputs.bold.bids import is_excluded
-from voxdecode.inputs.images import open_volume, read_voxels
+from voxdecode.inputs.images import Image, image_name, read_volumes
 from voxdecode.patterns.subject import RunPatterns, Subject
 
 
@@ -22,25 +22,29 @@ def from_betas(
     """
     runs = betas_by_run(betas)
     used = [name for name in runs if not is_excluded(name, exclude_runs)]
-    subject = Subject(label, open_volume(runs[used[0]][0]["path"]), wanted)
+    images = beta_images([row for name in used for row in runs[name]])
+    subject = Subject(label, images[0], wanted)
+    volumes = _on_grid(images, subject.grid)
     for name, rows in runs.items():
         if name in used:
-            _add_run(subject, name, rows)
+            _add_run(subject, name, rows, volumes)
         else:
             subject.exclude(name, (row["condition"] for row in rows), "'exclude_runs' names it")
     return subject
 
 
-def _add_run(subject: Subject, name: str, rows: list[Beta]) -> None:
+def _add_run(
+    subject: Subject, name: str, rows: list[Beta], volumes: Iterator[tuple[str, Floats]]
+) -> None:
     maps, conditions, blocks = [], [], []
     numbers: dict[tuple[str, str], int] = {}
     for row in rows:
-        volume = _read(row["path"], subject.grid)
+        image, volume = next(volumes)
         if np.nan_to_num(volume).any():
-            subject.refuse_copy(row["path"], volume)
+            subject.refuse_copy(image, volume)
             maps.append(volume)
             conditions.append(row["condition"])
-            block = row["condition"], row["block"] or row["path"]
+            block = row["condition"], row["block"] or image
             blocks.append(numbers.setdefault(block, len(numbers)))
         else:  # what FSL and SPM write for a condition that a run lacks
             subject.count([row["condition"]], "excluded")
@@ -70,6 +74,6 @@ def _add_run(subject: Subject, name: str, rows: list[Beta]) -> None:
     )
 
 
-def _read(path: str, grid: Grid) -> Floats:
-    image = open_volume(path)
-    return resample(read_voxels(image), Grid.of(image), grid, nearest=True)
+def _on_grid(images: list[Image], grid: Grid) -> Iterator[tuple[str, Floats]]:
+    for image, volume in zip(images, read_volumes(images), strict=True):
+        yield image_name(image), resample(volume, Grid.of(image), grid, nearest=True)

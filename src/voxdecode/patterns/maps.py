@@ -8,7 +8,7 @@ import numpy as np
 from voxdecode.arrays import Floats
 from voxdecode.data.grids import Grid, Sampler
 from voxdecode.errors import InputError
-from voxdecode.inputs.images import read_voxels
+from voxdecode.inputs.images import image_name, read_volumes
 from voxdecode.inputs.maps.files import Maps
 
 
@@ -16,9 +16,8 @@ def masked_rows(maps: Maps) -> Iterator[Floats]:
     """Yield each map's values on the mask's voxels, with NaN where it has none."""
     seen: dict[object, str] = {}
     sampler = None
-    for image in maps.images:
-        volume, name = read_voxels(image), str(image.get_filename())
-        grid = Grid.of(image)
+    for image, volume in zip(maps.images, read_volumes(maps.images), strict=True):
+        grid, name = Grid.of(image), image_name(image)
         if sampler is None or sampler.grid.key != grid.key:
             sampler = Sampler(grid, maps.mask.grid, maps.mask.voxels)
         digest = grid.key, hashlib.sha256(volume.ravel("F").data).digest()

@@ -13,7 +13,7 @@ REFERENCES = {
     "Haxby et al. (2001)": "Haxby JV et al. (2001). Distributed and overlapping representations "
     "of faces and objects in ventral temporal cortex. Science 293:2425-2430.",
     "Koyejo and Poldrack (2013)": "Koyejo O, Poldrack RA (2013). Decoding cognitive processes "
-    "from functional MRI.",
+    "from functional MRI. NIPS Workshop on Machine Learning and Interpretation in Neuroimaging.",
     "Mölder et al., 2021": "Mölder F et al. (2021). Sustainable data analysis with Snakemake. "
     "F1000Research 10:33.",
     "Mumford et al., 2012": "Mumford JA, Turner BO, Ashby FG, Poldrack RA (2012). Deconvolving "
@@ -22,12 +22,13 @@ REFERENCES = {
     "Nichols and Holmes, 2002": "Nichols TE, Holmes AP (2002). Nonparametric permutation tests "
     "for functional neuroimaging: a primer with examples. Human Brain Mapping 15:1-25.",
     "Phipson and Smyth, 2010": "Phipson B, Smyth GK (2010). Permutation p-values should never be "
-    "zero. Statistical Applications in Genetics and Molecular Biology 9:39.",
+    "zero: calculating exact p-values when permutations are randomly drawn. Statistical "
+    "Applications in Genetics and Molecular Biology 9:39.",
     "Winkler et al., 2015": "Winkler AM, Webster MA, Vidaurre D, Nichols TE, Smith SM (2015). "
     "Multi-level block permutation. NeuroImage 123:253-268.",
     "Zhang et al. (2017)": "Zhang Z, Jiang Y, Sun Y, Zhang H (2017). Potential for false positive "
     "results from multi-voxel pattern analysis on functional imaging data. Technology and Health "
-    "Care 25:287-294.",
+    "Care 25:S287-S294.",
 }
 
 

@@ -14,13 +14,15 @@ from nibabel.affines import apply_affine, voxel_sizes
 from voxdecode.commands.drafts.draft import IMAGES, Draft, find_files, find_table
 from voxdecode.data.grids import Grid
 from voxdecode.inputs.betas import REQUIRED, read_betas
-from voxdecode.inputs.bold.bids import BidsFile, Layout, open_layouts
+from voxdecode.inputs.bold.bids import BidsFile, Layout, read_json
 from voxdecode.inputs.bold.find_runs import CONFIG_KEYS, UNNAMED, USUAL_VERSIONS, VERSIONS
+from voxdecode.inputs.bold.folders import data_sets_in, open_layouts
 from voxdecode.inputs.bold.registrable import require_registrable
 from voxdecode.inputs.images import Image, open_image
 from voxdecode.inputs.problems import noting
 from voxdecode.inputs.spaces import space_of
 
+BEST_ECHO_TIME = 0.03  # seconds, at 3 T
 MNI_SPHERES = [
     {"name": "fusiform", "role": "target", "center": [40, -52, -18], "radius": 12, "space": "mni"},
     {
@@ -38,7 +40,7 @@ def draft_bold(folder: Path) -> Iterator[Draft]:
     draft, masks = Draft("roi"), _mask_files(folder)
     if betas := find_table(folder, "betas", REQUIRED):
         draft.set("betas", str(betas))
-        image = open_image(read_betas(str(betas))[0]["path"])
+        image = open_image(read_betas(str(betas)).paths("path")[0])
     elif scan := _set_bids(draft, folder):
         image = open_image(scan.path)
         if not scan.is_derived:
@@ -58,26 +60,50 @@ def draft_bold(folder: Path) -> Iterator[Draft]:
 
 def _set_bids(draft: Draft, folder: Path) -> BidsFile | None:
     """Choose among tasks, spaces and other versions. Return one scan of those chosen."""
-    if not Layout(folder).subjects():
+    if not data_sets_in(folder):
         return None
     layouts = open_layouts(str(folder), None, preprocess=False)
     scans = [scan for s in layouts[0].subjects() for scan in layouts[0].images(s, "func", "bold")]
     with_events = [s for s in scans if any(at.inherited(s.entities, "events") for at in layouts)]
     if not (scans := with_events or scans):
         return None
-    draft.set("bids", str(folder), f"with the runs in {layouts[0].root}" * (len(layouts) > 1))
-    entities = {}
+    elsewhere = f"with the runs in {layouts[0].root}" if layouts[0].root != folder else ""
+    draft.set("bids", str(folder), elsewhere)
+    entities, hints = {}, []
     for key in ("task", *VERSIONS):
         counts = Counter(scan.entities.get(key, UNNAMED) for scan in scans)
         chosen, *others = sorted(counts, key=lambda value: (_rank(key, value), -counts[value]))
+        if key == "echo" and others:
+            chosen = _best_echo(scans, layouts)
+            others = sorted(set(counts) - {chosen})
+            hints.append(
+                f"of the echoes {', '.join(sorted(set(counts) - {UNNAMED}))}, "
+                + ("their combination" if chosen == UNNAMED else "the one with most BOLD contrast")
+            )
         scans = [scan for scan in scans if scan.entities.get(key, UNNAMED) == chosen]
         if key in CONFIG_KEYS and (others or (key == "task" and chosen != UNNAMED)):
             draft.set(CONFIG_KEYS[key], chosen, f"or {', '.join(others)}" * bool(others))
         elif others and chosen != USUAL_VERSIONS.get(key):
             entities[key] = chosen
     if entities:
-        draft.set("entities", entities, "one of several versions of each run")
+        draft.set("entities", entities, "; ".join(hints) or "one of several versions of each run")
     return scans[0]
+
+
+def _best_echo(scans: list[BidsFile], layouts: list[Layout]) -> str:
+    """Prefer the echoes' combination, then the echo time nearest grey matter's T2*."""
+    echoes = {scan.entities.get("echo", UNNAMED): scan for scan in scans}
+    if UNNAMED in echoes:
+        return UNNAMED
+    times = {}
+    for echo, scan in echoes.items():
+        for layout in reversed(layouts):
+            for sidecar in layout.inherited(scan.entities, "bold", (".json",)):
+                if isinstance(time := read_json(sidecar).get("EchoTime"), int | float):
+                    times[echo] = time / 1000 if time > 1 else time
+    if len(set(times.values())) < len(echoes):
+        return sorted(echoes)[1]
+    return min(times, key=lambda echo: abs(times[echo] - BEST_ECHO_TIME))
 
 
 def _rank(key: str, value: str) -> tuple[bool, bool]:

@@ -5,7 +5,6 @@ subjects without sessions once any has them, and adds over a second to every sta
 """
 
 import json
-import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +16,13 @@ from voxdecode.files import read_text, require_file
 Entities = dict[str, str]
 IMAGES = (".nii", ".nii.gz")
 NUMBERED = ("run", "echo", "res")  # run-01 and run-1 are one run: fMRIPrep may drop the zero
+# What fMRIPrep before 1.2 called its files, and what it has called them since.
+OLD_NAMES = {
+    r"_bold((?:_space-[^_]+)?)_preproc\.": r"\1_desc-preproc_bold.",
+    r"_bold((?:_space-[^_]+)?)_variant-([^_]+)_preproc\.": r"\1_desc-\2_bold.",
+    r"_bold((?:_space-[^_]+)?)_brainmask\.": r"\1_desc-brain_mask.",
+    r"_bold_confounds\.": "_desc-confounds_regressors.",
+}
 
 
 def entities_of(name: str) -> Entities:
@@ -43,14 +49,18 @@ def is_excluded(run: str, names: list[str] | None) -> bool:
 @dataclass(frozen=True)
 class BidsFile:
     path: Path
+    name: str  # as BIDS spells it today
     entities: Entities
     suffix: str
     extension: str
 
     @classmethod
     def at(cls, path: Path) -> "BidsFile":
-        stem, dot, extension = path.name.partition(".")
-        return cls(path, entities_of(stem), stem.rpartition("_")[2], dot + extension)
+        name = path.name
+        for old, new in OLD_NAMES.items() if "_bold_" in name else ():
+            name = re.sub(old, new, name)
+        stem, dot, extension = name.partition(".")
+        return cls(path, name, entities_of(stem), stem.rpartition("_")[2], dot + extension)
 
     @property
     def is_derived(self) -> bool:
@@ -111,44 +121,3 @@ def read_json(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f'{path}: it must hold names and values, as in {{"Name": "value"}}.')
     return content
-
-
-def open_layouts(bids: str, derivatives: str | None, preprocess: bool) -> list[Layout]:
-    """Return the folder with the images to decode, then the raw one if that is another.
-
-    Either finds the other where fMRIPrep's usual layouts put it.
-    """
-    for key, folder in (("bids", bids), ("derivatives", derivatives)):
-        if folder and not Layout(Path(folder)).subjects():
-            cause = "it holds no sub-* folder" if Path(folder).is_dir() else "no such folder"
-            raise InputError(f"{folder}: {cause}. Set '{key}' to the top folder of the data set.")
-    given = Layout(Path(bids))
-    if derivatives:
-        return [Layout(Path(derivatives)), given]
-    if _is_preprocessed(given):
-        return [given, *_raw_of(given.root)[:1]]
-    inside = [given.root / "derivatives", *sorted(given.root.glob("derivatives/*[Pp]rep*"))]
-    inside += given.root.glob("derivatives/*/fmriprep")
-    derived = [] if preprocess else list(filter(_is_preprocessed, map(Layout, inside)))
-    if len(derived) > 1:
-        raise InputError(
-            f"{bids}: preprocessed runs are in {' and '.join(str(d.root) for d in derived)}. "
-            "Set 'derivatives' to one of them."
-        )
-    return [*derived, given]
-
-
-def _is_preprocessed(layout: Layout) -> bool:
-    images = (file for s in layout.subjects() for file in layout.images(s, "func", "bold"))
-    first = next(images, None)
-    return first is not None and first.is_derived
-
-
-def _raw_of(derived: Path) -> list[Layout]:
-    description = derived / "dataset_description.json"
-    links = read_json(description).get("DatasetLinks", {}) if description.exists() else {}
-    linked = [derived / str(links["raw"]).removeprefix("file://")] if "raw" in links else []
-    parents = Path(os.path.abspath(derived)).parents[:3]  # noqa: PTH100 (links stay links)
-    around = [parent.parent for parent in parents if parent.name == "derivatives"]
-    places = [*around, *linked, derived / "sourcedata" / "raw", derived / "sourcedata"]
-    return [layout for layout in map(Layout, places) if layout.subjects()]

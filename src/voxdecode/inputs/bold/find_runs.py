@@ -16,9 +16,9 @@ from voxdecode.inputs.bold.bids import (
     Entities,
     entities_of,
     is_excluded,
-    open_layouts,
     plain_value,
 )
+from voxdecode.inputs.bold.folders import open_layouts
 from voxdecode.inputs.bold.runs import Run
 from voxdecode.inputs.bold.timing import read_timing
 
@@ -93,7 +93,6 @@ class RunFinder:
                 "'derivatives' to the one with these images."
             )
         sidecars = self._inherited(scan.entities, "bold", (".json",))
-        repetition_time, start_time = read_timing(scan.path, sidecars)
         confounds = scan.entities | {"desc": "confounds"}
         return Run(
             name=_scan_name(scan),
@@ -101,8 +100,7 @@ class RunFinder:
             session=scan.entities.get("ses", ""),
             bold=str(scan.path),
             events=str(events[-1]),
-            repetition_time=repetition_time,
-            start_time=start_time,
+            **read_timing(scan.path, sidecars)._asdict(),
             confounds=_last(
                 self.images.inherited(confounds, "regressors")  # as fMRIPrep named it before 20.2
                 + self.images.inherited(confounds, "timeseries")
@@ -178,7 +176,7 @@ def _usual_versions(versions: list[BidsFile]) -> list[BidsFile]:
 
 
 def _scan_name(scan: BidsFile) -> str:
-    pairs = scan.path.name.split("_")[:-1]
+    pairs = scan.name.split("_")[:-1]
     return "_".join(pair for pair in pairs if pair.partition("-")[0] not in VERSIONS)
 
 

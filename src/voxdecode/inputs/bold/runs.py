@@ -16,8 +16,9 @@ class Run:
     session: str  # empty without sessions
     bold: str
     events: str
-    repetition_time: float  # seconds
+    repetition_time: float  # seconds; the mean step, if there is `volume_timing`
     start_time: float = 0.0  # seconds from the events' zero to the first volume
+    volume_timing: list[float] | None = None  # seconds, for volumes at uneven steps
     confounds: str | None = None  # a table with fMRIPrep's column names
     brain_mask: str | None = None
     anatomy: str | None = None  # the subject's T1
@@ -25,6 +26,8 @@ class Run:
 
     def volume_times(self, n_volumes: int) -> Floats:
         """Return when each volume was taken, on the events' clock."""
+        if self.volume_timing:
+            return self.start_time + np.array(self.volume_timing)
         return self.start_time + self.repetition_time * np.arange(n_volumes)
 
     @property

@@ -1,11 +1,10 @@
 """Check the maps that a samples table lists, from their headers."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from voxdecode.data.grids import Grid
-from voxdecode.inputs.images import Image, image_files, open_volume, require_position
-from voxdecode.inputs.maps.samples import repeats
+from voxdecode.inputs.images import Image, image_files, require_position
+from voxdecode.inputs.listed import open_listed
 from voxdecode.inputs.masks import Mask, analysis_mask, reference_mask
 from voxdecode.inputs.problems import first_few, noting
 from voxdecode.inputs.tables import TextTable
@@ -18,7 +17,7 @@ class Maps:
 
     @property
     def files(self) -> list[str]:
-        return [name for image in self.images for name in image_files(image)]
+        return list(dict.fromkeys(name for image in self.images for name in image_files(image)))
 
 
 def open_maps(samples: TextTable, mask_path: str | None, problems: list[str]) -> Maps | None:
@@ -26,13 +25,8 @@ def open_maps(samples: TextTable, mask_path: str | None, problems: list[str]) ->
     if "path" not in samples:
         problems.append(f"{samples.path}: there is no column 'path'. Add it, or set 'features'.")
         return None
-    images: dict[int, Image] = {}
-    unreadable: list[str] = []
-    for row, path in enumerate(samples.paths("path")):
-        if samples["path"][row]:
-            with noting(unreadable, samples.place(row)):
-                images[row] = open_volume(path)
-    found = samples.blanks("path") + first_few(unreadable) + _listed_twice(samples, images)
+    found = samples.blanks("path")
+    images = open_listed(samples, found)
     grids = {row: Grid.of(image) for row, image in images.items()}
     with noting(found):
         reference = reference_mask(mask_path)
@@ -41,18 +35,6 @@ def open_maps(samples: TextTable, mask_path: str | None, problems: list[str]) ->
             return Maps(list(images.values()), analysis_mask(mask_path, list(grids.values())))
     problems += found
     return None
-
-
-def _listed_twice(samples: TextTable, images: dict[int, Image]) -> list[str]:
-    stored = [
-        str(Path(str(images[row].file_map["image"].filename)).resolve()) if row in images else ""
-        for row in range(len(samples))
-    ]
-    return first_few(
-        f"{samples.place(row)}: the image {samples['path'][row]} is listed twice, also on line "
-        f"{samples.lines[first]}. Remove one row, or correct its path."
-        for row, first in repeats(stored)
-    )
 
 
 def _unplaced(images: dict[int, Image], mask: Mask) -> list[str]:

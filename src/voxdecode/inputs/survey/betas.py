@@ -2,18 +2,19 @@
 
 from voxdecode.config.settings import WithinAnalysis
 from voxdecode.inputs.betas import (
-    Beta,
     betas_by_run,
+    betas_of,
     chosen_betas,
     entities_of_beta,
+    open_betas,
     read_betas,
 )
 from voxdecode.inputs.bold.bids import is_excluded
 from voxdecode.inputs.conditions import settled_categories, wanted_conditions
-from voxdecode.inputs.images import image_files, open_volume
-from voxdecode.inputs.problems import noting
+from voxdecode.inputs.images import image_files
 from voxdecode.inputs.survey.findings import Survey
 from voxdecode.inputs.survey.holdings import Holdings, chosen_subjects, unknown_exclusions
+from voxdecode.inputs.tables import TextTable
 
 FOR_TIME_SERIES = ("preprocess", "derivatives", "patterns", "confounds", "censor_fd", "high_pass")
 
@@ -26,7 +27,8 @@ def survey_betas(analysis: WithinAnalysis, survey: Survey) -> dict[str, Holdings
         for key in FOR_TIME_SERIES
         if getattr(analysis, key)
     ]
-    rows = read_betas(table, wanted_conditions(analysis))
+    listed = read_betas(table, wanted_conditions(analysis))
+    rows = betas_of(listed)
     labels = chosen_subjects(analysis, sorted({row["subject"] for row in rows}), table)
     rows = [row for row in rows if row["subject"] in labels]
     for key, column in (("task", "task"), ("sessions", "session")):
@@ -41,19 +43,18 @@ def survey_betas(analysis: WithinAnalysis, survey: Survey) -> dict[str, Holdings
         survey.betas[label] = [row for row in own if row["condition"] in wanted]
         excluded = (is_excluded(run, analysis.exclude_runs) for run in betas_by_run(own))
         if analysis.subjects or not all(excluded):
-            subjects[label] = _holdings(label, survey.betas[label], analysis, survey)
+            subjects[label] = _holdings(label, listed, analysis, survey)
+        for row in own:
+            del row["row"]  # moving a row must rerun nothing
     return subjects
 
 
-def _holdings(label: str, betas: list[Beta], analysis: WithinAnalysis, survey: Survey) -> Holdings:
-    subject = Holdings()
-    for run, rows in betas_by_run(betas).items():
-        if is_excluded(run, analysis.exclude_runs):
-            continue
+def _holdings(label: str, table: TextTable, analysis: WithinAnalysis, survey: Survey) -> Holdings:
+    runs = betas_by_run(survey.betas[label])
+    used = [rows for run, rows in runs.items() if not is_excluded(run, analysis.exclude_runs)]
+    images = open_betas(table, [row for rows in used for row in rows], survey.problems)
+    survey.subjects[label] = list(dict.fromkeys(f for image in images for f in image_files(image)))
+    subject = Holdings(images)
+    for rows in used:
         subject.add_run((row["condition"] for row in rows), rows[0]["task"], rows[0]["session"])
-        for row in rows:
-            with noting(survey.problems):
-                image = open_volume(row["path"])
-                subject.image = subject.image or image
-                survey.subjects.setdefault(label, []).extend(image_files(image))
     return subject

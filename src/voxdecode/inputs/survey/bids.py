@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from voxdecode.config.settings import (
     WithinAnalysis,
 )
 from voxdecode.errors import InputError
+from voxdecode.inputs.bold.clock import Clock, clock_notes, clock_problems
 from voxdecode.inputs.bold.confounds import read_confounds
 from voxdecode.inputs.bold.events import (
     Events,
@@ -19,25 +18,31 @@ from voxdecode.inputs.bold.events import (
 from voxdecode.inputs.bold.find_runs import RunFinder
 from voxdecode.inputs.bold.registrable import require_registrable
 from voxdecode.inputs.bold.runs import Run
+from voxdecode.inputs.bold.timing import header_repetition_time
 from voxdecode.inputs.conditions import settled_categories, wanted_conditions
 from voxdecode.inputs.images import Image, open_image, open_volume
 from voxdecode.inputs.limits import MAX_RUN_VOLUMES
 from voxdecode.inputs.problems import noting
 from voxdecode.inputs.survey.findings import Survey
 from voxdecode.inputs.survey.holdings import Holdings, chosen_subjects, unknown_exclusions
+from voxdecode.words import counted
 
 
 class _Checked(NamedTuple):
     run: Run
     image: Image
-    events: Events
+    clock: Clock
     is_censored: bool  # so much of it that it is excluded
+
+    @property
+    def events(self) -> Events:
+        return self.clock.events[self.clock.events.onsets < self.clock.end]
 
 
 def survey_bids(analysis: WithinAnalysis, survey: Survey) -> dict[str, Holdings]:
     runs = _checked_runs(analysis, survey)
     events = [each.events for of_subject in runs.values() for each in of_subject]
-    if not events:
+    if not (events and _check_clocks(runs, wanted_conditions(analysis), survey)):
         return {}
     found = (str(name) for run in events for name in run.conditions)
     place = str(survey.settle(analysis).bids)
@@ -62,6 +67,13 @@ def _checked_runs(analysis: WithinAnalysis, survey: Survey) -> dict[str, list[_C
         derivatives, raw = (str(each.root) for each in dataset.layouts)
         survey.settle(analysis, derivatives=derivatives, bids=raw)
     survey.problems += dataset.unmet(scans)
+    processed = {scan.entities.get("sub") for scan in scans}
+    known = [] if analysis.subjects else dataset.layouts[-1].subjects()
+    if absent := [label for label in known if label not in processed]:
+        survey.notes.append(
+            f"{dataset.images.root} has no such runs of {counted(len(absent), 'subject')}: "
+            f"{', '.join(absent[:20])}."
+        )
     survey.problems += unknown_exclusions(analysis, labels, [scan.entities for scan in scans])
     tasks = sorted({scan.entities["task"] for scan in scans if "task" in scan.entities})
     survey.settle(analysis, task=tasks or None)
@@ -95,40 +107,31 @@ def _checked(run: Run, analysis: WithinAnalysis) -> _Checked:
         confounds = read_confounds(run, n_volumes, analysis.confounds, analysis.censor_fd)
         censored = confounds.censored.mean()
     events = read_events(run.events, analysis.condition_column, wanted_conditions(analysis))
-    end = run.volume_times(n_volumes)[-1]
-    _require_run_clock(events, end, run.events)
-    return _Checked(run, image, events[events.onsets < end], censored > analysis.max_censored)
+    clock = Clock(run, run.volume_times(n_volumes), events, header_repetition_time(image))
+    return _Checked(run, image, clock, censored > analysis.max_censored)
 
 
-def _require_run_clock(events: Events, end: float, path: str) -> None:
-    """Events may pass the end of a run that was cut short, but not by another unit or zero."""
-    if not len(events):
-        return
-    is_late = events.onsets.min() >= end > np.ptp(events.onsets) > 0
-    if is_late or (events.onsets > 20 * end).mean() > 1 / 2:
-        cause = f"its onsets reach {events.onsets.max():g}"
-    elif np.median(events.durations) > 2 * end > np.ptp(events.onsets):
-        cause = f"its durations reach {events.durations.max():g}"
-    else:
-        return
-    raise InputError(
-        f"{path}: {cause}, in a run of {end:g} s. Write onsets and durations in seconds from the "
-        "start of the run, or name it under 'exclude_runs'."
-    )
+def _check_clocks(runs: dict[str, list[_Checked]], wanted: list[str], survey: Survey) -> bool:
+    """Tell whether they can all be right."""
+    clocks = [[each.clock for each in own] for own in runs.values()]
+    problems = [problem for own in clocks for problem in clock_problems(own, wanted)]
+    survey.problems += problems
+    survey.notes += clock_notes([clock for own in clocks for clock in own], wanted)
+    return not problems
 
 
 def _holdings(runs: list[_Checked], analysis: WithinAnalysis, survey: Survey) -> Holdings:
     subject, wanted = Holdings(), wanted_conditions(analysis)
     if runs and not analysis.preprocess:
-        subject = Holdings(
-            runs[0].image, runs[0].run.brain_mask, is_masked=bool(runs[0].run.brain_mask)
-        )
+        mask = runs[0].run.brain_mask
+        subject = Holdings([each.image for each in runs], mask, is_masked=bool(mask))
     given: set[str] = set()
-    for run, image, events, is_censored in runs:
-        if is_censored:
+    for each in runs:
+        run = each.run
+        if each.is_censored:
             subject.censored.append(run.name)
             continue
-        events = events.respelled(wanted)
+        events = each.events.respelled(wanted)
         conditions = events.conditions[events.among(wanted)].tolist()
         given.update(conditions)
         if analysis.patterns == "volumes":
@@ -138,7 +141,7 @@ def _holdings(runs: list[_Checked], analysis: WithinAnalysis, survey: Survey) ->
                     f"{run.events}: every 'duration' is 0 or n/a, so no block holds a volume. "
                     "Fill them in, or set `patterns: trial-betas`."
                 )
-            timing = run.volume_times(image.shape[3]), analysis.delay, analysis.drop_volumes
+            timing = each.clock.times, analysis.delay, analysis.drop_volumes
             conditions = blocks.conditions[block_volumes(blocks, *timing)[1]].tolist()
         elif analysis.patterns == "run-betas":
             conditions = set(conditions)

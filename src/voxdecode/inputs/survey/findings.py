@@ -13,6 +13,7 @@ class Survey:
     """Found from headers and tables only. It shapes the jobs and sizes their resources."""
 
     problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what is odd, but stops nothing
     # Maps or patterns per subject, and voxels or features in each. Estimates for a source.
     n_samples: int = 0
     n_voxels: int = 0

@@ -27,13 +27,18 @@ NORMALISED_GRID = mni_grid(NORMALISED_MM)
 
 @dataclass
 class Holdings:
-    image: Image | None = None  # gives the grid; None if the workflow will normalise the runs
+    images: list[Image] = field(default_factory=list)  # none if the workflow will normalise them
     brain_mask: str | None = None  # that of the first run
     is_masked: bool = True
     n_samples: int = 0
     runs: list[set[str]] = field(default_factory=list)  # the conditions in each
     censored: list[str] = field(default_factory=list)  # the runs that censoring excludes
     held: dict[str, set[str]] = field(default_factory=lambda: {"task": set(), "session": set()})
+
+    @property
+    def image(self) -> Image | None:
+        """The one that gives the grid."""
+        return self.images[0] if self.images else None
 
     @property
     def grid(self) -> Grid:

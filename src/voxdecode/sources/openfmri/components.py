@@ -29,6 +29,9 @@ def fetch_components(archive: Archive, folder: Path, subjects: Sequence[str] | N
     # These are pickles: only the very bytes that matched a pinned checksum are opened.
     studies = [joblib.load(BytesIO(content)) for content in archive.read_all(remotes)]
     loadings = np.vstack([values for values, _ in studies])
-    samples = pick_samples(pd.concat([maps for _, maps in studies], ignore_index=True), subjects)
+    maps = pd.concat([maps for _, maps in studies], ignore_index=True)
+    # These files name no task. Being pinned, they are known to list a name's tasks in order.
+    maps["task"] = 1 + maps.groupby(["study", "subject", "contrast"]).cumcount()
+    samples = pick_samples(maps.assign(is_usable=True), subjects)
     np.save(folder / "features.npy", [sample.combine(loadings[sample.rows]) for sample in samples])
     write_tables(samples, folder)

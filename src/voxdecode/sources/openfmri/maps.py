@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from voxdecode.data.grids import Grid, resample
-from voxdecode.inputs.images import open_volume, read_voxels, write_volume
+from voxdecode.data.grids import Grid, resample, write_volume
+from voxdecode.inputs.images import open_volume, read_voxels
 from voxdecode.sources.download.archive import Archive
 from voxdecode.sources.facts import OPENFMRI_COLLECTION
 from voxdecode.sources.neurovault import Image, list_images, remote_file, unusable
@@ -31,15 +31,16 @@ def fetch_maps(archive: Archive, folder: Path, subjects: Sequence[str] | None) -
 
 
 def _described(images: list[Image]) -> pd.DataFrame:
-    """Index the subject-level maps by their place in `images`, in task order."""
+    """Index the subject-level maps by their place in `images`."""
     rows = {}
     for row, image in enumerate(images):
         task = re.fullmatch(r"task(\d+)_(.+)", str(image.get("task")))
         subject = re.fullmatch(r"\D*(\d+)", str(image.get("name")).split("_")[-1])
-        if task and subject and not unusable(image):
-            rows[row] = (image.get("study"), int(subject[1]), int(task[1]), task[2])
-    columns = ["study", "subject", "task", "contrast"]
-    return pd.DataFrame(list(rows.values()), list(rows), columns).sort_values("task", kind="stable")
+        if task and subject:
+            is_usable = not unusable(image)
+            rows[row] = (image.get("study"), int(subject[1]), int(task[1]), task[2], is_usable)
+    columns = ["study", "subject", "task", "contrast", "is_usable"]
+    return pd.DataFrame(list(rows.values()), list(rows), columns)
 
 
 def _write_map(sample: Sample, files: list[Path], target: Path) -> None:

@@ -58,7 +58,7 @@ def wanted_contrasts(subjects: Sequence[str] | None) -> pd.DataFrame:
 
 
 def pick_samples(maps: pd.DataFrame, subjects: Sequence[str] | None) -> list[Sample]:
-    """`maps` has each public map's `study`, `subject` (a number) and `contrast`, in task order."""
+    """`maps` has `study`, `subject` and `task` (two numbers), `contrast` and `is_usable`."""
     samples, problems = [], []
     for wanted in wanted_contrasts(subjects).to_dict("records"):
         found = list(_samples_of(wanted, maps[maps["study"] == wanted["study"]]))
@@ -89,11 +89,10 @@ def _samples_of(wanted: dict, maps: pd.DataFrame) -> Iterator[Sample]:
     if contrast in COMBINED:
         added, subtracted = ([f"{c}_vs_baseline" for c in side] for side in COMBINED[contrast])
     # A study's tasks may share a contrast's name. Elsewhere, a name must be that of one map.
-    if pd.isna(wanted["occurrence"]):
-        maps = maps.drop_duplicates(["subject", "contrast"], keep=False)
-    else:
-        maps = maps[maps.groupby(["subject", "contrast"]).cumcount() == wanted["occurrence"]]
-    for number, own in maps.groupby("subject"):
+    if pd.notna(wanted["name_recurs"]):
+        maps = maps[maps["task"] == wanted["task_number"]]
+    maps = maps.drop_duplicates(["subject", "contrast"], keep=False)
+    for number, own in maps[maps["is_usable"]].groupby("subject"):
         row_of = dict(zip(own["contrast"], own.index, strict=True))
         if row_of.keys() >= {*added, *subtracted}:
             rows = ([row_of[name] for name in side] for side in (added, subtracted))
