@@ -85,12 +85,17 @@ def image_key(image: Image) -> tuple[Path, int]:
     return Path(str(image.get_filename())).resolve(), image.extra.get("volume", 0)
 
 
+def space_code(image: Image) -> int | None:
+    """Return NIfTI's code for what the affine leads to, or None in a format that has none."""
+    header = image.header
+    if not isinstance(header, nibabel.Nifti1Header):
+        return None
+    return int(header["sform_code"]) or int(header["qform_code"])
+
+
 def require_position(image: Image, target: Grid) -> None:
     """Refuse to lay an image on another grid if nibabel had to make up its affine."""
-    header: Any = image.header
-    is_nifti = isinstance(header, nibabel.Nifti1Header)
-    is_adrift = is_nifti and not (header["sform_code"] or header["qform_code"])
-    if is_adrift and not Grid.of(image).matches(target):
+    if space_code(image) == 0 and not Grid.of(image).matches(target):
         raise InputError(
             f"{image.get_filename()}: its header does not say where it is in space (sform_code "
             "and qform_code are 0). Save it again with its affine."

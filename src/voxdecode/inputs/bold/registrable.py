@@ -6,7 +6,7 @@ from nibabel.affines import voxel_sizes
 
 from voxdecode.data.grids import Grid
 from voxdecode.errors import InputError
-from voxdecode.inputs.images import Image
+from voxdecode.inputs.images import Image, space_code
 
 MAX_VOXEL_MM = 8
 MIN_SLICES = 8
@@ -26,7 +26,7 @@ def require_registrable(image: Image) -> None:
             f"{size}. Registration needs {MIN_SLICES} slices that span {MIN_DEPTH_MM} mm, and "
             f"voxels of at most {MAX_VOXEL_MM} mm. Set `preprocess: false` and give ROIs as masks."
         )
-    if not any(image.header.get(code, 0) for code in ("sform_code", "qform_code")):
+    if not space_code(image):
         raise InputError(
             f"{image.get_filename()}: its header does not say which side is left (it has neither "
             "sform nor qform). Convert it from DICOM again, or set its orientation."

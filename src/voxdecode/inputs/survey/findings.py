@@ -13,7 +13,6 @@ class Survey:
     """Found from headers and tables only. It shapes the jobs and sizes their resources."""
 
     problems: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # what is odd, but stops nothing
     # Maps or patterns per subject, and voxels or features in each. Estimates for a source.
     n_samples: int = 0
     n_voxels: int = 0
@@ -29,6 +28,7 @@ class Survey:
     masks: list[str] = field(default_factory=list)  # every file that defines a region
     betas: dict[str, list[dict[str, str]]] = field(default_factory=dict)  # each subject's rows
 
+    notes: list[str] = field(default_factory=list)  # what is odd, but stops nothing
     settled: dict[str, Any] = field(default_factory=dict)  # keys that were left to the data
 
     def settle(self, analysis: Kind, **keys: Any) -> Kind:
