@@ -26,7 +26,9 @@ def test_six_subjects(tmp_path):
     subjects = {f"0{i}": subject(i, pattern=PLANTED, censored=0.1) for i in range(6)}
     variants = {"averaging": [2, "block"], "classifier": ["lda"], "regression": ["all"]}
     tables, summary = analyse(tmp_path, subjects, REGIONS, variants=variants)
-    assert summary["verdicts"][0]["headline"].startswith("Decoded, and beats the controls")
+    assert (
+        verdicts(summary)[0][1] == "Decoded in most people (4-way, a vs b), and beats the controls"
+    )
     assert verdicts(summary)[1] == ("no", "Not decoded")
 
     accuracy, inference, scores = (tables[name] for name in ("accuracy", "inference", "scores"))
@@ -70,7 +72,7 @@ def test_the_audit_warns_of_motion_and_regression_does_not_lift_it(tmp_path):
     )
     options = {"categories": [FOUR], "variants": {"regression": ["motion"]}}
     tables, summary = analyse(tmp_path, {"1": patterns}, {"target": np.arange(20)}, **options)
-    assert verdicts(summary) == [("caution", "Decoded in this subject; the audit warns")]
+    assert verdicts(summary) == [("caution", "Decoded in this subject (4-way); the audit warns")]
     assert "subject 1 only" in summary["lead"] and "head motion" in summary["verdicts"][0]["detail"]
     assert tables["variants"]["p"].item() > 0.05
     assert "group" not in set(tables["inference"]["subject"])

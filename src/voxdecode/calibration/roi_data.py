@@ -6,14 +6,12 @@ import numpy as np
 from scipy.signal import lfilter
 
 from voxdecode.arrays import Floats, Ints
-from voxdecode.data.dataset import Dataset, Samples
+from voxdecode.data.dataset import Dataset, Samples, in_turn
 from voxdecode.data.volume import Volume
 from voxdecode.patterns.cleaning import clean_volumes
 
 CONDITIONS = np.array(list("abcd"))
 SUBJECTS, RUNS, BLOCK, REST, VOXELS = 6, 6, 4, 1, 20
-# Each volume's place among the run's blocks, or -1 at rest.
-PLACES = np.array([p for place in range(len(CONDITIONS)) for p in [place] * BLOCK + [-1] * REST])
 
 
 @dataclass(frozen=True)
@@ -35,30 +33,38 @@ def random_orders(rng: np.random.Generator) -> Ints:
 
 def simulate_subject(rng: np.random.Generator, orders: Ints, truth: Truth) -> Dataset:
     """Simulate time series, and clean each run as the workflow does."""
+    # Each volume's place among the run's blocks, or -1 at rest.
+    places = np.array(
+        [p for place in range(orders.shape[1]) for p in [place] * BLOCK + [-1] * REST]
+    )
     size = (len(CONDITIONS), truth.voxels + 7)  # the last columns are motion and global signal
     strength = np.r_[np.broadcast_to(truth.pattern, truth.voxels), [truth.motion] * 6, 0]
-    patterns, drift = strength * rng.standard_normal(size), rng.standard_normal(size)
-    series = rng.standard_normal((len(orders), len(PLACES), size[1]))
+    patterns, drift = (
+        strength * rng.standard_normal(size),
+        rng.standard_normal((orders.shape[1], size[1])),
+    )
+    series = rng.standard_normal((len(orders), len(places), size[1]))
     series = lfilter(
         [np.sqrt(1 - truth.autocorrelation**2)], [1, -truth.autocorrelation], series, 1
     )
-    series += (patterns[orders[:, PLACES]] + truth.position * drift[PLACES]) * (PLACES >= 0)[
+    series += (patterns[orders[:, places]] + truth.position * drift[places]) * (places >= 0)[
         :, None
     ]
 
-    kept = (PLACES >= 0) & (rng.random(series.shape[:2]) >= truth.censored)
-    kept &= (rng.random(orders.shape) >= truth.censored)[:, PLACES]
-    kept[:2] = PLACES >= 0  # so that every condition can be trained and tested
-    kept[~kept.any(axis=1)] = PLACES >= 0
+    kept = (places >= 0) & (rng.random(series.shape[:2]) >= truth.censored)
+    kept &= (rng.random(orders.shape) >= truth.censored)[:, places]
+    kept[:2] = places >= 0  # so that every condition can be trained and tested
+    kept[~kept.any(axis=1)] = places >= 0
     values = np.vstack(list(map(clean_volumes, series, map(np.flatnonzero, kept))))
     runs, volumes = np.nonzero(kept)
-    blocks, planned = runs * orders.shape[1] + PLACES[volumes], CONDITIONS[orders.ravel()]
+    blocks, planned = runs * orders.shape[1] + places[volumes], CONDITIONS[orders.ravel()]
     samples = Samples(
         conditions=planned[blocks],
         runs=runs,
         blocks=blocks,
         block_conditions=planned,
         block_runs=np.repeat(np.arange(len(orders)), orders.shape[1]),
+        slots=in_turn(np.repeat(np.arange(len(orders)), orders.shape[1])),
         sessions=np.where(runs < len(orders) / 2, "1", "2"),
         tasks=np.full(len(runs), "task"),
         times=2.0 * volumes,

@@ -12,7 +12,16 @@ from voxdecode.arrays import Bools, Floats, Ints, Strings
 from voxdecode.data.features import Features
 from voxdecode.data.space import Space, prefixed
 
-PER_BLOCK = ("block_conditions", "block_runs")
+PER_BLOCK = ("block_conditions", "block_runs", "slots")
+
+
+def in_turn(block_runs: Ints) -> Ints:
+    """Return the `slots` of blocks that simply follow each other in their runs."""
+    blocks = np.arange(len(block_runs))
+    places = blocks - np.searchsorted(block_runs, block_runs)
+    slots = np.full((block_runs.max() + 1, places.max() + 1), -1)
+    slots[block_runs, places] = blocks
+    return slots
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,9 @@ class Samples:
     blocks: Ints  # (sample,), from 0 across runs; a block's samples are relabelled together
     block_conditions: Strings  # (block,) as planned, with the blocks that censoring emptied
     block_runs: Ints  # (block,)
+    # (run, place): the block at each place in the run's planned order, or -1 where none is. A beta
+    # from all of a condition's trials is one block at several places.
+    slots: Ints
     sessions: Strings  # (sample,)
     tasks: Strings  # (sample,)
     times: Floats  # (sample,) seconds into the run; NaN where unknown
@@ -44,7 +56,7 @@ class Samples:
         starts = np.append(True, np.any([key[1:] != key[:-1] for key in keys], axis=0))
         blank, untimed = np.full(len(names), ""), np.full(len(names), np.nan)
         rest = dict[str, Any](sessions=blank, tasks=blank, times=untimed, confounds={})
-        rest |= {"noise": np.ones(len(names)), **known}
+        rest |= {"noise": np.ones(len(names)), "slots": in_turn(numbers[starts]), **known}
         return cls(names, numbers, np.cumsum(starts) - 1, names[starts], numbers[starts], **rest)
 
     def __len__(self) -> int:

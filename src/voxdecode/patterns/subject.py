@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from voxdecode.arrays import Bools, Floats, Ints, Strings
-from voxdecode.data.dataset import Dataset, Samples
+from voxdecode.data.dataset import Dataset, Samples, in_turn
 from voxdecode.data.grids import Grid
 from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError, refuse
@@ -112,6 +112,7 @@ class Subject:
             blocks=np.concatenate([run.blocks + sum(n_blocks[:i]) for i, run in enumerate(runs)]),
             block_conditions=np.concatenate([run.block_conditions for run in runs]),
             block_runs=np.repeat(np.arange(len(runs)), n_blocks),
+            slots=in_turn(np.repeat(np.arange(len(runs)), n_blocks)),
             sessions=np.repeat([run.session for run in runs], sizes),
             tasks=np.repeat([run.task for run in runs], sizes),
             times=np.concatenate([run.times for run in runs]),

@@ -1,10 +1,12 @@
 """Decode the conditions from each confound alone, with the regions' folds and block null."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from voxdecode.arrays import Floats
 from voxdecode.within.categories import CategorySet
-from voxdecode.within.confounds import CONFOUNDS, confound
+from voxdecode.within.confounds import audited, confound
 from voxdecode.within.scoring import accuracies, null_accuracies
 from voxdecode.within.variants import Variant
 
@@ -14,24 +16,19 @@ DECODER = Variant("classifier", "lda")
 
 def audit_accuracies(sets: list[CategorySet]) -> Floats:
     """Return (confound, set) accuracies; NaN for a confound that was not measured."""
-    scores = {name: accuracies(x, sets, DECODER) for name, x in _measured(sets).items()}
-    return _stacked(scores)
+    return _each_confound(sets, lambda values: accuracies(values, sets, DECODER))
 
 
 def audit_null(sets: list[CategorySet], seed: int, permutations: range) -> Floats:
     """Return (permutation, confound, set, null) accuracies."""
-    scores = {
-        name: null_accuracies(x, sets, seed, permutations, DECODER)
-        for name, x in _measured(sets).items()
-    }
-    return _stacked(scores).swapaxes(0, 1)
+    null = _each_confound(sets, lambda x: null_accuracies(x, sets, seed, permutations, DECODER))
+    return null.swapaxes(0, 1)
 
 
-def _measured(sets: list[CategorySet]) -> dict[str, Floats]:
-    found = {name: confound(sets[0].samples, name) for name in CONFOUNDS}
-    return {name: values for name, values in found.items() if values.size}
-
-
-def _stacked(scores: dict[str, Floats]) -> Floats:
-    missing = np.full_like(next(iter(scores.values())), np.nan)
-    return np.stack([scores.get(name, missing) for name in CONFOUNDS])
+def _each_confound(sets: list[CategorySet], score: Callable[[Floats], Floats]) -> Floats:
+    samples = sets[0].samples
+    features = (confound(samples, name) for name in audited(samples))
+    scores = [score(values) if values.size else np.nan for values in features]
+    if not any(map(np.ndim, scores)):  # nothing was measured, and only the shape is wanted
+        return np.full((len(scores), *score(np.zeros((len(samples), 1))).shape), np.nan)
+    return np.stack(np.broadcast_arrays(*scores))

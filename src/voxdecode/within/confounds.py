@@ -5,9 +5,14 @@ import numpy as np
 from voxdecode.arrays import Floats
 from voxdecode.data.dataset import Samples
 
-CONFOUNDS = ("motion", "global_signal", "position")
+CONFOUNDS = ("motion", "global_signal", "position")  # those that a variant can regress out
 # Beyond this many blocks or trials in a run, neighbours share a position's indicator.
 MOST_POSITIONS = 64
+
+
+def audited(samples: Samples) -> list[str]:
+    """Name all that the audit decodes from. An analysis's subjects all have the same list."""
+    return list(dict.fromkeys([*CONFOUNDS, *samples.confounds]))
 
 
 def confound(samples: Samples, name: str) -> Floats:
@@ -20,15 +25,20 @@ def confound(samples: Samples, name: str) -> Floats:
 
 
 def is_timed(samples: Samples) -> bool:
-    """Whether the blocks' order is known. That of users' betas, for one, is not."""
+    """Whether the blocks' order is known. That of users' betas may not be."""
     return not np.isnan(samples.times).any()
 
 
 def _position(samples: Samples) -> Floats:
-    """An indicator for each place in the run, and the place as a number, which finds trends."""
+    """An indicator for each place in the run, and the place as a number, which finds trends.
+
+    A block at several places has their mean.
+    """
     if not is_timed(samples):
         return np.empty((len(samples.runs), 0))
-    _, first, run = np.unique(samples.block_runs, return_index=True, return_inverse=True)
-    place = (np.arange(len(run)) - first[run])[samples.blocks]
-    stretch = place * MOST_POSITIONS // max(place.max() + 1, MOST_POSITIONS)
-    return np.column_stack([stretch[:, None] == np.unique(stretch), place])
+    runs, places = np.nonzero(samples.slots >= 0)
+    blocks = samples.slots[runs, places]
+    stretch = places * MOST_POSITIONS // max(places.max() + 1, MOST_POSITIONS)
+    sums = np.zeros((len(samples.block_runs), len(np.unique(stretch)) + 1))
+    np.add.at(sums, blocks, np.column_stack([stretch[:, None] == np.unique(stretch), places]))
+    return sums[samples.blocks] / np.bincount(blocks)[samples.blocks, None]

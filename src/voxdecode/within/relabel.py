@@ -1,113 +1,101 @@
 """The block null: conditions trade places among a category set's blocks, within each run.
 
-A run's relabelling depends on the seed, the permutation, the set's conditions and the run's
-planned order of conditions, and on nothing else. Runs that share an order share it, in every
-subject and region, so whatever follows a block's position acts on the null as on the result.
+`schemes` says how. A relabelling depends on the seed, the permutation, the set's conditions and
+the planned orders, so it is the same in every region.
 """
 
-import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from math import factorial, prod
 
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.seeds import generator
 from voxdecode.within.categories import CategorySet
-from voxdecode.within.confounds import is_timed
+from voxdecode.within.orders import one_order, sides
+from voxdecode.within.schemes import scheme
 
-Order = tuple[str, ...]
-# From a set and its (labelling, sample) codes to (..., labelling) accuracies.
-Scorer = Callable[[CategorySet, Ints], Floats]
-COINCIDENCE = 1000  # random orders that agree once in this many subjects
+# From a set and its (labelling, sample) codes to (..., labelling) scores.
+SetScore = Callable[[CategorySet, Ints], Floats]
 
 
-def null_scores(found: CategorySet, seed: int, permutations: range, score: Scorer) -> Floats:
+def null_scores(
+    category: CategorySet,
+    seed: int,
+    permutations: range,
+    score: SetScore,
+    chance: float | None = None,
+) -> Floats:
     """Return (..., null, permutation) scores. A result must beat each of its nulls.
 
     A plain set has one null. In cross-decoding, a strong pattern on one side alone gives extreme
-    accuracies, so each side must also pass as the tested side, with the other's true labels. For
+    scores, so each side must also pass as the tested side, with the other's true labels. For
     the training side that means decoding in reverse. That null is moved by the difference between
     the two directions' scores, so that the forward score can stand for the reverse one.
+
+    `chance` is that of `score`, if it is not an accuracy.
     """
-    labellings = relabellings(found, seed, permutations)
-    if not found.crossed:
-        return score(found, labellings[0])[..., None, :]
+    centre = category.chance if chance is None else chance
+
+    def null(decoded: CategorySet, labellings: Ints) -> Floats:
+        scores, factor = score(decoded, labellings), widening(decoded, labellings)
+        return scores if (factor == 1).all() else centre + (scores - centre) * factor
+
+    labellings, truth = relabellings(category, seed, permutations), category.labels[None]
+    if not category.crossed:
+        return null(category, labellings[0])[..., None, :]
     both, training, test = labellings
-    reverse = replace(found, trained=found.tested, tested=found.trained)
-    shift = score(found, found.labels[None]) - score(reverse, found.labels[None])
-    return np.stack([score(found, both), score(reverse, training) + shift, score(found, test)], -2)
+    reverse = replace(category, trained=category.tested, tested=category.trained)
+    shift = score(category, truth) - score(reverse, truth)
+    nulls = [null(category, both), null(reverse, training) + shift, null(category, test)]
+    return np.stack(nulls, axis=-2)
 
 
-def relabellings(found: CategorySet, seed: int, permutations: range) -> Ints:
-    """Return (null, permutation, sample) codes; if crossed, of both sides, training and test."""
-    sides = [_shuffled(found, side, seed, permutations) for side in _sides(found)]
-    if found.crossed:
-        sides.insert(0, np.where(found.trained, *sides))
-    return np.stack(sides)[..., found.samples.blocks]
+def widening(category: CategorySet, labellings: Ints) -> Floats:
+    """Return by how much the true labels' score varies more than each labelling's.
 
-
-def one_order(found: CategorySet) -> bool:
-    """Whether the set's conditions come in one order in every run: confounded with order."""
-    return is_timed(found.samples) and all(_in_one_order(found, side) for side in _sides(found))
-
-
-def distinct_relabellings(*subjects: CategorySet) -> int:
-    """Count the null's different outcomes for one set, in one subject or in several together.
-
-    Renaming the classes everywhere is not a new outcome, unless it is done on one side only.
+    If one condition's blocks are shorter, or more censored, it has few samples and a score
+    scatters widely. Relabelling evens the counts out, and would make that scatter look rare.
     """
-    counts = []
-    for sides in zip(*map(_sides, subjects), strict=True):
-        runs = {
-            order: found.block_labels[blocks].tolist()
-            for found, side in zip(subjects, sides, strict=True)
-            for order, blocks in _runs(found, side)
-        }
-        counts.append(prod(map(_arrangements, runs.values())))
-    renamings = 1 if subjects[0].crossed else factorial(len(subjects[0].classes))
-    return max(1, min(counts) // renamings)
+    tested = category.tested[category.samples.blocks]
+    labels = np.vstack([category.labels, labellings])[:, tested]
+    counts = np.stack([(labels == code).sum(axis=1) for code in range(len(category.classes))])
+    variances = (1 / np.maximum(counts, 1)).sum(axis=0)
+    return np.sqrt(np.maximum(variances[0] / variances[1:], 1)).round(9)
 
 
-def _sides(found: CategorySet) -> list[Bools]:
-    return [found.trained, found.tested] if found.crossed else [found.trained]
+def relabellings(category: CategorySet, seed: int, permutations: range) -> Ints:
+    """Return (null, permutation, sample) codes; if crossed, of both sides, training and test.
 
-
-def _runs(found: CategorySet, side: Bools) -> Iterator[tuple[Order, Ints]]:
-    """Yield each run's whole planned order, and the indices of its blocks on this side.
-
-    A run whose order is unknown shares it with no other.
+    A subject with one order keeps the true labels, and so adds nothing to a group's test.
     """
-    runs, conditions = found.samples.block_runs, found.samples.block_conditions
-    timed = is_timed(found.samples)
-    for run in np.unique(runs[side]):
-        order = conditions[runs == run].tolist() if timed else [found.subject, str(run)]
-        yield tuple(order), np.flatnonzero(side & (runs == run))
+    if one_order(category):
+        codes = [np.tile(category.block_labels, (len(permutations), 1)) for _ in sides(category)]
+    else:
+        codes = [_relabelled(category, side, seed, permutations) for side in sides(category)]
+    if category.crossed:
+        codes.insert(0, np.where(category.trained, *codes))
+    return np.stack(codes)[..., category.samples.blocks]
 
 
-def _shuffled(found: CategorySet, side: Bools, seed: int, permutations: range) -> Ints:
-    shuffled = np.tile(found.block_labels, (len(permutations), 1))
-    for order, blocks in _runs(found, side):
-        members = sorted(set(found.samples.block_conditions[blocks].tolist()))
-        rng = generator(seed, "relabelling", json.dumps([found.classes, members, order]))
+def _relabelled(category: CategorySet, side: Bools, seed: int, permutations: range) -> Ints:
+    def uniform(count: int, *purpose: str | int) -> Floats:
+        rng = generator(seed, *purpose)
         # Each permutation has its own stretch of the stream, however they are cut into jobs.
-        rng.bit_generator.advance(permutations.start * len(blocks))  # type: ignore[attr-defined]
-        places = rng.random((len(permutations), len(blocks))).argsort(axis=1)
-        shuffled[:, blocks] = found.block_labels[blocks][places]
-    return shuffled
+        rng.bit_generator.advance(permutations.start * count)  # type: ignore[attr-defined]
+        return rng.random((len(permutations), count))
 
-
-def _in_one_order(found: CategorySet, side: Bools) -> bool:
-    """With other blocks moving in between, one sequence counts only if it is no coincidence."""
-    runs = [blocks for _, blocks in _runs(found, side)]
-    sequences = {tuple(found.block_labels[blocks].tolist()) for blocks in runs}
-    if len(sequences) > 1:
-        return False
-    starts = np.searchsorted(found.samples.block_runs, found.samples.block_runs)
-    places = {tuple(blocks - starts[blocks]) for blocks in runs}
-    return len(places) == 1 or _arrangements(sequences.pop()) ** (len(runs) - 1) > COINCIDENCE
-
-
-def _arrangements(labels: Sequence[int]) -> int:
-    return factorial(len(labels)) // prod(factorial(labels.count(code)) for code in set(labels))
+    own = scheme(category, side)
+    drawn = {d: d.labels(uniform(len(d.sequence), "relabelling", d.stream)) for d in set(own.draws)}
+    sequences = [drawn[draw] for draw in own.draws]
+    for group in own.trades:
+        stream = "orders", category.subject, *category.classes, str(own.runs[group[0]].number)
+        dealt = uniform(len(group), *stream).argsort(axis=1)
+        offered = np.stack([sequences[index] for index in group])
+        for index, taken in zip(group, dealt.T, strict=True):
+            sequences[index] = offered[taken, np.arange(len(permutations))]
+    codes = np.tile(category.block_labels, (len(permutations), 1))
+    for run, sequence in zip(own.runs, sequences, strict=True):
+        blocks = run.blocks[run.order.places]
+        codes[:, blocks[blocks >= 0]] = sequence[:, blocks >= 0]
+    return codes

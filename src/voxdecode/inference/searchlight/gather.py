@@ -12,9 +12,9 @@ from voxdecode.arrays import Floats, Ints
 from voxdecode.data.space import Space, shared_columns
 from voxdecode.inference.permutation import too_few
 from voxdecode.inference.searchlight.maps import MapTest, Reader, corrected_maps, mean_reader
+from voxdecode.inference.within.design import design_table
 from voxdecode.inference.within.results import GROUP, Study
 from voxdecode.inference.within.scores import significant
-from voxdecode.inference.within.tables import design_table
 from voxdecode.inputs.spaces import NATIVE_SPACES
 from voxdecode.locations import file_name
 from voxdecode.within.searchlight.stored import StoredMap
@@ -45,7 +45,7 @@ def gather(
     files: dict[str, list[str]], subjects: list[str], given: dict[str, Any]
 ) -> dict[str, pd.DataFrame]:
     """Write the maps, and return the tables by the names of their files."""
-    design = design_table(Study.load(files["patterns"], subjects, given | {"rois": []}))
+    design = design_table(Study.load(files["patterns"], subjects, given | {"rois": []}).by_subject)
     regions, scores, clusters, nulls = [], [], [], []
     for search in _searches(files, subjects, given):
         test = corrected_maps(search.sets, len(search.space), given["permutations"])

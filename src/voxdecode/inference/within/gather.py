@@ -10,20 +10,19 @@ from voxdecode.inference.within.curves import (
     slopes_table,
     with_binomial,
 )
+from voxdecode.inference.within.design import audit_table, design_table, prevalence_table
 from voxdecode.inference.within.results import GROUP, KEYS, Study, stacked
 from voxdecode.inference.within.tables import (
-    audit_table,
     confusion_table,
     controls_table,
-    design_table,
     null_table,
     predictions_table,
-    prevalence_table,
     sizes_table,
     tests_table,
 )
 from voxdecode.inference.zhang import bonferroni
 from voxdecode.tidy import read_tidy
+from voxdecode.within.confounds import audited
 from voxdecode.within.variants import Variant
 
 Files = dict[str, list[str]]
@@ -33,8 +32,9 @@ def gather(files: Files, subjects: list[str], given: dict[str, Any]) -> dict[str
     """Return the plain analysis's tables, by the names of their files."""
     study = Study.load(files["patterns"], subjects, given)
     scores = study.region_scores(files["wholes"], files["nulls"])
-    audit = study.audit_scores(files["audits"])
-    design = design_table(study)
+    confounds = audited(study.sets[0][0].samples)
+    audit = audit_table(study.named(study.audit_scores(files["audits"]), "confound", confounds))
+    design = design_table(study.by_subject)
     voxel_counts = stacked(files["wholes"], "n_voxels").astype(int).reshape(len(subjects), -1)
     sizes = sizes_table(study, voxel_counts)
     accuracy = accuracy_table(study, files["sweeps"])
@@ -42,13 +42,17 @@ def gather(files: Files, subjects: list[str], given: dict[str, Any]) -> dict[str
     tests = tests_table(study, scores, "roi", study.rois).merge(sizes)
     tables = {
         "accuracy": accuracy,
-        "curves": with_binomial(curves, design).drop(columns=["relabellings", "one_order"]),
+        "curves": with_binomial(curves, design).drop(
+            columns=["relabellings", "one_order", "order_known"]
+        ),
         "slopes": slopes_table(curves),
         "scores": with_binomial(tests, design),
         "null": null_table(study, scores),
         "controls": controls_table(study, files["matched"], given),
-        "prevalence": prevalence_table(study, scores, audit, given["alpha"]),
-        "audit": audit_table(study, audit),
+        "prevalence": prevalence_table(
+            study.named(scores, "roi", study.rois), design, audit, given["alpha"]
+        ),
+        "audit": audit,
         "predictions": predictions_table(study, files["wholes"]),
     }
     for name in ("regions", "counts", "excluded_runs"):

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from voxdecode.arrays import Bools, Floats
+from voxdecode.arrays import Floats
 from voxdecode.data.dataset import Dataset
+from voxdecode.inference.null import NullScores
+from voxdecode.inference.within.design import GROUP as GROUP
 from voxdecode.inference.within.scores import Scores
 from voxdecode.locations import file_name
 from voxdecode.within.audit import audit_accuracies
 from voxdecode.within.categories import CategorySet, category_sets
-from voxdecode.within.relabel import one_order
 
-GROUP = "group"
 KEYS = ["subject", "roi", "categories"]
 
 
@@ -45,9 +45,12 @@ class Study:
         return len(self.subjects) > 1
 
     @property
-    def one_order(self) -> Bools:
-        """Return, per set, whether any subject's runs all have one order."""
-        return np.any([[one_order(found) for found in sets] for sets in self.sets], axis=0)
+    def by_subject(self) -> dict[str, list[CategorySet]]:
+        return dict(zip(self.subjects, self.sets, strict=True))
+
+    def named(self, scores: Scores, axis: str, names: Sequence[str]) -> NullScores:
+        axes = {"subject": self.subjects, axis: names, "categories": self.categories}
+        return NullScores(axes, scores.observed, scores.null)
 
     def region_scores(self, wholes: Sequence[str], nulls: Sequence[str]) -> Scores:
         """From files ordered by subject and ROI, the nulls then by block."""

@@ -2,43 +2,16 @@
 
 from collections.abc import Sequence
 from itertools import product
-from statistics import median_high
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from voxdecode.arrays import Floats, Ints
-from voxdecode.inference.prevalence import fails_order_audit, prevalence
 from voxdecode.inference.sign_flip import sign_flip_test
 from voxdecode.inference.within.results import GROUP, KEYS, Study, stacked
 from voxdecode.inference.within.scores import Scores
-from voxdecode.inference.zhang import binomial_trials
 from voxdecode.tidy import long_table
-from voxdecode.within.confounds import CONFOUNDS
-from voxdecode.within.relabel import distinct_relabellings, one_order
-
-MANY = 10**9  # relabellings are counted up to here
-
-
-def design_table(study: Study) -> pd.DataFrame:
-    """Per subject and category set: what the design allows, whatever the region."""
-    members = {subject: [sets] for subject, sets in zip(study.subjects, study.sets, strict=True)}
-    if study.has_group:
-        members[GROUP] = study.sets
-    return pd.DataFrame(
-        {
-            "subject": subject,
-            "categories": sets[0].name,
-            # The paper tests the group's mean as if it were one typical subject's accuracy.
-            "n_samples": median_high(binomial_trials(found.tested_labels) for found in sets),
-            "chance": sets[0].chance,
-            "relabellings": min(distinct_relabellings(*sets), MANY),
-            "one_order": any(map(one_order, sets)),
-        }
-        for subject, rows in members.items()
-        for sets in zip(*rows, strict=True)
-    )
 
 
 def tests_table(study: Study, scores: Scores, axis: str, names: Sequence[str]) -> pd.DataFrame:
@@ -55,17 +28,6 @@ def tests_table(study: Study, scores: Scores, axis: str, names: Sequence[str]) -
     )
 
 
-def audit_table(study: Study, audit: Scores) -> pd.DataFrame:
-    """Each confound is its own question, so its p is corrected over the category sets alone."""
-    tables = (
-        tests_table(
-            study, Scores(audit.observed[:, [i]], audit.null[:, :, [i]]), "confound", [name]
-        )
-        for i, name in enumerate(CONFOUNDS)
-    )
-    return pd.concat(tables).dropna(subset="accuracy")
-
-
 def sizes_table(study: Study, sizes: Ints) -> pd.DataFrame:
     """The whole regions' (subject, ROI) voxel counts, and the group's rounded mean."""
     rows = np.vstack([sizes, np.rint(sizes.mean(axis=0)).astype(int)])
@@ -77,13 +39,6 @@ def null_table(study: Study, scores: Scores) -> pd.DataFrame:
     null = scores.mean().null[:, 0, ..., 0].transpose(1, 2, 0)
     axes = {"roi": study.rois, "categories": study.categories, "permutation": range(null.shape[2])}
     return long_table(axes, accuracy=null)
-
-
-def prevalence_table(study: Study, scores: Scores, audit: Scores, alpha: float) -> pd.DataFrame:
-    position_p = audit.mean().p()[0, CONFOUNDS.index("position")]
-    found = prevalence(scores, fails_order_audit(study.one_order, position_p, alpha), alpha)
-    table = long_table({"roi": study.rois, "categories": study.categories}, **vars(found))
-    return table if study.has_group and len(scores.null) else table[:0]
 
 
 def controls_table(study: Study, matched: Sequence[str], given: dict[str, Any]) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import pandas as pd
 from voxdecode.config.settings import (
     SearchlightAnalysis,
 )
+from voxdecode.inference.finding import Status
 from voxdecode.report.page import (
     Figure,
     Page,
@@ -22,7 +23,7 @@ from voxdecode.report.preprocessing import preprocessing_notices, preprocessing_
 from voxdecode.report.searchlight.figures import map_figure, null_figure
 from voxdecode.report.searchlight.methods import methods
 from voxdecode.report.searchlight.results import SearchResults, place, whose
-from voxdecode.report.within.verdicts import Finding, finding, notices
+from voxdecode.report.within.wording import judged, notices, result_text
 from voxdecode.words import counted
 
 MOST_CLUSTERS = 10  # per map
@@ -77,18 +78,18 @@ def _notices(results: SearchResults) -> list[str]:
 
 
 def _verdict(row: Any, results: SearchResults) -> Verdict:
-    found = finding(row, results)
+    found = judged(row, results)
     name = row.categories if results.has_group else f"{whose(row.subject)}, {row.categories}"
     peak = (
         f"The peak, at {place(row)} mm, has {percent(row.accuracy)} where chance is "
         f"{percent(row.chance)}"
     )
-    if found not in (Finding.DECODED, Finding.NOT_DECODED):
+    if found.status not in (Status.FOUND, Status.NOT_FOUND):
         detail = f"{peak}. The best of many spheres is above chance by luck alone."
-        return Verdict(name, "caution", found.capitalize(), detail)
+        return Verdict(name, "caution", result_text(found).capitalize(), detail)
     peak += f" (corrected {p_phrase(row.p_corrected)})."
     total = results.table("regions", subject=row.subject)["n_centres"].item()
-    if found is Finding.NOT_DECODED:
+    if not found.found:
         return Verdict(name, "no", "Not decoded", f"None of {total:,} spheres passes. {peak}")
     count = len(results.table("clusters", subject=row.subject, categories=row.categories))
     headline = f"Decoded in {counted(count, 'cluster')}"
@@ -112,7 +113,7 @@ def _peaks_section(results: SearchResults) -> Section:
     scores = results.table("scores")
     peaks = _peak_columns(scores)
     peaks["Significant centres"] = scores["n_significant"].to_numpy()
-    peaks["Result"] = [str(finding(row, results)) for row in scores.itertuples()]
+    peaks["Result"] = [result_text(judged(row, results)) for row in scores.itertuples()]
     caption = (
         "Each map's peak: its largest z, or without a null its highest accuracy. Choosing the best "
         "sphere inflates that accuracy."

@@ -1,8 +1,11 @@
 """The confound audit's section, and its warning."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from voxdecode.inference.permutation import too_few
+from voxdecode.inference.within.findings import warning_confounds
 from voxdecode.report.page import Section, Table, p_text, percent
 from voxdecode.report.within.results import Results
 from voxdecode.words import listing
@@ -11,6 +14,8 @@ NAMES = {
     "motion": "head motion",
     "global_signal": "the global signal",
     "position": "position in the run",
+    "response_time": "response time",
+    "duration": "the events' durations",
     "all": "all three confounds",
 }
 UNMEASURED = {
@@ -19,21 +24,28 @@ UNMEASURED = {
 }
 
 
-def audit_warning(results: Results, categories: list[str]) -> str:
+def confound_text(confound: str) -> str:
+    return NAMES.get(confound, f"'{confound}'")
+
+
+def audit_warning(results: Results, categories: Collection[str]) -> str:
     """Name the confounds that predict any of these category sets; empty if none does."""
-    rows = _audit(results)
-    flagged = rows[rows["categories"].isin(categories) & rows["flagged"]]
-    if flagged.empty:
+    subjects = results.overall("scores")["subject"].unique()
+    audit, alpha = results.table("audit"), results.alpha
+    flagged = (c for whose in subjects for c in warning_confounds(audit, whose, categories, alpha))
+    if not (names := list(dict.fromkeys(map(confound_text, flagged)))):
         return ""
-    names = listing([NAMES[confound] for confound in flagged["confound"].unique()])
-    return f"The conditions can also be decoded from {names}, so a result may not be all neural."
+    return (
+        f"The conditions can also be decoded from {listing(names)}, so a result may not be about "
+        "the conditions themselves."
+    )
 
 
 def audit_section(results: Results) -> Section:
     rows, testable = _audit(results), not too_few(results.given.permutations, results.alpha)
     table = pd.DataFrame(
         {
-            "Decoded from": rows["confound"].map(NAMES).str.removeprefix("the "),
+            "Decoded from": rows["confound"].map(confound_text).str.removeprefix("the "),
             "Categories": rows["categories"],
             "Accuracy": rows["accuracy"].map(percent),
             "Chance": rows["chance"].map(percent),
@@ -45,6 +57,8 @@ def audit_section(results: Results) -> Section:
         }
     )
     clear = "No confound raises a warning." if testable else "It needs more permutations."
+    if rows["one_order"].any():
+        clear = "With one order in every run, position in the run gives the conditions away."
     summary = audit_warning(results, results.categories) or clear
     caption = (
         "Decoding from each confound alone, with the regions' folds and relabellings. A warning "
@@ -58,8 +72,8 @@ def audit_section(results: Results) -> Section:
 
 def _audit(results: Results) -> pd.DataFrame:
     """With one order, position predicts the conditions under every relabelling too."""
-    design = results.overall("scores")[["categories", "chance", "one_order"]].drop_duplicates()
-    rows = results.overall("audit").merge(design)
+    design = results.overall("scores")[["subject", "categories", "chance", "one_order"]]
+    rows = results.table("audit").merge(design.drop_duplicates())
     fixed = rows["one_order"] & (rows["confound"] == "position")
     return rows.assign(flagged=fixed | (rows["p_corrected"] <= results.alpha))
 

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from voxdecode.inference.finding import Status
 from voxdecode.inference.sign_flip import fewest_subjects
 from voxdecode.report.page import Figure, Section, Table, p_text, percent
 from voxdecode.report.style import COLOURS, GREY
 from voxdecode.report.within.layout import TITLE_WIDTH, grid, legend_below, short
 from voxdecode.report.within.results import Results
-from voxdecode.report.within.verdicts import Finding, finding
+from voxdecode.report.within.wording import judged, result_text
 
 
 def decoding_section(results: Results) -> Section:
@@ -57,7 +58,7 @@ def _draw_accuracies(ax: Axes, categories: str, results: Results) -> None:
         own = results.individual("scores", categories=categories)
         x, y = 100 * own["accuracy"], own["roi"].map(places)
         ax.plot(x, y, "|", color="black", markersize=6, label="one subject")
-    passed = np.array([finding(row, results) is Finding.DECODED for row in rows.itertuples()])
+    passed = np.array([judged(row, results).found for row in rows.itertuples()])
     for chosen, fill, label in [
         (passed, None, "significant"),
         (~passed, "white", "not significant"),
@@ -77,7 +78,7 @@ def _tests_table(results: Results) -> Table:
             "Chance": rows["chance"].map(percent),
             "Block p": rows["p"].map(p_text),
             "Corrected p": rows["p_corrected"].map(p_text),
-            "Result": [finding(row, results).value for row in rows.itertuples()],
+            "Result": [result_text(judged(row, results)) for row in rows.itertuples()],
         }
     )
     caption = (
@@ -87,10 +88,15 @@ def _tests_table(results: Results) -> Table:
     )
     if results.has_group:
         own = results.individual("scores")
-        passed = [finding(row, results) is Finding.DECODED for row in own.itertuples()]
-        counts = own.assign(passed=passed).groupby(["roi", "categories"], sort=False)["passed"]
-        table["Subjects"] = [f"{count} of {len(results.subjects)}" for count in counts.sum()]
-        caption += " Subjects counts those who pass the corrected test alone; see scores.tsv."
+        status = np.array([judged(row, results).status for row in own.itertuples()])
+        passed = status == Status.FOUND
+        own = own.assign(passed=passed, tested=passed | (status == Status.NOT_FOUND))
+        counts = own.groupby(["roi", "categories"], sort=False)[["passed", "tested"]].sum()
+        table["Subjects"] = [f"{k} of {n}" if n else "n/a" for k, n in counts.to_numpy()]
+        caption += (
+            " Subjects counts those who pass the corrected test alone, of those who can be tested "
+            "alone; see scores.tsv."
+        )
     table["Binomial p"] = rows["p_binomial"].map(p_text)
     return Table("tests", caption, table)
 

@@ -1,0 +1,1 @@
+"""What `check` says of each analysis's test, from the design alone."""
