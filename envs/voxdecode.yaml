@@ -5,13 +5,13 @@ dependencies:
   - python=3.11
   - beautifulsoup4>=4.13
   - filelock>=3.12
-  - jinja2>=3.1
+  - jinja2>=3.1.2
   - joblib>=1.3
   - jsonschema>=4.18
   - matplotlib-base>=3.10
   - nibabel>=5.2
   - nilearn>=0.12,<0.14  # 0.14 needs a newer `packaging` than Snakemake allows
-  - numba>=0.61
+  - numba>=0.61,<0.69
   - numpy>=2.0
   - openpyxl>=3.1
   - pandas>=2.2
@@ -29,4 +29,4 @@ dependencies:
   - pip:
       - picsl-greedy>=1.4,<2
       - simpleitk>=2.4
-      - snakemake>=9.20,<10
+      - snakemake>=9.27,<9.28

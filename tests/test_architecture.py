@@ -19,7 +19,9 @@ def test_imports_point_the_way_that_the_docs_say():
     layers, backwards = documented_layers(), []
     assert set(layers) == {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
     for place, package in enumerate(layers):
-        banned = ("snakemake", *(f"voxdecode.{later}." for later in layers[place + 1 :]))
+        banned = tuple(f"voxdecode.{later}." for later in layers[place + 1 :])
+        if package != "hooks":
+            banned += ("snakemake",)
         for path in (PACKAGE / package).rglob("*.py"):
             backwards += [
                 (str(path.relative_to(PACKAGE)), node.module)

@@ -3,17 +3,16 @@
 It imports only built-in modules, so it takes no import off the program that it watches.
 """
 
-import atexit
 import os
 import sys
 import time
 
-START = time.process_time()
 # Functions that compile or load machine code: (module, attribute).
 KERNEL_LOADERS = [
     ("numba.core.dispatcher", "Dispatcher.compile"),
 ]
-spent = {"imports": 0.0, "kernels": 0.0}
+written = [0.0] * 4
+spent = {"start": time.process_time(), "imports": 0.0, "kernels": 0.0}
 inside: list[str] = []
 
 
@@ -49,19 +48,28 @@ def watch_loaders(module_name: str) -> None:
 def load_and_watch(spec):  # type: ignore[no-untyped-def]
     module = load(spec)
     watch_loaders(spec.name)
+    if spec.name == "runpy":
+        module.run_path = recorded(module.run_path)
     return module
 
 
-def record() -> None:
-    """A job's script holds a `snakemake` object, which names its rule."""
-    if rule := getattr(getattr(sys.modules["__main__"], "snakemake", None), "rule", None):
-        cells = rule, clock(), START, *spent.values()
-        with open(os.environ["PROBE_RECORDS"], "a") as file:  # noqa: PTH123
-            file.write("\t".join(map(str, cells)) + "\n")
+def recorded(run_path):  # type: ignore[no-untyped-def]
+    """A worker runs each job through `run_path`, and its first job pays for its start."""
+
+    def run(*arguments: object, **options: object) -> object:
+        script = run_path(*arguments, **options)
+        if rule := getattr(script.get("snakemake"), "rule", None):
+            totals = clock(), spent["start"], spent["imports"], spent["kernels"]
+            cells = (now - then for now, then in zip(totals, written, strict=True))
+            with open(os.environ["PROBE_RECORDS"], "a") as file:  # noqa: PTH123
+                file.write("\t".join(map(str, (rule, *cells))) + "\n")
+            written[:] = totals
+        return script
+
+    return run
 
 
 # Import statements and importlib both pass through these two, for modules not yet loaded.
 machinery = vars(sys.modules["_frozen_importlib"])
 load, machinery["_load_unlocked"] = machinery["_load_unlocked"], load_and_watch
 machinery["_find_and_load"] = counted("imports", machinery["_find_and_load"])
-atexit.register(record)

@@ -1,6 +1,3 @@
-# Rules hash the code that they import, so Snakemake's own code trigger would only add reruns.
-rerun-triggers: [mtime, params, input, software-env]
-rerun-incomplete: true
 # Jobs are many and alike; the default scheduler would solve an integer program after each one.
 scheduler: greedy
 # voxdecode locks the results folder itself, with a lock that a killed run cannot leave behind.

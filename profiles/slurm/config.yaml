@@ -4,7 +4,6 @@ jobs: 100
 retries: 2
 latency-wait: 60
 local-cores: 2
-slurm-status-command: squeue
 
 # Most jobs take seconds, so several go into one submission, on at most this many cores.
 cores: 4

@@ -8,8 +8,10 @@ from support import bids
 from support.maps import Lab
 
 from voxdecode.commands import check
-from voxdecode.commands.estimates import LABELLING_SECONDS, estimate
 from voxdecode.config.schema import load_schema
+from voxdecode.costs.kinds import stages_of
+from voxdecode.costs.multilabel import LABELLING_SECONDS
+from voxdecode.costs.steps import all_steps
 from voxdecode.errors import InputError
 from voxdecode.plan import make_plan
 
@@ -71,11 +73,12 @@ def test_configs_that_cannot_be_read(tmp_path, content, message):
 def test_the_null_is_estimated_in_proportion_to_the_permutations(analyses):
     plan = make_plan({"analyses": analyses})
     for name, analysis in plan.analyses.items():
-        none, some, more = (
-            estimate(replace(analysis, permutations=count), plan.surveys[name]).stages["null"]
-            for count in (0, 1000, 3000)
-        )
-        assert none == 0 < some == pytest.approx(more / 3)
+        costs = [
+            all_steps(stages_of(replace(analysis, permutations=count), plan.surveys[name]))
+            for count in (10_000, 20_000, 30_000)
+        ]
+        few, some, many = (sum(step.cpu for step in steps) for steps in costs)
+        assert 0 < some - few == pytest.approx(many - some)
 
 
 def test_every_model_has_a_measured_cost():

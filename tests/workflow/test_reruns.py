@@ -43,11 +43,12 @@ def test_code_changes_rerun_only_the_jobs_that_use_the_code(tmp_path, monkeypatc
 
     assert run()["train"] == 5
     copy_checkout(checkout)  # as a reinstall does
-    append(checkout / "src/voxdecode/solvers/one_vs_all/ridge.py", "# a comment\n")
+    ridge = checkout / "src/voxdecode/solvers/one_vs_all/ridge.py"
+    ridge.write_text(ridge.read_text().replace('"""', '"""Reworded. ', 1) + "# a comment\n")
     assert not run()
     append(checkout / "src/voxdecode/report/style.py", "EDITED = 1\n")
     assert set(run()) == {"multilabel_report", "index", "all"}
-    append(checkout / "src/voxdecode/solvers/one_vs_all/ridge.py", "EDITED = 1\n")
+    append(ridge, "EDITED = 1\n")
     assert set(run(SCORES)) == {"train", "multilabel_null", "multilabel_gather"}
 
 

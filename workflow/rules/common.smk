@@ -2,15 +2,18 @@
 
 import re
 import sys
+from functools import cache
 
 from voxdecode.config.file import as_written
+from voxdecode.costs.kinds import stages_of
+from voxdecode.costs.steps import Step
 from voxdecode.errors import InputError
 from voxdecode.locations import WORKFLOW_ROOT, file_name
 from voxdecode.plan import input_files
 from voxdecode.runtime.batches import batch_names
 from voxdecode.runtime.environment import lend_editable_install
+from voxdecode.runtime.fingerprints import code_fingerprint
 from voxdecode.runtime.shared_plan import share_plan, shared_plan
-from voxdecode.runtime.triggers import code_fingerprint, file_stamp
 from voxdecode.sources import facts
 
 try:
@@ -41,7 +44,6 @@ def settings(*keys):
 
 
 def all_settings(wildcards):
-    """As a dict, since Snakemake does not notice a change in any other object."""
     return vars(analysis(wildcards))
 
 
@@ -66,7 +68,7 @@ def only(*kinds, **wanted):
 
 
 def code(script):
-    return code_fingerprint(WORKFLOW_ROOT / "scripts" / f"{script}.py")
+    """Unused: the record of a job covers its script."""
 
 
 def fingerprints(*tables):
@@ -75,13 +77,26 @@ def fingerprints(*tables):
 
 
 def stamp(files):
-    """Notices any change to the user's own files among those that `files(wildcards)` lists."""
+    """Unused: the record of a job covers its inputs' contents."""
 
-    def of_job(wildcards):
-        made_here = (f"{analysis(wildcards).folder}/data/", "<results>")
-        return file_stamp(path for path in files(wildcards) if not path.startswith(made_here))
 
-    return of_job
+@cache
+def steps(name):
+    stages = stages_of(PLAN.analyses[name], PLAN.surveys[name])
+    return {step.rule: step for stage in stages for step in stage}
+
+
+def needs(rule):
+    """A rule's resources, from the cost model and doubled on each retry. Unlisted rules are small."""
+
+    def resource(key):
+        def amount(wildcards, attempt):
+            step = steps(wildcards.analysis).get(rule, Step(rule, "", 0))
+            return getattr(step, key) * 2 ** (attempt - 1)
+
+        return amount
+
+    return {key: resource(key) for key in ("mem_mb", "runtime")}
 
 
 def scaled(base, per_job=lambda survey: 0):

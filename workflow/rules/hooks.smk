@@ -1,17 +1,15 @@
-# What happens around the jobs: the check on old results, the lock and the progress line.
+# What happens around the jobs: records, workers and the progress line.
 
-from voxdecode.runtime.folder import claim, records_token, renew_if_foreign
+from voxdecode.hooks.dag import keep_records
+from voxdecode.hooks.scripts import keep_workers
 from voxdecode.runtime.progress import TimeLeft
 
-RECORDS = records_token(PLAN.results)
+RECORDS = []  # unused
 
+keep_workers()
 if workflow.is_main_process:
+    keep_records(PLAN.results)
     logger.addHandler(TimeLeft())
-    if renew_if_foreign(PLAN.results):
-        logger.warning(
-            f"voxdecode: this working folder has no record of how '{PLAN.results}' was made, "
-            "so it is recomputed."
-        )
 
 
 onstart:
@@ -20,10 +18,6 @@ onstart:
     limit = workflow.scheduler.job_rate_limiter
     if limit and (limit.max_jobs, limit.timespan) == (100, 1):
         workflow.scheduler.job_rate_limiter = None
-    try:
-        claim(PLAN.results)
-    except InputError as error:
-        sys.exit(f"voxdecode: {error}")
 
 
 onsuccess:

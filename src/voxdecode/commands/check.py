@@ -1,10 +1,11 @@
-"""List every problem with a config and its data, and estimate time and memory.
+"""List every problem with a config and its data, and estimate time, memory and disk.
 
 Only tables, masks and the headers of other images are read. Nothing is written.
 """
 
 import argparse
 import os
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from voxdecode.config.settings import (
     MultilabelAnalysis,
     WithinAnalysis,
 )
+from voxdecode.costs.steps import PYTHON_MEGABYTES, Step, all_steps, wall_seconds
 from voxdecode.inputs.survey.findings import Survey
 from voxdecode.words import counted
 
@@ -26,27 +28,35 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def main(arguments: argparse.Namespace) -> None:
     # Imported here so that the other commands start at once.
-    from voxdecode.commands.estimates import estimate
+    from voxdecode.commands.obstacles import require_free_way
+    from voxdecode.costs.kinds import stages_of
     from voxdecode.plan import make_plan
 
     path = arguments.config or arguments.configfile
     if not path and DEFAULT_CONFIG.exists():
         path = DEFAULT_CONFIG
     plan = make_plan(read_config(path) if path else {})
+    require_free_way(plan, path)
     print(f"{path or 'The offline demo'}: no problems found.")
 
-    total = 0.0
+    costs = {name: stages_of(plan.analyses[name], data) for name, data in plan.surveys.items()}
     for name, analysis in plan.analyses.items():
-        cost = estimate(analysis, plan.surveys[name])
-        total += sum(cost.stages.values())
-        stages = (f"{stage} {_duration(time)}" for stage, time in cost.stages.items() if time)
         print(f"\n{name} ({analysis.kind})")
-        for line in _contents(analysis, plan.surveys[name]):
+        for line in *_contents(analysis, plan.surveys[name]), *_costs(all_steps(costs[name])):
             print(f"  {line}")
-        print(f"  CPU time: {', '.join(stages)}")
-        print(f"  Memory: about {cost.megabytes / 1000:.1f} GB for the largest job")
     cores = os.cpu_count() or 1
-    print(f"\nEstimated time: about {_duration(total / cores)} with --cores {cores}.")
+    seconds = wall_seconds(costs.values(), cores)
+    print(f"\nEstimated time: about {_duration(seconds)} with --cores {cores}.")
+
+
+def _costs(steps: list[Step]) -> Iterator[str]:
+    seconds: dict[str, float] = defaultdict(float)
+    for step in steps:
+        seconds[step.title] += step.cpu
+    memory = PYTHON_MEGABYTES + max(step.megabytes for step in steps)
+    yield f"CPU time: {', '.join(f'{title} {_duration(time)}' for title, time in seconds.items())}"
+    yield f"Memory: about {_size(memory)} for the largest of {sum(s.jobs for s in steps):,} jobs"
+    yield f"Disk: about {_size(sum(step.disk for step in steps))}"
 
 
 def _contents(analysis: Analysis, data: Survey) -> Iterator[str]:
@@ -67,6 +77,10 @@ def _contents(analysis: Analysis, data: Survey) -> Iterator[str]:
         yield "Sizes are estimates until the data are downloaded. Download time is not counted."
     if isinstance(analysis, MultilabelAnalysis) and analysis.structured:
         yield "The `structured` fits are not counted, and may take longer than all the rest."
+
+
+def _size(megabytes: float) -> str:
+    return f"{megabytes / 1000:.1f} GB" if megabytes >= 200 else f"{max(1, megabytes):.0f} MB"
 
 
 def _duration(seconds: float) -> str:

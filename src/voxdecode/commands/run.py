@@ -23,7 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> None:
     for path in arguments.configfile:
         read_config(path)  # Snakemake would answer a slip in the YAML with a traceback
-    configs = ["--configfile", *arguments.configfile] if arguments.configfile else []
-    # Snakemake finds the default profile beside the Snakefile.
-    command = [sys.executable, "-m", "snakemake", *arguments.passed_on, *configs]
-    os.execv(sys.executable, [*command, "--snakefile", str(WORKFLOW_ROOT / "Snakefile")])
+    os.execv(sys.executable, snakemake_command(arguments.passed_on, arguments.configfile))
+
+
+def snakemake_command(arguments: list[str], configs: list[str]) -> list[str]:
+    """Snakemake finds the default profile beside the Snakefile."""
+    files = ["--configfile", *configs] if configs else []
+    snakefile = str(WORKFLOW_ROOT / "Snakefile")
+    return [sys.executable, "-m", "snakemake", *arguments, *files, "--snakefile", snakefile]

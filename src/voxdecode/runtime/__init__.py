@@ -1,1 +1,1 @@
-"""What the workflow needs around its jobs: logs, rerun triggers, locks and progress."""
+"""What the workflow needs around its jobs: logs, records, locks and progress."""

@@ -1,14 +1,17 @@
-"""Guard a results folder against a second run, and against being trusted without its records."""
+"""Guard results folders: against a second run, and against replacing what is not ours."""
 
 import fcntl
 import os
-import shutil
-import uuid
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from voxdecode.errors import InputError
-from voxdecode.locations import file_name
+from voxdecode.runtime.digests import Digests, files_in
+from voxdecode.runtime.fingerprints import absolute
+from voxdecode.runtime.record import ANALYSIS_RECORD, INDEX_RECORD, Record
+
+LISTED = 10
 
 
 def lock(results: str) -> None:
@@ -23,28 +26,71 @@ def lock(results: str) -> None:
             raise InputError(message) from None
 
 
-def records_token(results: str) -> str:
-    """The file that the first rules depend on, so that renewing it reruns everything."""
-    return f".snakemake/voxdecode/{file_name(results)}"
+class Folders:
+    """The `results` folders of a run. Each has a record, as has each analysis within it."""
+
+    def __init__(self) -> None:
+        self.digests = Digests()
+        self.roots: dict[str, str] = {}  # absolute path -> as the user wrote it
+        self.unlocked: list[str] = []
+        self.records: dict[Path, Record] = {}
+
+    def add(self, results: str) -> None:
+        if absolute(results) not in self.roots:
+            self.roots[absolute(results)] = results
+            self.unlocked.append(results)
+
+    def lock(self) -> None:
+        while self.unlocked:
+            lock(self.unlocked.pop())
+
+    def record_of(self, output: str) -> Record | None:
+        path = Path(absolute(output))
+        root = max(filter(path.is_relative_to, self.roots), key=len, default=None)
+        if root is None:
+            return None
+        first, *rest = path.relative_to(root).parts
+        file = Path(root, first, ANALYSIS_RECORD) if rest else Path(root, INDEX_RECORD)
+        if file not in self.records:
+            self.records[file] = Record(file, self.digests)
+        return self.records[file]
+
+    def contents(self, inputs: Iterable[str]) -> dict[str, list[tuple[str, str]]]:
+        """The name and digest of every file in each input, which may be a folder."""
+        within = {
+            path: list(files_in(f"{path}/." if Path(path).is_dir() else path)) for path in inputs
+        }
+        files = [file for files in within.values() for file in files]
+        digests = dict(zip(files, self.digests.of(files), strict=True))
+        return {path: [(file, digests[file]) for file in files] for path, files in within.items()}
+
+    def require_ours(self, places: Iterable[tuple[str, Record]], inputs: Iterable[str]) -> None:
+        """Refuse to let jobs write to these places if that would destroy a user's file."""
+        places = list(places)
+        places += {(str(record.path), record) for _, record in places}
+        taken = [(path, record) for path, record in places if os.path.lexists(path)]
+        strangers = {file for path, record in taken for file in record.strangers(path)}
+        read = set(_within(inputs, [path for path, _ in taken])) if taken else set()
+        if lines := sorted(
+            f"{_shown(file)}{' (an input)' if file in read else ''}" for file in strangers | read
+        ):
+            more = [f"and {len(lines) - LISTED} more"] if len(lines) > LISTED else []
+            raise InputError(
+                "This run would replace or delete files that voxdecode reads, did not write, or "
+                "that were changed since it wrote them. Move them, or choose another `results` "
+                "folder or `name`:" + "".join(f"\n  - {line}" for line in [*lines[:LISTED], *more])
+            )
 
 
-def renew_if_foreign(results: str) -> bool:
-    """Renew the token if the results were last written without this working folder's records.
-
-    Snakemake keeps each output's settings in `.snakemake`, by path. After that is deleted, or the
-    results are moved or written from elsewhere, it would keep them whatever the config now says.
-    """
-    token, written_under = Path(records_token(results)), Path(results, ".records")
-    known = token.exists() and token.read_text()
-    foreign = written_under.exists() and written_under.read_text() != known
-    if foreign or not known:
-        token.parent.mkdir(parents=True, exist_ok=True)
-        token.write_text(uuid.uuid4().hex)
-    return foreign
+def _within(inputs: Iterable[str], places: list[str]) -> Iterator[str]:
+    """Yield the inputs that lie at or within the places, by whatever links they are reached."""
+    real = {Path(place).resolve(): place for place in places}
+    for path in (Path(path).resolve() for path in set(inputs)):
+        for place in real.keys() & {path, *path.parents}:
+            yield str(real[place] / path.relative_to(place))
 
 
-def claim(results: str) -> None:
-    """Lock the folder, and note whose records describe it."""
-    lock(results)
-    shutil.copyfile(records_token(results), Path(results, ".records.new"))
-    Path(results, ".records.new").replace(Path(results, ".records"))
+def _shown(path: str) -> str:
+    return (
+        str(Path(path).relative_to(Path.cwd())) if Path(path).is_relative_to(Path.cwd()) else path
+    )

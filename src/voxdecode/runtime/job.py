@@ -7,6 +7,7 @@ import resource
 import sys
 import time
 import traceback
+from contextlib import ExitStack
 from pathlib import Path
 from types import TracebackType
 from typing import TextIO
@@ -15,13 +16,16 @@ from voxdecode.errors import InputError
 
 TIMING = "Took {wall:.2f} s, {cpu:.2f} s of CPU and {memory:.0f} MB."
 
+_job = ExitStack()
+
 
 def start_job(log: str) -> TextIO:
     """Log everything from here on. The terminal, which is returned, gets a failure's cause."""
-    terminal = os.fdopen(os.dup(sys.stderr.fileno()), "w")
+    terminal = _job.enter_context(os.fdopen(os.dup(sys.stderr.fileno()), "w"))
     with Path(log).open("w") as file:
-        os.dup2(file.fileno(), sys.stdout.fileno())
-        os.dup2(file.fileno(), sys.stderr.fileno())
+        for stream in sys.stdout, sys.stderr:
+            _job.callback(_restore, stream, os.dup(stream.fileno()))
+            os.dup2(file.fileno(), stream.fileno())
 
     def explain(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
         if isinstance(error, InputError):
@@ -32,15 +36,30 @@ def start_job(log: str) -> TextIO:
             traceback.print_exception(error)
         print(f"\nvoxdecode: {cause}\n", file=terminal, flush=True)
 
+    _job.callback(setattr, sys, "excepthook", sys.excepthook)
     sys.excepthook = explain
-    # Sweeping numba's objects on the way out would take a quarter of a short job's time.
-    atexit.register(gc.freeze)
-    # Imports came before this call; they were busy for about as long as they took.
-    atexit.register(_log_timing, time.perf_counter() - time.process_time())
+    _job.callback(_log_timing, time.perf_counter(), time.process_time())
     return terminal
 
 
-def _log_timing(start: float) -> None:
+@atexit.register
+def end_job() -> None:
+    """Close the log. A worker calls this after each job."""
+    _job.close()
+    gc.freeze()  # or each later collection, and the exit, would sweep all of numba's objects
+
+
+def peak_megabytes() -> float:
     unit = 2**20 if sys.platform == "darwin" else 2**10
-    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
-    print(TIMING.format(wall=time.perf_counter() - start, cpu=time.process_time(), memory=memory))
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+
+
+def _restore(stream: TextIO, descriptor: int) -> None:
+    stream.flush()
+    os.dup2(descriptor, stream.fileno())
+    os.close(descriptor)
+
+
+def _log_timing(wall: float, cpu: float) -> None:
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    print(TIMING.format(wall=wall, cpu=cpu, memory=peak_megabytes()))

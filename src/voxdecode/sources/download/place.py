@@ -1,11 +1,11 @@
 """Where downloads come from and are kept."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Place:
-    """Snakemake does not compare a param of this type, so moving either reruns nothing."""
+    """Neither field is compared, so moving the cache or the mirror reruns nothing."""
 
-    cache: str | None = None  # by default, the user's cache folder
-    mirror: str | None = None  # a folder or URL; by default, the public servers
+    cache: str | None = field(default=None, compare=False)  # by default, the user's cache folder
+    mirror: str | None = field(default=None, compare=False)  # by default, the public servers

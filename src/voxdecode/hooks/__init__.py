@@ -1,0 +1,1 @@
+"""Where voxdecode changes how Snakemake behaves. These modules use its private parts."""
