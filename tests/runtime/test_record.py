@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from voxdecode.errors import InputError
+from voxdecode.inputs.bold.runs import Run, read_runs, write_runs
 from voxdecode.runtime import digests
 from voxdecode.runtime.digests import Digests
 from voxdecode.runtime.fingerprints import code_fingerprint, value_fingerprint
@@ -95,7 +96,7 @@ def test_our_own_file_is_kept_once_it_is_an_input_even_through_a_link(folder):
 def test_only_code_counts_in_a_script(tmp_path):
     versions = {
         "plain.py": "class A:\n    def f():\n        return 'one'\n",
-        "told.py": '"""M."""\nclass A:\n  """A."""\n  def f():\n    """F."""\n    return "one" # c\n',
+        "told.py": '"""M."""\nclass A:\n  """A."""\n  def f():\n    """F."""\n    return "one"#\n',
         "other.py": "class A:\n    def f():\n        return 'two'\n",
     }
     write(tmp_path, versions)
@@ -114,3 +115,14 @@ def test_settings_count_by_value_wherever_their_folder_is():
     assert here == value_fingerprint(Settings("/there/b/data/x", 0.05, "mirror"), "/there/b")
     assert here != value_fingerprint(Settings("/here/a/data/x", 0.01), "/here/a")
     assert here != value_fingerprint(Settings("/here/ab/data/x", 0.05), "/here/a")
+
+
+def test_a_list_of_runs_follows_its_folder():
+    def run(folder):
+        bold = f"{folder}/data/sub-1/bold.nii"
+        return Run("run", "task", "", bold, "data/events.tsv", 2.0, sidecars=[f"{bold}.json"])
+
+    Path("results/a/work").mkdir(parents=True)
+    write_runs([run("results/a")], "results/a/work/1.json")
+    Path("results/a").rename("b")
+    assert read_runs("b/work/1.json") == [run("b")]

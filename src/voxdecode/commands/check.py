@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def main(arguments: argparse.Namespace) -> None:
     # Imported here so that the other commands start at once.
     from voxdecode.commands.obstacles import require_free_way
+    from voxdecode.commands.outlooks.outlook import outlook_lines
     from voxdecode.costs.kinds import stages_of
     from voxdecode.plan import make_plan
 
@@ -42,7 +43,13 @@ def main(arguments: argparse.Namespace) -> None:
     costs = {name: stages_of(plan.analyses[name], data) for name, data in plan.surveys.items()}
     for name, analysis in plan.analyses.items():
         print(f"\n{name} ({analysis.kind})")
-        for line in *_contents(analysis, plan.surveys[name]), *_costs(all_steps(costs[name])):
+        data = plan.surveys[name]
+        for line in (
+            *_contents(analysis, data),
+            *(f"Note: {note}" for note in data.notes),
+            *outlook_lines(analysis, data),
+            *_costs(all_steps(costs[name])),
+        ):
             print(f"  {line}")
     cores = os.cpu_count() or 1
     seconds = wall_seconds(costs.values(), cores)

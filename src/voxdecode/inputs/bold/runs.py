@@ -3,10 +3,13 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from voxdecode.arrays import Floats
+
+ANALYSIS = Path("<analysis>")
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,25 @@ class Run:
 
 
 def write_runs(runs: list[Run], path: str | Path) -> None:
-    Path(path).write_text(json.dumps([asdict(run) for run in runs], indent=2))
+    """Files that the analysis made itself are named from its folder, which may be moved."""
+    listed = [_moved(asdict(run), _analysis_folder(path), ANALYSIS) for run in runs]
+    Path(path).write_text(json.dumps(listed, indent=2))
 
 
 def read_runs(path: str | Path) -> list[Run]:
-    return [Run(**fields) for fields in json.loads(Path(path).read_text())]
+    listed = json.loads(Path(path).read_text())
+    return [Run(**_moved(fields, ANALYSIS, _analysis_folder(path))) for fields in listed]
+
+
+def _analysis_folder(path: str | Path) -> Path:
+    return Path(str(path).rpartition("/work/")[0])
+
+
+def _moved(value: Any, old: Path, new: Path) -> Any:
+    if isinstance(value, dict):
+        return {key: _moved(item, old, new) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_moved(item, old, new) for item in value]
+    if isinstance(value, str) and {old / "data", old / "work"} & set(Path(value).parents):
+        return str(new / Path(value).relative_to(old))
+    return value
