@@ -1,6 +1,6 @@
 """A tiny cortex with one sulcus in each hemisphere, and its data as GIFTI and CIFTI.
 
-It has as many places as the volumes of `support.bids` have voxels, so both can hold the same values.
+It has as many places as the volumes of `support.bids` have voxels, to hold the same values.
 """
 
 import nibabel
