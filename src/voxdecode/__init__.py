@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from voxdecode.across.decoders.saved import load_decoder
     from voxdecode.api.estimators import MultilabelDecoder, PatternClassifier
+    from voxdecode.api.geometry import distances, fit_models
     from voxdecode.api.permutation import permutation_test
     from voxdecode.api.sweep import voxel_sweep
 
 _MODULES = {
     "MultilabelDecoder": "api.estimators",
     "PatternClassifier": "api.estimators",
+    "distances": "api.geometry",
+    "fit_models": "api.geometry",
     "load_decoder": "across.decoders.saved",
     "permutation_test": "api.permutation",
     "voxel_sweep": "api.sweep",
@@ -18,6 +21,8 @@ _MODULES = {
 __all__ = [
     "MultilabelDecoder",
     "PatternClassifier",
+    "distances",
+    "fit_models",
     "load_decoder",
     "permutation_test",
     "voxel_sweep",

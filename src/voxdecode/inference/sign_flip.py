@@ -44,6 +44,16 @@ def sign_flip_test(differences: Floats, alpha: float, seed: int = 0) -> PairedTe
     return PairedTest(mean, p, float(low), float(high))
 
 
+def sign_flips(subjects: int, most: int, seed: int) -> Floats:
+    """Return (flip, subject) signs, for tests that are corrected together.
+
+    They are all the flips that change something, or a sample if those are more than `most`.
+    """
+    if 2**subjects - 1 > most:
+        return 1.0 - 2 * (generator(seed, "shared sign flips").random((most, subjects)) < 0.5)
+    return 1.0 - 2 * (np.arange(1, 2**subjects)[:, None] >> np.arange(subjects) & 1)
+
+
 def _subset_means(differences: Floats, seed: int) -> Floats:
     """The mean of every non-empty subset, or of a sample of them."""
     terms = np.column_stack([differences, np.ones(len(differences))])

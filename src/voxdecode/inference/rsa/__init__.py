@@ -1,0 +1,1 @@
+"""Representational similarity: how well models predict the distances between conditions."""

@@ -1,0 +1,1 @@
+"""Cross-validated Mahalanobis distances between conditions (Walther et al. 2016)."""
