@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxdecode.data.grids import Grid
+from voxdecode.data.grids import Grid, write_volume
 from voxdecode.inputs.bold.runs import read_runs
-from voxdecode.inputs.images import write_volume
 from voxdecode.preprocess.outputs import preprocessed, write_confounds
 from voxdecode.preprocess.resample import Resampler
 from voxdecode.preprocess.volumes import Volume

@@ -45,7 +45,7 @@ rule mask_maps:
         mem_mb=scaled(700, lambda data: 6e-4 * data.n_voxels),
         runtime=scaled(5, lambda data: data.n_samples * data.n_voxels / 2e7),
     params:
-        settings=settings("samples", "mask", "subjects", "simulated"),
+        settings=settings("samples", "mask", "threshold", "space", "subjects", "simulated"),
         stamp=stamp(map_files),
         code=code("mask_maps"),
     script:

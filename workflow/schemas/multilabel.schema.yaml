@@ -19,6 +19,12 @@ properties:
     description: The voxels to use; maps are resampled to its grid. By default, the MNI152 brain mask.
     type: string
     format: path
+  threshold:
+    description: The least value that counts as inside, if `mask` is a graded map.
+    type: number
+  space:
+    description: States the space of maps whose names and headers do not, as in `MNI152`.
+    type: string
   source:
     description: Public or simulated data, in place of your files.
     enum: [openfmri-components, openfmri-maps, neurovault, simulated]

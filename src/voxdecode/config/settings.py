@@ -14,6 +14,7 @@ class Roi:
     center: list[float] | None = None
     radius: float | None = None
     space: str | None = None
+    threshold: float | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ class AcrossAnalysis(Analysis):
     samples: str  # None until the survey, if a source writes it
     features: str | None
     mask: str | None
+    threshold: float | None
+    space: str | None
     models: list[str]
     splits: list[str]  # None until the survey, if left to the data
 
@@ -132,6 +135,7 @@ class SearchlightAnalysis(WithinAnalysis):
     radius: float
     classifier: str
     search_mask: str | None
+    threshold: float | None = None
     chunks: int | None
 
 

@@ -160,14 +160,6 @@ def read_mask(path: str | Path, grid: Grid | None = None) -> Bools:
     return (values > 0) & (values >= least)
 
 
-def write_volume(values: Any, grid: Grid, path: str | Path, is_mni: bool = False) -> None:
-    stored = values.astype(np.uint8) if values.dtype == bool else values
-    image = nibabel.Nifti1Image(stored, grid.affine)
-    image.header.set_xyzt_units("mm")
-    image.set_sform(grid.affine, "mni" if is_mni else "aligned")
-    image.to_filename(path)
-
-
 def _kept_open(path: str | None) -> Any:
     image: Any = nibabel.load(str(path), mmap=False)
     is_sliced = isinstance(image.dataobj, ArrayProxy)

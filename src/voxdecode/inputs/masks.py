@@ -10,9 +10,11 @@ from nibabel.affines import apply_affine, voxel_sizes
 from voxdecode.arrays import Bools, Ints
 from voxdecode.data.grids import Grid, resample
 from voxdecode.errors import InputError
-from voxdecode.inputs.images import open_volume, read_mask
+from voxdecode.inputs.binary import marked
+from voxdecode.inputs.images import Image, open_volume, read_voxels, space_code
 from voxdecode.inputs.limits import MAX_VOXELS
 from voxdecode.inputs.mni import mni_template
+from voxdecode.inputs.spaces import MNI, NO_CODE, UNKNOWN, Frame, frame_of, frame_of_grid
 
 PROBES = 5000  # voxels that stand for all, when overlaps are estimated
 
@@ -22,6 +24,7 @@ class Mask:
     name: str
     grid: Grid
     inside: Bools
+    frame: Frame = UNKNOWN
 
     @property
     def size(self) -> int:
@@ -31,6 +34,21 @@ class Mask:
     def voxels(self) -> Ints:
         """(3, voxel), in the order of the features."""
         return np.array(np.nonzero(self.inside))
+
+    def misfit(self, image: Image, stated: str | None = None) -> str | None:
+        """Say why a map cannot be read on these voxels, to follow its name."""
+        grid, frame = Grid.of(image), frame_of(image, stated)
+        if not self.shares_space(grid):
+            return (
+                f"and {self.name} are in different spaces: they barely overlap, or one has lost "
+                "its origin"
+            )
+        on_one_grid = grid.matches(self.grid)
+        if self.frame.clashes(frame, on_one_grid):
+            return f"{frame.evidence}, but {self.name} {self.frame.evidence}"
+        if not on_one_grid and space_code(image) == NO_CODE:
+            return frame_of_grid(grid, NO_CODE).evidence
+        return frame.evidence if frame.name == "native" and not (on_one_grid or stated) else None
 
     def shares_space(self, grid: Grid) -> bool:
         """Tell from its header whether an image can be in this space. It may cover only a part."""
@@ -53,18 +71,18 @@ def _origin(grid: Grid) -> set[str]:
     return {"middle"} if (np.abs(share - 0.5) < 0.2).all() else set()
 
 
-def reference_mask(path: str | None) -> Mask:
+def reference_mask(path: str | None, threshold: float | None = None) -> Mask:
     """Return the user's mask, or else the MNI152 brain at 1 mm."""
     if not path:
         return _mni_brain()
-    return _checked(Mask(path, Grid.of(open_volume(path)), read_mask(path)))
+    image = open_volume(path)
+    inside = marked(read_voxels(image), threshold, path)
+    return _checked(Mask(path, Grid.of(image), inside, frame_of(image)))
 
 
-def analysis_mask(path: str | None, grids: list[Grid]) -> Mask:
-    """Return the user's mask, or the MNI152 brain: on the maps' one grid, or else at 2 mm."""
-    reference = reference_mask(path)
-    if path:
-        return reference
+def default_mask(grids: list[Grid]) -> Mask:
+    """Return the MNI152 brain: on the maps' one grid, or else at 2 mm."""
+    reference = _mni_brain()
     distinct = {grid.key: grid for grid in grids}
     grid = distinct[Counter(grid.key for grid in grids).most_common(1)[0][0]]
     if not all(map(grid.has_voxels_of, distinct.values())):
@@ -73,14 +91,14 @@ def analysis_mask(path: str | None, grids: list[Grid]) -> Mask:
     if grid.size > 10 * MAX_VOXELS:
         raise InputError(f"the maps' grid, {grid.shape}, is too fine. Give a coarser 'mask'.")
     inside = resample(reference.inside.astype(np.float32), reference.grid, grid, nearest=True) == 1
-    return _checked(Mask(reference.name, grid, inside))
+    return _checked(Mask(reference.name, grid, inside, MNI))
 
 
 @cache
 def _mni_brain() -> Mask:
     """The same as nilearn's `load_mni152_brain_mask`."""
     grid, template = mni_template("t1")
-    return Mask("the MNI152 brain mask", grid, template > 0.2)
+    return Mask("the MNI152 brain mask", grid, template > 0.2, MNI)
 
 
 def _checked(mask: Mask) -> Mask:

@@ -7,6 +7,7 @@ from voxdecode.arrays import Bools
 from voxdecode.config.settings import Roi, RoiAnalysis, SearchlightAnalysis, WithinAnalysis
 from voxdecode.data.grids import Grid, resample
 from voxdecode.errors import InputError
+from voxdecode.inputs.binary import marked, without_noise
 from voxdecode.inputs.images import open_volume, read_voxels, require_position
 from voxdecode.inputs.masks import Mask
 
@@ -18,7 +19,8 @@ def mask_path(roi: Roi, subject: str) -> str:
 def regions_of(analysis: WithinAnalysis) -> list[Roi]:
     """The ROIs, or a searchlight's `search_mask` as one."""
     if isinstance(analysis, SearchlightAnalysis):
-        return [Roi("search_mask", mask=analysis.search_mask)] if analysis.search_mask else []
+        region = Roi("search_mask", mask=analysis.search_mask, threshold=analysis.threshold)
+        return [region] if region.mask else []
     assert isinstance(analysis, RoiAnalysis)
     return analysis.rois
 
@@ -57,11 +59,14 @@ def describe_region(roi: Roi, subject: str) -> str:
 def _mask(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Grid]:
     image = open_volume(mask_path(roi, subject))
     require_position(image, grid)
-    values = np.nan_to_num(read_voxels(image))
-    inside = values != 0
-    if not inside.any():
+    values = without_noise(read_voxels(image))
+    if not values.any():
         raise InputError(f"{describe_region(roi, subject)} is empty: all its voxels are zero.")
-    if roi.labels:
+    if not roi.labels:
+        inside = marked(values, roi.threshold, describe_region(roi, subject))
+    elif roi.threshold is not None:
+        raise InputError(f"ROI '{roi.name}' has both 'labels' and 'threshold'. Remove one.")
+    else:
         labels = np.rint(values)  # scaled integers are not exact
         if np.abs(values - labels).max() > 0.1:
             raise InputError(

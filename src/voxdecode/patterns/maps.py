@@ -12,7 +12,7 @@ from voxdecode.inputs.images import image_name, read_volumes
 from voxdecode.inputs.maps.files import Maps
 
 
-def masked_rows(maps: Maps) -> Iterator[Floats]:
+def masked_rows(maps: Maps, may_repeat: bool = False) -> Iterator[Floats]:
     """Yield each map's values on the mask's voxels, with NaN where it has none."""
     seen: dict[object, str] = {}
     sampler = None
@@ -21,7 +21,7 @@ def masked_rows(maps: Maps) -> Iterator[Floats]:
         if sampler is None or sampler.grid.key != grid.key:
             sampler = Sampler(grid, maps.mask.grid, maps.mask.voxels)
         digest = grid.key, hashlib.sha256(volume.ravel("F").data).digest()
-        if seen.setdefault(digest, name) != name and np.nan_to_num(volume).any():
+        if not may_repeat and seen.setdefault(digest, name) != name and np.nan_to_num(volume).any():
             raise InputError(
                 f"{name}: this image is a copy of {seen[digest]}, so it is listed twice, and could "
                 "be both trained and tested on. Remove one row of the samples table."

@@ -15,8 +15,7 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from voxdecode.arrays import Bools, Floats
-from voxdecode.data.grids import Grid
-from voxdecode.inputs.images import write_volume
+from voxdecode.data.grids import Grid, write_volume
 
 
 @dataclass(frozen=True)

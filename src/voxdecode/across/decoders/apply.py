@@ -10,10 +10,9 @@ import pandas as pd
 from voxdecode.across.decoders.predictors import JointPredictor
 from voxdecode.across.decoders.saved import Decoder
 from voxdecode.arrays import Floats
-from voxdecode.data.grids import Grid
 from voxdecode.errors import InputError, refuse
 from voxdecode.files import require_file
-from voxdecode.inputs.images import Image, open_volume
+from voxdecode.inputs.images import Image, count_volumes, open_image, pick_volume
 from voxdecode.inputs.maps.files import Maps
 from voxdecode.inputs.masks import Mask
 from voxdecode.inputs.matrices import MatrixFile
@@ -59,24 +58,27 @@ def _filled(name: str, row: Floats) -> Floats:
 
 def _image_rows(paths: list[str], mask: Mask) -> Iterator[tuple[str, Floats]]:
     problems: list[str] = []
-    images = []
+    named: list[tuple[str, Image]] = []
     for path in paths:
         with noting(problems):
-            images.append(_open_map(path, mask))
+            named += _open_maps(path, mask).items()
     refuse(first_few(problems))
-    for path, image in zip(paths, images, strict=True):
-        # One at a time: a copy of another map is a fault in training, but not here.
-        yield path, next(masked_rows(Maps([image], mask))).astype(np.float32)
+    # A copy of another map is a fault in training, but not here.
+    rows = masked_rows(Maps([image for _, image in named], mask), may_repeat=True)
+    return ((name, row.astype(np.float32)) for (name, _), row in zip(named, rows, strict=True))
 
 
-def _open_map(path: str, mask: Mask) -> Image:
-    image = open_volume(path)
-    if not mask.shares_space(Grid.of(image)):
+def _open_maps(path: str, mask: Mask) -> dict[str, Image]:
+    """Each volume of a 4D file is a map."""
+    image = open_image(path)
+    if cause := mask.misfit(image):
         raise InputError(
-            f"{path} and {mask.name} are in different spaces: they barely overlap, or one has "
-            "lost its origin. Normalise the map to the space of the training maps."
+            f"{path} {cause}. Normalise the map to the space of the training maps. If its header "
+            "misleads, put that space in its file name, as in space-MNI152_map.nii.gz."
         )
-    return image
+    if (n_volumes := count_volumes(image)) == 1:
+        return {path: image}
+    return {f"{path}[{volume}]": pick_volume(image, volume) for volume in range(n_volumes)}
 
 
 def _matrix_rows(paths: list[str], decoder: Decoder) -> Iterator[tuple[str, Floats]]:

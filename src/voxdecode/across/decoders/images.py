@@ -8,7 +8,7 @@ from voxdecode.across.decoders.names import KINDS, image_path
 from voxdecode.across.decoders.predictors import activation_patterns
 from voxdecode.across.decoders.saved import Decoder
 from voxdecode.arrays import Floats
-from voxdecode.inputs.images import write_volume
+from voxdecode.data.grids import write_volume
 
 
 def write_images(decoder: Decoder, maps: Floats, folder: Path) -> None:

@@ -15,6 +15,7 @@ from voxdecode.data.grids import Grid
 from voxdecode.errors import InputError
 from voxdecode.files import require_file
 from voxdecode.inputs.masks import Mask
+from voxdecode.inputs.spaces import MNI, UNKNOWN, frame_of_grid
 
 # Raise this whenever the same arrays would score a map differently, and keep reading the old ones.
 VERSION = 1
@@ -46,6 +47,7 @@ class Decoder:
         }
         if self.mask:
             arrays |= {"mask": self.mask.inside, "affine": self.mask.grid.affine}
+            arrays["is_mni"] = np.array(self.mask.frame.name == "mni")
         about: dict[str, Any] = {
             key: getattr(self, key) for key in ("model", "labels", "simulated")
         }
@@ -77,5 +79,9 @@ def _decoder(arrays: Any, path: str | Path) -> Decoder:
     predictor = kind(**{field.name: arrays[field.name][()] for field in fields(kind)})
     if "mask" in arrays:
         inside = arrays["mask"]
-        mask = Mask(f"the mask of {path}", Grid(inside.shape, arrays["affine"]), inside)
+        grid = Grid(inside.shape, arrays["affine"])
+        frame = frame_of_grid(grid)
+        if "is_mni" in arrays:
+            frame = MNI if arrays["is_mni"] else UNKNOWN
+        mask = Mask(f"the mask of {path}", grid, inside, frame)
     return Decoder(model, arrays["labels"], predictor, mask, bool(arrays["simulated"]))

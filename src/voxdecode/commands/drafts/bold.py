@@ -54,6 +54,9 @@ def draft_bold(folder: Path) -> Iterator[Draft]:
 
     for rois, comment in _regions(masks, image, draft.keys.get("preprocess", False)):
         yield deepcopy(draft).set("rois", rois, comment)
+    if "space" not in draft.keys:  # a sphere in a subject's own space must say so
+        own = deepcopy(draft).set("space", "native", "or MNI152, if the images are normalised")
+        yield own.set("rois", rois, comment)
     example = [{"name": "mine", "mask": "masks/sub-{subject}.nii.gz"}]
     yield replace(draft, kind="searchlight").offer("rois", example, "these need `kind: roi`")
 

@@ -21,6 +21,8 @@ from voxdecode.inputs.bold.bids import (
 from voxdecode.inputs.bold.folders import open_layouts
 from voxdecode.inputs.bold.runs import Run
 from voxdecode.inputs.bold.timing import read_timing
+from voxdecode.inputs.images import open_image
+from voxdecode.inputs.spaces import frame_of
 
 # Files that differ in these entities alone are one scan: using two would test on training data.
 VERSIONS = ("space", "cohort", "res", "desc", "echo", "part", "rec")
@@ -121,10 +123,21 @@ class RunFinder:
     def _chosen(self, files: list[BidsFile], key: str, values: list[str]) -> list[BidsFile]:
         found = {_value(file, key) for file in files}
         if key == "space" and found == {"native"}:
-            return files  # the key then states the space that the names leave out
+            self._require_statement(files[0], values[0])
+            return files
         if found.isdisjoint(values):
             raise InputError(self._absent(key, values[0], found))
         return [file for file in files if _value(file, key) in values]
+
+    def _require_statement(self, scan: BidsFile, space: str) -> None:
+        """`space` may state what names leave out. A template's full name asks for derivatives."""
+        is_full = space.lower().startswith("mni152nlin")
+        if is_full and (frame := frame_of(open_image(scan.path))).name not in ("mni", "cropped"):
+            raise InputError(
+                f"{self.images.root}: no run has space-{space}, and {scan.path.name} "
+                f"{frame.evidence}. Set 'derivatives' to fMRIPrep's folder, or else remove "
+                "'space'. If these runs are normalised, write `space: MNI152`."
+            )
 
     def _absent(self, key: str, value: str, found: set[str]) -> str:
         return (

@@ -1,13 +1,17 @@
 """Check the maps that a samples table lists, from their headers."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
 from voxdecode.data.grids import Grid
-from voxdecode.inputs.images import Image, image_files, require_position
+from voxdecode.inputs.images import Image, image_files, space_code
 from voxdecode.inputs.listed import open_listed
-from voxdecode.inputs.masks import Mask, analysis_mask, reference_mask
+from voxdecode.inputs.masks import Mask, default_mask, reference_mask
 from voxdecode.inputs.problems import first_few, noting
+from voxdecode.inputs.spaces import Frame, frame_of
 from voxdecode.inputs.tables import TextTable
+from voxdecode.words import counted
 
 
 @dataclass(frozen=True)
@@ -20,39 +24,56 @@ class Maps:
         return list(dict.fromkeys(name for image in self.images for name in image_files(image)))
 
 
-def open_maps(samples: TextTable, mask_path: str | None, problems: list[str]) -> Maps | None:
+def open_maps(
+    samples: TextTable,
+    mask_path: str | None,
+    problems: list[str],
+    threshold: float | None = None,
+    space: str | None = None,
+) -> Maps | None:
     """Return the maps with their mask, or else add every problem with them to `problems`."""
     if "path" not in samples:
         problems.append(f"{samples.path}: there is no column 'path'. Add it, or set 'features'.")
         return None
     found = samples.blanks("path")
     images = open_listed(samples, found)
-    grids = {row: Grid.of(image) for row, image in images.items()}
     with noting(found):
-        reference = reference_mask(mask_path)
-        found += _in_other_spaces(samples, grids, reference) or _unplaced(images, reference)
+        mask = reference_mask(mask_path, threshold)
+        if mask_path:
+            mask = replace(mask, frame=_frame(mask, images.values(), space))
+        found += first_few(_misfits(samples, images, mask, space))
         if not found:
-            return Maps(list(images.values()), analysis_mask(mask_path, list(grids.values())))
+            maps = list(images.values())
+            return Maps(maps, mask if mask_path else default_mask(list(map(Grid.of, maps))))
     problems += found
     return None
 
 
-def _unplaced(images: dict[int, Image], mask: Mask) -> list[str]:
-    problems: list[str] = []
-    for image in images.values():
-        with noting(problems):
-            require_position(image, mask.grid)
-    return first_few(problems)
+def _frame(mask: Mask, images: Collection[Image], stated: str | None) -> Frame:
+    """A mask takes on the template of most maps, unless it plainly is in another space."""
+    frames = Counter(frame_of(image, stated) for image in images)
+    templates = [f for f, _ in frames.most_common() if f.is_known and f.name != "native"]
+    if not templates or mask.frame.is_stated:
+        return mask.frame
+    usual = templates[0]
+    on_one_grid = any(Grid.of(image).matches(mask.grid) for image in images)
+    if mask.frame.clashes(usual, on_one_grid):
+        return mask.frame
+    return replace(usual, evidence=f"goes with a map that {usual.evidence}")
 
 
-def _in_other_spaces(samples: TextTable, grids: dict[int, Grid], mask: Mask) -> list[str]:
-    rows_on: dict[object, list[int]] = {}
-    for row, grid in grids.items():
-        rows_on.setdefault(grid.key, []).append(row)
-    return first_few(
-        f"{samples.place(row)}: {samples['path'][row]} and {mask.name} are in different spaces"
-        f"{f' (as are {len(others)} more maps on its grid)' if others else ''}: they barely "
-        "overlap, or one has lost its origin. Normalise the maps, or give a 'mask' in their space."
-        for row, *others in rows_on.values()
-        if not mask.shares_space(grids[row])
-    )
+def _misfits(
+    samples: TextTable, images: dict[int, Image], mask: Mask, stated: str | None
+) -> Iterator[str]:
+    alike: dict[object, list[int]] = {}
+    for row, image in images.items():
+        key = Grid.of(image).key, frame_of(image, stated), space_code(image)
+        alike.setdefault(key, []).append(row)
+    for row, *others in alike.values():
+        if cause := mask.misfit(images[row], stated):
+            more = f" ({counted(len(others), 'more map')} too)" if others else ""
+            yield (
+                f"{samples.place(row)}: {samples['path'][row]} {cause}{more}. Normalise the maps, "
+                "or give a 'mask' in their space. If the headers mislead, state the maps' space, "
+                "as in `space: MNI152`."
+            )

@@ -34,6 +34,8 @@ def _key_problems(analysis: MultilabelAnalysis) -> Iterator[str]:
     for key in ("mask", "structured"):
         if getattr(analysis, key) and analysis.features:
             yield f"'{key}' needs maps, but 'features' takes their place. Remove one of the keys."
+    if analysis.threshold is not None and not analysis.mask:
+        yield "'threshold' applies to a 'mask', and there is none. Add one, or remove the key."
     if analysis.collection:
         yield "'collection' needs `source: neurovault`. Add that, or remove the key."
 
@@ -47,7 +49,9 @@ def _survey_samples(analysis: MultilabelAnalysis, labels: TextTable | None, surv
 
     from voxdecode.inputs.maps.files import open_maps  # nibabel is slow to import
 
-    if maps := open_maps(samples, analysis.mask, survey.problems):
+    if maps := open_maps(
+        samples, analysis.mask, survey.problems, analysis.threshold, analysis.space
+    ):
         survey.n_voxels, survey.images = maps.mask.size, maps.files
 
 

@@ -43,7 +43,7 @@ def survey_maps_source(analysis: MultilabelAnalysis, data: str) -> Survey:
         from voxdecode.inputs.masks import reference_mask  # nibabel is slow to import
 
         with noting(survey.problems):
-            survey.n_voxels = reference_mask(analysis.mask).size
+            survey.n_voxels = reference_mask(analysis.mask, analysis.threshold).size
     with noting(survey.problems):
         if source == "neurovault":
             _survey_collection(analysis, labels, survey)
@@ -57,6 +57,8 @@ def survey_maps_source(analysis: MultilabelAnalysis, data: str) -> Survey:
         survey.settle(analysis, features=f"{data}/features.npy")
     else:
         survey.images = [f"{data}/maps"]
+    if source in ("neurovault", "openfmri-maps"):  # NeuroVault has checked what headers may omit
+        survey.settle(analysis, space=analysis.space or "MNI152")
     if source == "simulated":
         survey.settle(analysis, mask=analysis.mask or f"{data}/mask.nii.gz")
     return survey
