@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 .PHONY: run test test-slurm lint bench calibration
 
 run: $(VENV)/installed
-	$(BIN)/snakemake --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
+	@$(BIN)/voxdecode run --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
 
 test: $(VENV)/installed
 	$(BIN)/pytest --numprocesses auto --dist loadgroup
@@ -29,7 +29,7 @@ bench: $(VENV)/installed
 	$(BIN)/python -m benchmarks
 
 calibration: $(VENV)/installed
-	$(BIN)/snakemake --cores $(CORES) calibration
+	$(BIN)/voxdecode run calibration --cores $(CORES)
 
 $(VENV)/installed: pyproject.toml envs/requirements.txt
 	$(PYTHON) -m venv $(VENV)

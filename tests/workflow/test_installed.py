@@ -44,7 +44,7 @@ def test_runs_from_a_read_only_install(tmp_path, origin):
     inactive = {"cwd": work, "env": os.environ | {"PATH": "/usr/bin:/bin", "PYTHONPATH": ""}}
     assert "simulate_runs" in succeed(*run, "--dry-run", **inactive)
     (work / "voxdecode.yaml").write_text(yaml.safe_dump(small_config(tmp_path / "data")))
-    output = succeed(*run, **inactive)
+    output = succeed(*run, "--verbose", **inactive)
     assert str(packages / "voxdecode/bundled/profiles/default") in output
     assert "my%20maps/report.html" in (work / "results/index.html").read_text()
     assert set(packages.rglob("*")) == before

@@ -1,15 +1,18 @@
 """A results folder is judged by its own record, and nothing of the user's is ever replaced."""
 
+import json
 import os
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 import yaml
 from support.designs import random_design, write_study
-from support.workflow import jobs_run, run_workflow
+from support.workflow import CAPTURED, jobs_run, run_workflow
 
 from voxdecode.commands.obstacles import require_free_way
 from voxdecode.errors import InputError
@@ -29,6 +32,12 @@ def planned(folder, analyses, *targets, **top_level):
     return set(re.findall(r"^(?:local)?rule (\w+):", printed, re.MULTILINE))
 
 
+def voxdecode_run(folder, analyses, *arguments):
+    (folder / "voxdecode.yaml").write_text(yaml.safe_dump({"analyses": analyses}))
+    command = [sys.executable, "-c", "from voxdecode.cli import main; main()", "run", *arguments]
+    return subprocess.run([*command, "--cores", "1"], cwd=folder, **CAPTURED)
+
+
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("finished")
@@ -36,8 +45,7 @@ def finished(tmp_path_factory):
     relative = {
         key: f"data/{Path(analysis[key]).name}" for key in ("samples", "labels", "features")
     }
-    run_workflow(folder, [analysis | relative])
-    return folder, analysis | relative
+    return folder, analysis | relative, voxdecode_run(folder, [analysis | relative])
 
 
 @pytest.fixture
@@ -75,9 +83,9 @@ def test_an_input_of_the_same_size_and_time_is_noticed(tmp_path, analysis):
     then = features.stat()
     np.save(features, np.load(features)[::-1])
     os.utime(features, ns=(then.st_atime_ns, then.st_mtime_ns))
-    rules = planned(tmp_path, [analysis])
-    assert "gram" in rules
-    assert "design" not in rules
+    printed = voxdecode_run(tmp_path, [analysis], "-n").stdout
+    assert "rule gram:" in printed
+    assert "rule design:" not in printed
 
 
 def test_the_users_files_stop_a_run_and_a_check_before_any_job(tmp_path, analysis):
@@ -100,3 +108,25 @@ def test_the_users_files_stop_a_run_and_a_check_before_any_job(tmp_path, analysi
             "results/a/scores.tsv",
             "results/index.html",
         ]
+
+
+def test_a_run_is_quiet_and_ends_with_its_verdicts(finished):
+    folder, _, done = finished
+    assert done.returncode == 0, done.stdout
+    (verdict,) = json.loads((folder / "results/a/summary.json").read_text())["verdicts"]
+    *_, report, line, index = done.stdout.splitlines()
+    assert done.stdout.count("\n") < 10
+    assert report == "a: results/a/report.html"
+    assert line.endswith(verdict["headline"])
+    assert "results/index.html" in index
+
+
+def test_a_failure_shows_its_cause_and_its_log(tmp_path, analysis):
+    gram = Path("results/a/work/gram.npy")
+    gram.write_bytes(b"x" * gram.stat().st_size)
+    done = voxdecode_run(tmp_path, [analysis | {"tune_on": "f1"}], "results/a/scores.tsv")
+    cause, log, _ = done.stdout.splitlines()[-3:]
+    assert done.returncode == 1
+    assert done.stdout.count("\n") < 10
+    assert cause.startswith("voxdecode: the step 'train' failed: ValueError")
+    assert "Traceback" in Path(log.removeprefix("  Log: ")).read_text()

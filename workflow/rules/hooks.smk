@@ -2,14 +2,22 @@
 
 from voxdecode.hooks.dag import keep_records
 from voxdecode.hooks.scripts import keep_workers
-from voxdecode.runtime.progress import TimeLeft
+from voxdecode.hooks.terminal import TERMINAL
 
 RECORDS = []  # unused
+
+
+def expected_seconds(job):
+    name = job.wildcards.get("analysis")
+    step = steps(name).get(job.rule.name) if name in PLAN.analyses else None
+    return step.cpu / step.jobs if step and step.jobs else 0.5
+
 
 keep_workers()
 if workflow.is_main_process:
     keep_records(PLAN.results)
-    logger.addHandler(TimeLeft())
+    NOTES = [f"{name}: {note}" for name, data in PLAN.surveys.items() for note in data.notes]
+    TERMINAL.follow(workflow, expected_seconds, NOTES)
 
 
 onstart:

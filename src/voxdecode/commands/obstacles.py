@@ -2,9 +2,10 @@
 
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
-from voxdecode.commands.run import snakemake_command
+from voxdecode.commands.run import snakemake_arguments
 from voxdecode.errors import InputError
 from voxdecode.plan import Plan, input_files
 from voxdecode.runtime.fingerprints import absolute
@@ -17,8 +18,10 @@ def require_free_way(plan: Plan, config: Path | None) -> None:
         return
     notes = Path(".snakemake")
     had_notes = notes.exists()
-    command = snakemake_command(["--dry-run", "--quiet", "all"], [str(config)] if config else [])
-    done = subprocess.run(command, capture_output=True, text=True)
+    dry_run = snakemake_arguments(["--dry-run", "--quiet", "all"], [str(config)] if config else [])
+    done = subprocess.run(
+        [sys.executable, "-m", "snakemake", *dry_run], capture_output=True, text=True
+    )
     if not had_notes:
         shutil.rmtree(notes, ignore_errors=True)
     if done.returncode:

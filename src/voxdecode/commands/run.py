@@ -1,7 +1,6 @@
-"""Run the workflow in the current folder. All arguments go to Snakemake."""
+"""Run the workflow in the current folder. Other arguments go to Snakemake."""
 
 import argparse
-import os
 import sys
 
 from voxdecode.config.file import DEFAULT_CONFIG, read_config
@@ -10,7 +9,9 @@ from voxdecode.locations import WORKFLOW_ROOT
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.allow_abbrev = False  # or Snakemake's --config would be taken for --configfile
-    parser.usage = "voxdecode run --cores N [--configfile FILE] [other Snakemake arguments]"
+    parser.usage = (
+        "voxdecode run [--configfile FILE] [--cores N] [--verbose] [other Snakemake arguments]"
+    )
     parser.add_argument(
         "--configfile",
         nargs="+",
@@ -18,16 +19,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="default: voxdecode.yaml, or the demo",
     )
+    parser.add_argument("--verbose", action="store_true", help="show Snakemake's own output")
 
 
 def main(arguments: argparse.Namespace) -> None:
     for path in arguments.configfile:
         read_config(path)  # Snakemake would answer a slip in the YAML with a traceback
-    os.execv(sys.executable, snakemake_command(arguments.passed_on, arguments.configfile))
+    from voxdecode.hooks.command import run_snakemake  # slow to import
+
+    command = snakemake_arguments(arguments.passed_on, arguments.configfile)
+    sys.exit(0 if run_snakemake(command, quiet=not arguments.verbose) else 1)
 
 
-def snakemake_command(arguments: list[str], configs: list[str]) -> list[str]:
+def snakemake_arguments(arguments: list[str], configs: list[str]) -> list[str]:
     """Snakemake finds the default profile beside the Snakefile."""
     files = ["--configfile", *configs] if configs else []
     snakefile = str(WORKFLOW_ROOT / "Snakefile")
-    return [sys.executable, "-m", "snakemake", *arguments, *files, "--snakefile", snakefile]
+    return [*arguments, *files, "--snakefile", snakefile]

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import re
 import resource
 import sys
 import time
@@ -15,6 +16,8 @@ from typing import TextIO
 from voxdecode.errors import InputError
 
 TIMING = "Took {wall:.2f} s, {cpu:.2f} s of CPU and {memory:.0f} MB."
+FAILED = "Failed: "
+QUIET = "VOXDECODE_QUIET"  # set by `voxdecode run`, which reads causes from the logs
 
 _job = ExitStack()
 
@@ -28,13 +31,13 @@ def start_job(log: str) -> TextIO:
             os.dup2(file.fileno(), stream.fileno())
 
     def explain(kind: type[BaseException], error: BaseException, _: TracebackType | None) -> None:
-        if isinstance(error, InputError):
-            cause = str(error)
-            print(cause, file=sys.stderr)
-        else:
-            cause = f"{kind.__name__}: {error} (details in {log})"
+        cause, details = str(error), ""
+        if not isinstance(error, InputError):
+            cause, details = f"{kind.__name__}: {error}", f" (details in {log})"
             traceback.print_exception(error)
-        print(f"\nvoxdecode: {cause}\n", file=terminal, flush=True)
+        print(f"{FAILED}{cause}", file=sys.stderr)
+        if QUIET not in os.environ:
+            print(f"\nvoxdecode: {cause}{details}\n", file=terminal, flush=True)
 
     _job.callback(setattr, sys, "excepthook", sys.excepthook)
     sys.excepthook = explain
@@ -47,6 +50,13 @@ def end_job() -> None:
     """Close the log. A worker calls this after each job."""
     _job.close()
     gc.freeze()  # or each later collection, and the exit, would sweep all of numba's objects
+
+
+def cause_in(log: str) -> str:
+    """Why the job that wrote this log failed, if it could say."""
+    text = Path(log).read_text(errors="replace") if Path(log).is_file() else ""
+    found = re.search(rf"^{FAILED}(.*?)(^Took .*)?\Z", text, re.MULTILINE | re.DOTALL)
+    return found[1].strip() if found else ""
 
 
 def peak_megabytes() -> float:

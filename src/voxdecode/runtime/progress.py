@@ -1,43 +1,48 @@
-"""Show how far a run is, and how long the rest may take."""
+"""How far a run is, and how long the rest may take."""
 
-import logging
-import statistics
-import sys
 from collections import Counter, defaultdict
+from collections.abc import Hashable
 
-SECONDS_BETWEEN_LINES = 20
 
+class Progress:
+    """Jobs of one kind take alike. Until one has finished, the cost model speaks for them."""
 
-class TimeLeft(logging.Handler):
-    """Follows Snakemake's log events, and weighs each job by how long its rule's jobs took."""
+    def __init__(self, cores: int) -> None:
+        self.cores = cores
+        self.expected: dict[Hashable, float] = {}  # seconds for one job
+        self.waiting: Counter[Hashable] = Counter()  # the running ones too
+        self.running: dict[Hashable, tuple[Hashable, float]] = {}
+        self.done: Counter[Hashable] = Counter()
+        self.spent: dict[Hashable, float] = defaultdict(float)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.planned: Counter[str] = Counter()
-        self.running: dict[int, tuple[str, float]] = {}
-        self.durations: dict[str, list[float]] = defaultdict(list)
-        self.start = self.last_line = 0.0
+    def start(self, job: Hashable, kind: Hashable, now: float) -> None:
+        self.running[job] = kind, now
 
-    def emit(self, record: logging.LogRecord) -> None:
-        event, now = vars(record), record.created
-        match getattr(event.get("event"), "name", None):
-            case "RUN_INFO":
-                self.planned = Counter({r: n for r, n in event["stats"].items() if r != "total"})
-                self.start = self.last_line = now
-            case "JOB_INFO":
-                self.running[event["jobid"]] = (event["rule_name"], now)
-            case "JOB_FINISHED" if event["job_id"] in self.running:
-                rule, started = self.running.pop(event["job_id"])
-                self.durations[rule].append(now - started)
-                if now - self.last_line >= SECONDS_BETWEEN_LINES:
-                    self.last_line = now
-                    print(self.line(now - self.start), file=sys.stderr, flush=True)
+    def finish(self, job: Hashable, now: float) -> None:
+        kind, started = self.running.pop(job)
+        self.waiting[kind] -= 1
+        self.done[kind] += 1
+        self.spent[kind] += now - started
 
-    def line(self, elapsed: float) -> str:
-        finished = [seconds for of_rule in self.durations.values() for seconds in of_rule]
-        waiting = self.planned - Counter({r: len(d) for r, d in self.durations.items()})
-        work = sum(n * statistics.mean(self.durations.get(r, finished)) for r, n in waiting.items())
-        minutes = elapsed * work / sum(finished) / 60
-        left = f"about {minutes:.0f} min" if minutes >= 1 else "under a minute"
-        total = len(finished) + waiting.total()  # a checkpoint adds jobs that were not planned
-        return f"voxdecode: {len(finished)} of {total} jobs done, {left} left."
+    def seconds_left(self, now: float) -> float:
+        # The model is trusted as much as a minute of evidence on this machine's speed.
+        slowness = (60 + sum(self.spent.values())) / (
+            60 + sum(self.expected[kind] * count for kind, count in self.done.items())
+        )
+        each = {
+            kind: self.spent[kind] / self.done[kind] if self.done[kind] else slowness * expected
+            for kind, expected in self.expected.items()
+        }
+        running = [(each[kind], now - started) for kind, started in self.running.values()]
+        work = sum(each[kind] * count for kind, count in self.waiting.items())
+        work -= sum(min(whole, past) for whole, past in running)
+        return max([work / self.cores, *(whole - past for whole, past in running)])
+
+    def line(self, now: float) -> str:
+        minutes = self.seconds_left(now) / 60
+        if minutes >= 120:
+            left = f"about {minutes / 60:.0f} h"
+        else:
+            left = f"about {minutes:.0f} min" if minutes >= 1 else "under a minute"
+        total = self.done.total() + self.waiting.total()
+        return f"voxdecode: {self.done.total()} of {total} jobs done, {left} left."
