@@ -158,3 +158,30 @@ def test_sure_solvers_never_return_unconverged(is_hinge, monkeypatch):
     space, signs = signed_problem("wide")
     with pytest.raises(ArithmeticError, match="did not converge"):
         SURE[is_hinge](signs[0, :, None] * space.features, 10.0)
+
+
+@both_losses
+@pytest.mark.parametrize("shape", ["wide", "few_features", "duplicates"])
+def test_balanced_classes_equal_scikit_learn(shape, is_hinge):
+    space, signs = signed_problem(shape)
+    ours = splitting.Batch(space, signs, COSTS[:3], is_hinge, False, balanced=True).solve()
+    for cost, weights in zip(COSTS[:3], ours, strict=True):
+        options = {"C": cost, "fit_intercept": False, "tol": 1e-9, "class_weight": "balanced"}
+        oracle = (
+            LinearSVC(loss="hinge", max_iter=10**6, random_state=0, **options)
+            if is_hinge
+            else LogisticRegression(solver="newton-cholesky", **options)
+        )
+        theirs = oracle.fit(space.features, signs[-1]).coef_[0]
+        assert np.linalg.norm(weights[-1] - theirs) < 2e-3 * np.linalg.norm(theirs)
+        state = active_set.begin(
+            space.features,
+            space.columns,
+            signs[-1],
+            0 * theirs,
+            NONE_HELD,
+            1 / (1 + signs[-1] * signs[-1].mean()),
+        )
+        if is_hinge:
+            assert active_set.descend(state, cost)
+            np.testing.assert_allclose(state.weights, theirs, atol=1e-5)

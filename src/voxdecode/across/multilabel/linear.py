@@ -74,6 +74,9 @@ def merit(nested: NestedFold, truth: Bools, predicted: Bools) -> Floats:
     truth = inner_truth(nested, truth)
     if nested.tune_on == "one_minus_hamming":  # the usual choice needs no per-sample counts
         return np.array([np.count_nonzero(one == truth) for one in predicted]) / truth.size
+    if nested.tune_on == "balanced_accuracy":  # of each label, then their mean
+        alike = np.where(truth, truth.sum(axis=0), (~truth).sum(axis=0))
+        return ((predicted == truth) / alike).sum(axis=-2).mean(axis=-1) / 2
     return example_metrics(truth, predicted)[nested.tune_on]
 
 

@@ -28,20 +28,27 @@ def example_metrics(truth: Bools, predicted: Bools) -> dict[str, Floats]:
     }
 
 
-def label_auc(truth: Bools, scores: Floats) -> Floats:
+def label_auc(truth: Bools, scores: Floats, weights: Floats | None = None) -> Floats:
     """Return the area under each label's ROC curve: (..., sample, label) -> (..., label).
 
-    Ties count half. A label with one class gives NaN.
+    Ties count half, and samples count by their `weights`. A label with one class gives NaN.
     """
     truth, scores = (array.swapaxes(-1, -2) for array in np.broadcast_arrays(truth, scores))
-    order = scores.argsort(axis=-1)
-    truth, scores = np.take_along_axis(truth, order, -1), np.take_along_axis(scores, order, -1)
-    n = truth.shape[-1]
-    ranks = (_first_of_ties(scores) + n - 1 - _first_of_ties(scores[..., ::-1])[..., ::-1]) / 2
-    positives = truth.sum(axis=-1)
-    wins = (ranks * truth).sum(axis=-1) - positives * (positives - 1) / 2
-    pairs = positives * (n - positives)
-    return np.where(pairs > 0, wins / np.maximum(pairs, 1), np.nan)
+    order, n = scores.argsort(axis=-1), truth.shape[-1]
+    truth, scores = np.take_along_axis(truth, order, -1), np.sort(scores, axis=-1)
+    worth = np.ones(n) if weights is None else weights[order]
+    through = np.cumsum(worth, axis=-1)
+    below, total = through - worth, through[..., -1]
+    if (scores[..., 1:] == scores[..., :-1]).any():
+        below, through = (np.broadcast_to(each, scores.shape) for each in (below, through))
+        last = n - 1 - _first_of_ties(scores[..., ::-1])[..., ::-1]
+        below = np.take_along_axis(below, _first_of_ties(scores), -1)
+        through = np.take_along_axis(through, last, -1)
+    held = truth * worth
+    positives = held.sum(axis=-1)
+    wins = (np.vecdot(held, below + through) - positives**2) / 2
+    defined = truth.any(axis=-1) & ~truth.all(axis=-1)
+    return wins / np.where(defined, positives * (total - positives), np.nan)
 
 
 def _first_of_ties(ordered: Floats) -> Ints:

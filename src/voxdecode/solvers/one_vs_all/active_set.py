@@ -25,6 +25,7 @@ class ActiveSet(NamedTuple):
     features: Floats  # (sample, feature)
     columns: Floats  # their contiguous transpose
     signs: Floats
+    worth: Floats  # what multiplies each sample's C
     margins: Floats
     weights: Floats
     short: Floats  # 1 for a sample short of its margin, whose dual coefficient is C, or else 0
@@ -33,7 +34,14 @@ class ActiveSet(NamedTuple):
     inverse: Floats  # the pseudo-inverse of those rows, transposed
 
 
-def begin(features: Floats, columns: Floats, signs: Floats, guess: Floats, held: Ints) -> ActiveSet:
+def begin(
+    features: Floats,
+    columns: Floats,
+    signs: Floats,
+    guess: Floats,
+    held: Ints,
+    worth: Floats | float = 1.0,
+) -> ActiveSet:
     """Start from the weights ``guess``, moved so that the ``held`` samples lie on their margins.
 
     Holds none if their features are not clearly independent.
@@ -50,9 +58,8 @@ def begin(features: Floats, columns: Floats, signs: Floats, guess: Floats, held:
             weights += (margins[held] - signed @ weights) @ found
     short = 1.0 * (signs * (features @ weights) < margins)
     short[places[places >= 0]] = 0
-    return ActiveSet(
-        features, columns, signs.astype(float), margins, weights, short, places, rows, inverse
-    )
+    problem = features, columns, signs.astype(float), worth * np.ones(n), margins
+    return ActiveSet(*problem, weights, short, places, rows, inverse)
 
 
 @compiled
@@ -63,12 +70,12 @@ def descend(state: ActiveSet, cost: float) -> bool:
     for _ in range(PIVOTS_PER_FEATURE * (rank + 10)):
         if settled or count == rank:
             duals = dots(state.inverse[:count], -descent)
-            at = _worst(duals, state.inverse, cost)
+            at = _worst(duals, state, cost)
             if at < 0:
                 return _is_optimal(state, -_project(state, count, descent)[1], cost)
-            if duals[at] > cost:
+            if duals[at] > 0:
                 state.short[state.held[at]] = 1
-                add(descent, cost, state.rows[at])
+                add(descent, cost * state.worth[state.held[at]], state.rows[at])
             count -= 1
             _release(state, count, at)
         direction = _project(state, count, descent)[0]
@@ -101,9 +108,9 @@ def _line_search(
         i = int(np.argmin(kinks.view(np.int64)))  # in the same order, and quicker to compare
         if not kinks[i] < best:
             return best, -1
-        best -= cost * abs(rates[i]) / bend
+        best -= cost * state.worth[i] * abs(rates[i]) / bend
         now = 0.0 if best <= kinks[i] else 1 - short[i]
-        add(descent, cost * (now - short[i]) * state.signs[i], state.features[i])
+        add(descent, cost * state.worth[i] * (now - short[i]) * state.signs[i], state.features[i])
         short[i] = now
         if best <= kinks[i]:
             return kinks[i], i
@@ -111,11 +118,11 @@ def _line_search(
 
 
 @compiled
-def _worst(duals: Floats, inverse: Floats, cost: float) -> int:
+def _worst(duals: Floats, state: ActiveSet, cost: float) -> int:
     """Return the place of the held sample whose release descends most steeply, or -1."""
-    at, steepest = -1, 0.0
+    at, steepest, inverse = -1, 0.0, state.inverse
     for k in range(len(duals)):
-        excess = max(-duals[k], duals[k] - cost)
+        excess = max(-duals[k], duals[k] - cost * state.worth[state.held[k]])
         slope = excess**2 / dot(inverse[k], inverse[k]) if excess > 0 else 0.0
         if slope > steepest:
             at, steepest = k, slope
@@ -162,7 +169,7 @@ def _is_optimal(state: ActiveSet, duals: Floats, cost: float) -> bool:
     """Check the Karush-Kuhn-Tucker conditions afresh, free of the pivots' rounding."""
     shares, shortfall = state.short.copy(), _shortfall(state)
     for k in range(len(duals)):
-        shares[state.held[k]] = min(max(duals[k] / cost, 0.0), 1.0)
+        shares[state.held[k]] = min(max(duals[k] / (cost * state.worth[state.held[k]]), 0.0), 1.0)
     for i in range(len(shares)):
         if (shares[i] < 1 and shortfall[i] > JITTER) or (shares[i] > 0 and shortfall[i] < -JITTER):
             return False
@@ -179,4 +186,4 @@ def _shortfall(state: ActiveSet) -> Floats:
 @compiled
 def _descent(state: ActiveSet, shares: Floats, cost: float) -> Floats:
     """Return minus the gradient, given each sample's dual coefficient as a share of C."""
-    return cost * combine(shares * state.signs, state.features) - state.weights
+    return cost * combine(shares * state.worth * state.signs, state.features) - state.weights

@@ -7,8 +7,8 @@ from voxdecode.arrays import Floats
 MAX_STEPS = 200
 
 
-def solve_hinge(signed: Floats, cost: float) -> Floats:
-    """Minimise ``cost * sum(max(0, 1 - signed @ w)) + |w|^2 / 2``, by Mehrotra's method.
+def solve_hinge(signed: Floats, cost: float | Floats) -> Floats:
+    """Minimise ``sum(cost * max(0, 1 - signed @ w)) + |w|^2 / 2``, by Mehrotra's method.
 
     ``signed`` is (sample, feature): each sample's features times its class, -1 or 1.
     """
@@ -18,7 +18,7 @@ def solve_hinge(signed: Floats, cost: float) -> Floats:
     slack, dual = np.full((2, n), [[1.0], [2.0]]), np.full((2, n), cost / 2)
     for _ in range(MAX_STEPS):
         gap = (slack * dual).sum()
-        if gap <= 1e-11 * (weights @ weights) + 1e-15 * cost * slack[1].sum():
+        if gap <= 1e-11 * (weights @ weights) + 1e-15 * (cost * slack[1]).sum():
             return weights
         # The floor keeps the system solvable as the margin's samples become exact constraints.
         stiffness = 1 / ((slack / dual).sum(axis=0) + 1e-13 * (signed**2).sum(axis=1))
@@ -39,7 +39,7 @@ def solve_hinge(signed: Floats, cost: float) -> Floats:
         weights += step * d_weights
         slack += step * d_slack
         dual += step * d_dual
-    raise ArithmeticError(f"The SVM did not converge at C = {cost:g}.")
+    raise ArithmeticError(f"The SVM did not converge at C = {np.mean(cost):g}.")
 
 
 def hinge_gap(

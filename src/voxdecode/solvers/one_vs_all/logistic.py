@@ -7,15 +7,15 @@ from voxdecode.arrays import Floats
 MAX_STEPS = 200
 
 
-def solve_logistic(signed: Floats, cost: float, *guesses: Floats) -> Floats:
-    """Minimise ``cost * sum(log(1 + exp(-signed @ w))) + |w|^2 / 2``.
+def solve_logistic(signed: Floats, cost: float | Floats, *guesses: Floats) -> Floats:
+    """Minimise ``sum(cost * log(1 + exp(-signed @ w))) + |w|^2 / 2``.
 
     ``signed`` is (sample, feature): each sample's features times its class, -1 or 1. The search
     starts from the best of zero and the ``guesses``.
     """
 
     def objective(weights: Floats) -> float:
-        return cost * np.logaddexp(0, -signed @ weights).sum() + weights @ weights / 2
+        return (cost * np.logaddexp(0, -signed @ weights)).sum() + weights @ weights / 2
 
     finite = [guess.astype(float) for guess in guesses if np.isfinite(guess).all()]
     weights = min([np.zeros(signed.shape[1]), *finite], key=objective)
@@ -30,7 +30,7 @@ def solve_logistic(signed: Floats, cost: float, *guesses: Floats) -> Floats:
         while objective(weights + step) > current - 1e-4 * (step @ descent) + 1e-15 * current:
             step /= 2
         weights += step
-    raise ArithmeticError(f"Logistic regression did not converge at C = {cost:g}.")
+    raise ArithmeticError(f"Logistic regression did not converge at C = {np.mean(cost):g}.")
 
 
 def logistic_gap(

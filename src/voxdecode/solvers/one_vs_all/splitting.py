@@ -35,14 +35,24 @@ class Batch:
     """One problem for each C and label; ``grid[c, label]`` is its row in the other arrays.
 
     ``signs`` is (label, sample), with both classes in each row. ``intercept`` says that the
-    features include a constant one, which is then their top direction.
+    features include a constant one, which is then their top direction. ``balanced`` multiplies
+    each sample's C so that both classes weigh the same, as scikit-learn's ``class_weight`` does.
     """
 
     def __init__(
-        self, space: Workspace, signs: Floats, costs: Floats, hinge: bool, intercept: bool
+        self,
+        space: Workspace,
+        signs: Floats,
+        costs: Floats,
+        hinge: bool,
+        intercept: bool,
+        balanced: bool = False,
     ):
         self.space, self.hinge, self.intercept = space, hinge, intercept
         self.signs = np.ascontiguousarray(signs, np.float32)
+        self.worth = np.ones_like(self.signs)
+        if balanced:
+            self.worth /= 1 + self.signs * self.signs.mean(axis=1, keepdims=True)
         self.costs = costs.repeat(len(signs))
         count, (n, rank) = len(self.costs), space.features.shape
         self.grid = np.arange(count).reshape(len(costs), len(signs))
@@ -51,7 +61,7 @@ class Batch:
         self.problems["cost"], self.problems["damping"] = self.costs, 0.9
         self.targets = np.empty((count, n), np.float32)  # of the next ridge regression
         self.gaps = np.zeros((count, n), np.float32)  # the loss half's scores minus the ridge's
-        self.duals = np.zeros((count, n), np.float32)  # the loss half's, from 0 to C
+        self.duals = np.zeros((count, n), np.float32)  # the loss half's over `worth`: 0 to C
         self.weights = np.zeros((count, rank), np.float32)
         self.surely: dict[int, Floats] = {}  # the weights that came from the sure solvers
         self.few_features = hinge and rank < min(n, FEW_FEATURES)
@@ -74,8 +84,10 @@ class Batch:
         projected = space.project.after(self.targets, self.grid[0])[labels]  # the same for all C
         if self.hinge and self.intercept:
             # A weak SVM scores all samples near the larger class, and its duals sum to zero.
-            weak, mean = implied > 1, self.signs.mean(axis=1, keepdims=True)
+            weak, mean = implied > 1, (self.worth * self.signs).mean(axis=1, keepdims=True)
+            mean[abs(mean) < 1e-5] = 0
             pull = 2 * space.typical * space.lengths * (self.signs - mean) / (1 + abs(mean))
+            pull *= self.worth
             self.targets[weak] = np.sign(mean)[labels[weak]] / space.lengths
             self.targets[weak] += problems["cost"][weak, None] * pull[labels[weak]]
             problems["ridge"][weak] = 2 * space.typical
@@ -110,8 +122,8 @@ class Batch:
     def _step(self, rows: Ints) -> None:
         """Advance the problems in ``rows``."""
         fitted = self.space.score.after(self.weights, rows)
-        arrays = self.problems, self.targets, self.gaps, self.duals
-        loss_half(self.hinge, rows, fitted, *arrays, self.signs, self.space.lengths)
+        arrays = self.problems, self.targets, self.gaps, self.duals, self.signs, self.worth
+        loss_half(self.hinge, rows, fitted, *arrays, self.space.lengths)
         self._linear_half(rows, self.space.project.after(self.targets, rows))
         state = self.problems[rows]
         stuck = (state["steps"] >= self.patience) | ~np.isfinite(state["change"])
@@ -125,8 +137,9 @@ class Batch:
         linear_half(self.hinge, rows, projected, self.problems, self.weights, spectrum, n)
 
     def _relative_gaps(self, weights: Floats) -> Floats:
-        signs, costs = self.signs[self.problems["label"]], self.costs[:, None]
-        duals = np.clip(self.duals, 0, costs)
+        signs, worth = self.signs[self.problems["label"]], self.worth[self.problems["label"]]
+        costs = worth * self.costs[:, None]
+        duals = np.clip(worth * self.duals, 0, costs)
         margins = signs * (weights @ self.space.features.T)
         implied = (signs * duals) @ self.space.features
         penalty = np.vecdot(implied, implied) / 2
@@ -145,10 +158,11 @@ class Batch:
         if self.hinge and (weights := self._pivot(row)) is not None:
             return weights
         signed = self.signs[label, :, None] * self.space.features
+        costs = cost * self.worth[label].astype(float)
         if self.hinge:
-            return solve_hinge(signed, cost)
+            return solve_hinge(signed, costs)
         others = [self.surely[other] for other in self.grid[:, label] if other in self.surely]
-        return solve_logistic(signed, cost, self.weights[row], *others)
+        return solve_logistic(signed, costs, self.weights[row], *others)
 
     def _pivot(self, row: int) -> Floats | None:
         """Finish an SVM from its label's last active set, or from the margin that steps found."""
@@ -156,8 +170,9 @@ class Batch:
         state, guess = self.active_sets.pop(label, None), self.weights[row]
         inside = np.minimum(self.duals[row], (1 - 1e-5) * cost - self.duals[row])
         margin = np.argsort(-inside)[: min(np.count_nonzero(inside > 0), len(guess))]
+        problem = space.features, space.columns, self.signs[label]
         for held in margin, margin[:0]:  # a fresh start where the first ended sheds its rounding
-            state = state or begin(space.features, space.columns, self.signs[label], guess, held)
+            state = state or begin(*problem, guess, held, self.worth[label])
             if descend(state, cost):
                 if self.few_features:  # larger ones would take too much memory
                     self.active_sets[label] = state

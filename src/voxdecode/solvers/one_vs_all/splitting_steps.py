@@ -116,6 +116,7 @@ def loss_half(
     gaps: Floats,
     duals: Floats,
     signs: Floats,
+    worth: Floats,
     lengths: Floats,
 ) -> None:
     """Apply each sample's loss to ``fitted``, and set the next ridge targets."""
@@ -126,12 +127,14 @@ def loss_half(
         problem, fit = problems[row], fitted[at]
         target, gap, dual = targets[row], gaps[row], duals[row]
         sign, ridge, give = signs[problem.label], problem.ridge, problem.give
+        weight = worth[problem.label]
         ratio, reach, to_dual = give / ridge, give * problem.cost, ONE / give
         blur = problem.mismatch * (ONE + ratio) + TINY
         slopes = squares = turned = changed = ZERO
         for i in range(n):
             own = ratio * (target[i] - fit[i])  # the part of its score that is its own dual's
-            start, limit = sign[i] * lengths[i] * (fit[i] - own), reach * lengths[i] * lengths[i]
+            start = sign[i] * lengths[i] * (fit[i] - own)
+            limit = reach * weight[i] * lengths[i] * lengths[i]
             if hinge:
                 push, slope = _hinge_push(start, limit, blur * lengths[i] + f32(1e-6))
             else:
@@ -141,7 +144,7 @@ def loss_half(
             squares += new * new
             turned += gap[i] * (gap[i] - new)
             changed += (gap[i] - new) * (gap[i] - new)
-            gap[i], dual[i] = new, push * inverse[i] * inverse[i] * to_dual
+            gap[i], dual[i] = new, push * inverse[i] * inverse[i] * to_dual / weight[i]
         bits, largest = dual.view(np.int32), np.int32(0)  # in the same order, and they vectorise
         for i in range(n):
             largest = max(largest, bits[i])
