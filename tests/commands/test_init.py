@@ -59,6 +59,44 @@ def test_maps_alone_are_tabled_from_their_names(wanted, other, contrasts):
     assert (written["splits"], survey.n_labels) == (["subject"], 2)
 
 
+def test_every_image_is_accounted_for():
+    for subject in range(1, 4):
+        for name in ("a/sub-0{}_go_zstat", "a/sub-0{}_go_cope", "b/s1{}_stop_unthresholded"):
+            save(Path("maps", name.format(subject) + ".nii"), np.ones((5, 5, 5)))
+        save(Path(f"maps/b/s1{subject}_more.nii.gz"), np.ones((5, 5, 5, 2)))
+    save(Path("maps/template.nii"), np.ones((5, 5, 5)))
+    written, survey = drafted("maps")
+    assert survey.n_samples == 12
+    assert read_table(written["samples"])["volume"].count("1") == 3
+    text = Path("voxdecode.yaml").read_text()
+    assert "lists 9 of the 13 images" in text
+    assert "then the effect): 3 (maps/a/sub-01_go_cope.nii," in text
+    assert "no subject in the path: 1 (maps/template.nii)" in text
+
+
+@pytest.mark.parametrize(
+    ("times", "chosen"), [((0.012, 0.02, 0.031), "3"), ((), "2"), ((0.012, 0.03, 0.05), "none")]
+)
+def test_the_echo_with_most_contrast_is_chosen(times, chosen):
+    bids.write_bids(Path("study"), n_runs=2)
+    for path in list(Path("study").glob("sub-01/func/*.nii.gz")):
+        for echo in "123":
+            Path(str(path).replace("_bold", f"_echo-{echo}_bold")).write_bytes(path.read_bytes())
+        if chosen != "none":
+            path.unlink()
+    for echo, time in enumerate(times, 1):
+        Path(f"study/task-objects_echo-{echo}_bold.json").write_text(f'{{"EchoTime": {time}}}')
+    assert drafted("study")[0]["entities"] == {"echo": chosen}
+
+
+@pytest.mark.parametrize("raw", ["rawbids", "sourcedata/raw"])
+def test_a_study_folder(raw):
+    Path(bids.write_fmriprep(Path("study", raw), n_runs=2)).parent.rename("study/derivatives")
+    written, survey = drafted("study")
+    assert "preprocess" not in written
+    assert any("desc-preproc" in path for path in survey.subjects["01"])
+
+
 def test_real_features(shared):
     written, survey = drafted(shared / "data/openfmri")
     assert written["features"].endswith("features.npy")

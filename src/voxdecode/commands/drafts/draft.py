@@ -10,7 +10,7 @@ from voxdecode.errors import InputError
 from voxdecode.inputs.tables import read_table
 
 TABLES = (".tsv", ".csv", ".xlsx")
-IMAGES = (".nii", ".nii.gz", ".img")
+IMAGES = (".nii", ".nii.gz", ".img", ".mgz", ".mgh", ".head", ".mnc")
 
 
 @dataclass
@@ -33,6 +33,9 @@ class Draft:
     def offer(self, key: str, example: Any, comment: str) -> "Draft":
         self.lines.append(_commented(f"# {key}: {_flow(example)}", comment))
         return self
+
+    def remark(self, lines: list[str]) -> None:
+        self.lines += [_commented("", line).strip() for line in lines]
 
     def text(self, name: str) -> str:
         head = [

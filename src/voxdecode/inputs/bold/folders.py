@@ -84,7 +84,7 @@ def _raw_of(derived: Path) -> list[Path]:
 
 def _linked(derived: Path) -> list[Path]:
     """The data sets on this machine that a derivative's description names as its sources."""
-    description = _description(derived)
+    description = description_of(derived)
     links = description.get("DatasetLinks")
     addresses = list(links.values()) if isinstance(links, dict) else []
     addresses += [source.get("URL") for source in _records(description.get("SourceDatasets"))]
@@ -100,12 +100,12 @@ def _linked(derived: Path) -> list[Path]:
 def _maker(folder: Path) -> str:
     if "prep" in folder.name.lower():
         return folder.name
-    description = _description(folder)
+    description = description_of(folder)
     makers = _records(description.get("GeneratedBy") or description.get("PipelineDescription"))
     return str(makers[0].get("Name")) if makers else ""
 
 
-def _description(folder: Path) -> dict[str, Any]:
+def description_of(folder: Path) -> dict[str, Any]:
     """It only gives hints, so a faulty one stops nothing."""
     try:
         return read_json(folder / "dataset_description.json")
