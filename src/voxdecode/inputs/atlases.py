@@ -5,15 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxdecode.arrays import Floats, Ints
-from voxdecode.data.grids import Grid, Sampler
+from voxdecode.data.grids import Grid
 from voxdecode.data.neighbourhoods import Neighbourhoods
 from voxdecode.data.space import Space
 from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError
 from voxdecode.inputs.atlas_names import parcel_names, read_names
-from voxdecode.inputs.images import open_volume, read_voxels, require_position
+from voxdecode.inputs.images import open_any, open_volume, read_voxels, require_position
 from voxdecode.inputs.limits import MAX_PARCELS
 from voxdecode.inputs.masks import Mask
+from voxdecode.inputs.surfaces.agreement import require_both_sides, require_fit
+from voxdecode.inputs.surfaces.files import SurfaceImage, open_surface
+from voxdecode.inputs.surfaces.labels import off_the_wall, parcels_apart, read_labels
+from voxdecode.inputs.surfaces.paths import is_surface
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class Atlas:
     def parcel_at(self, space: Space) -> Ints:
         """Return the parcel that holds each column's centre, or -1."""
         self.require_space_of(space)
-        return np.append(self.parcel_of, -1)[_nearest(self.space, space)]
+        return off_the_wall(space, np.append(self.parcel_of, -1)[self.space.columns_for(space)])
 
     def parcels(self, space: Space) -> Neighbourhoods:
         """Return every parcel's columns. A parcel that the space misses is empty."""
@@ -38,12 +42,18 @@ class Atlas:
 
     def coverage(self, space: Space) -> Floats:
         """Return the share of each parcel that lies in the space's columns."""
-        covered = _nearest(space, self.space) >= 0
+        covered = space.columns_for(self.space) >= 0
         return np.bincount(self.parcel_of, covered) / np.bincount(self.parcel_of)
 
     def require_space_of(self, space: Space) -> None:
         own = self.space
-        assert isinstance(own, Volume) and isinstance(space, Volume)
+        if not (isinstance(own, Volume) and isinstance(space, Volume)):
+            image = open_any(self.path)
+            is_exact = not isinstance(image, SurfaceImage) or image.is_exact
+            require_fit(f"the atlas {self.path}", own, "the data", space, False, is_exact)
+            if isinstance(image, SurfaceImage) and is_exact and not image.is_cifti:
+                require_both_sides(f"the atlas {self.path}", own, "the data", space)
+            return
         require_position(open_volume(self.path), space.grid)
         if not Mask(self.path, own.grid, own.on_grid(np.ones(len(own), bool))).shares_space(
             space.grid
@@ -56,6 +66,8 @@ class Atlas:
 
 def read_atlas(path: str, names: str | None = None) -> Atlas:
     """Read an atlas, and name its parcels from a table if there is one."""
+    if is_surface(path):
+        return _surface_atlas(open_surface(path), names)
     image = open_volume(path)
     values = np.nan_to_num(read_voxels(image), posinf=0, neginf=0)
     inside = np.abs(values) > 1e-3
@@ -63,6 +75,18 @@ def read_atlas(path: str, names: str | None = None) -> Atlas:
     labels, parcel_of = np.unique(_whole_numbers(values[inside], path), return_inverse=True)
     known = read_names(names, labels.tolist()) if names else {}
     return Atlas(path, space, parcel_of, labels, parcel_names(labels.tolist(), known))
+
+
+def _surface_atlas(image: SurfaceImage, table: str | None) -> Atlas:
+    values, names = read_labels(image)
+    inside, numbers = values != 0, np.zeros(len(values), int)
+    numbers[inside] = _whole_numbers(values[inside], image.path)
+    if table:
+        names = [read_names(table, np.unique(numbers[inside]).tolist())] * len(names)
+    numbers, known = parcels_apart(image, numbers, names)
+    labels, parcel_of = np.unique(numbers[inside], return_inverse=True)
+    named = parcel_names(labels.tolist(), {key: name for key, name in known.items() if name})
+    return Atlas(image.path, image.space.take(inside), parcel_of, labels, named)
 
 
 def _whole_numbers(values: Floats, path: str) -> Ints:
@@ -81,13 +105,3 @@ def _whole_numbers(values: Floats, path: str) -> Ints:
             "Check that it is an image of labels."
         )
     return labels
-
-
-def _nearest(source: Space, target: Space) -> Ints:
-    """Return the source's column at each of the target's, or -1."""
-    if source.matches(target):
-        return source.columns_at(target.places)
-    assert isinstance(source, Volume) and isinstance(target, Volume)
-    numbers = source.on_grid(np.arange(1.0, len(source) + 1))
-    sampled = Sampler(source.grid, target.grid, target.voxels.T, nearest=True)(numbers)
-    return np.nan_to_num(sampled).astype(int) - 1

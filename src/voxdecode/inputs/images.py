@@ -6,6 +6,7 @@ import math
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -22,17 +23,35 @@ from voxdecode.errors import InputError
 from voxdecode.files import require_file
 from voxdecode.inputs.binary import without_noise
 from voxdecode.inputs.limits import MAX_GRID_VOXELS
+from voxdecode.inputs.surfaces.files import SurfaceImage, open_surface
+from voxdecode.inputs.surfaces.paths import is_surface
 
 Image = SpatialImage
+AnyImage = Image | SurfaceImage
 DAMAGE = (EOFError, OSError, ValueError, zlib.error)
 PARTNERS = {".img": ".hdr", ".BRIK": ".HEAD"}
 OPEN_FILES = 64
 READ_AHEAD = 2**24  # values
 
 
+def open_any(path: str | Path) -> AnyImage:
+    """Open volumes, or data on the surface, whose maps count as its volumes."""
+    return open_surface(path) if is_surface(path) else open_image(path)
+
+
+def kind_of(image: AnyImage) -> str:
+    """The `kind` of its space."""
+    return image.space.kind if isinstance(image, SurfaceImage) else "volume"
+
+
 def open_image(path: str | Path) -> Image:
     """Read and check the header of an image of any dimension. Its voxels stay on disk."""
     path = Path(path)
+    if is_surface(path):
+        raise InputError(
+            f"{open_surface(path).path} is on the surface, where a volume is needed. Surfaces and "
+            "volumes cannot be mixed in one analysis: give files of one kind."
+        )
     require_file(path)
     if path.suffix in PARTNERS:
         require_file(path.with_suffix(PARTNERS[path.suffix]))
@@ -61,26 +80,28 @@ def open_volume(path: str | Path) -> Image:
     return image
 
 
-def count_volumes(image: Image) -> int:
+def count_volumes(image: AnyImage) -> int:
     """AFNI's buckets count theirs along the fifth axis."""
-    return int(math.prod(image.shape[3:]))
+    return image.n_maps if isinstance(image, SurfaceImage) else int(math.prod(image.shape[3:]))
 
 
-def pick_volume(image: Image, volume: int) -> Image:
+def pick_volume(image: AnyImage, volume: int) -> AnyImage:
     """Return an image of which `read_voxels` and `read_volumes` read only this volume."""
     if count_volumes(image) == 1:
         return image
+    if isinstance(image, SurfaceImage):
+        return replace(image, extra={"volume": volume})
     picked = copy.copy(image)
     picked.extra = {"volume": volume}
     return picked
 
 
-def image_name(image: Image) -> str:
+def image_name(image: AnyImage) -> str:
     volume = f" (volume {image.extra['volume']})" if "volume" in image.extra else ""
     return f"{image.get_filename()}{volume}"
 
 
-def image_key(image: Image) -> tuple[Path, int]:
+def image_key(image: AnyImage) -> tuple[Path, int]:
     """Equal for two spellings of one path, and for the two files of a pair."""
     return Path(str(image.get_filename())).resolve(), image.extra.get("volume", 0)
 
@@ -102,8 +123,10 @@ def require_position(image: Image, target: Grid) -> None:
         )
 
 
-def image_files(image: Image) -> list[str]:
+def image_files(image: AnyImage) -> list[str]:
     """List the files of an image: an Analyze one has .hdr, .img and perhaps SPM's .mat."""
+    if isinstance(image, SurfaceImage):
+        return [str(file) for file in image.files]
     names = (str(holder.filename) for holder in image.file_map.values())
     return [name for name in names if Path(name).exists()]
 
@@ -121,15 +144,19 @@ def read_voxels(image: Image) -> Floats:
     return values.reshape(shape if values.size == math.prod(shape) else (*shape, -1), order="F")
 
 
-def read_volumes(images: Sequence[Image]) -> Iterator[Floats]:
-    """Yield `read_voxels` of each image.
+def read_volumes(images: Sequence[AnyImage]) -> Iterator[Floats]:
+    """Yield `read_voxels` of each image, or the (column,) values of each on the surface.
 
     Going back in a gzipped file unpacks it from its start. So 4D files stay open, and the next
     few volumes are read in the files' order.
     """
     kept_open = lru_cache(OPEN_FILES)(_kept_open)
     ahead: dict[int, Floats] = {}
+    all_maps = lru_cache(2)(lambda path: open_surface(path).read())
     for at, image in enumerate(images):
+        if isinstance(image, SurfaceImage):
+            yield all_maps(image.path)[image.extra.get("volume", 0)]
+            continue
         if "volume" in image.extra and at not in ahead:
             coming = images[at : at + 1 + READ_AHEAD // Grid.of(image).size]
             for volume, path, place in sorted(
@@ -141,8 +168,10 @@ def read_volumes(images: Sequence[Image]) -> Iterator[Floats]:
         yield ahead.pop(at) if at in ahead else read_voxels(image)
 
 
-def each_volume(image: Image) -> Iterator[Floats]:
+def each_volume(image: AnyImage) -> Iterator[Floats]:
     """Read a 4D image in one pass, with one volume in memory at a time."""
+    if isinstance(image, SurfaceImage):
+        return iter(image.read())
     opened = _kept_open(image.get_filename())
     return (_read_volume(opened, volume) for volume in range(count_volumes(image)))
 

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from voxdecode.errors import InputError
-from voxdecode.inputs.images import Image, count_volumes, image_key, open_image, pick_volume
+from voxdecode.inputs.images import AnyImage, count_volumes, image_key, open_any, pick_volume
 from voxdecode.inputs.problems import first_few, noting
 from voxdecode.inputs.tables import MISSING_NUMBERS, TextTable, as_number, header_key
 
 NEAR_VOLUME = ("vol", "subbrick", "brick", "frame")  # how such a column's header may start
 
 
-def open_listed(table: TextTable, problems: list[str]) -> dict[int, Image]:
+def open_listed(table: TextTable, problems: list[str]) -> dict[int, AnyImage]:
     """Open the image of each row that has a `path`, and add the rest to `problems`.
 
     The column `volume` counts from 0. Without it, the rows of a 4D file take its volumes in order.
@@ -24,7 +24,7 @@ def open_listed(table: TextTable, problems: list[str]) -> dict[int, Image]:
     for path, own in _rows_by_file(whole).items():
         if used := [row for row in own if whole.lines[row] in rows]:
             with noting(found, whole.place(used[0])):
-                files[path] = open_image(path), own
+                files[path] = open_any(path), own
     has_series = any(count_volumes(image) > 1 for image, _ in files.values())
     images = {}
     with noting(found):
@@ -61,7 +61,7 @@ def _volume_cells(table: TextTable) -> list[str]:
     return [""] * len(table)
 
 
-def _volumes(table: TextTable, image: Image, rows: list[int], cells: list[str]) -> list[int]:
+def _volumes(table: TextTable, image: AnyImage, rows: list[int], cells: list[str]) -> list[int]:
     n_volumes, name = count_volumes(image), table["path"][rows[0]]
     if not any(cells[row] for row in rows):
         if n_volumes not in (1, len(rows)):
@@ -81,7 +81,7 @@ def _volumes(table: TextTable, image: Image, rows: list[int], cells: list[str]) 
     return [int(number or 0) for number in numbers]
 
 
-def _listed_twice(table: TextTable, images: dict[int, Image]) -> Iterator[str]:
+def _listed_twice(table: TextTable, images: dict[int, AnyImage]) -> Iterator[str]:
     seen: dict[object, int] = {}
     for row, image in images.items():
         if (first := seen.setdefault(image_key(image), row)) != row:

@@ -11,8 +11,9 @@ from voxdecode.arrays import Floats
 from voxdecode.config.settings import WithinAnalysis
 from voxdecode.data.grids import Grid
 from voxdecode.inputs.bold.bids import entities_of
-from voxdecode.inputs.images import Image, space_code
+from voxdecode.inputs.images import AnyImage, Image, space_code
 from voxdecode.inputs.names import is_adult_mni
+from voxdecode.inputs.surfaces.files import SurfaceImage
 
 NATIVE_SPACES = ("native", "t1w", "t2w", "anat", "func", "boldref", "sbref", "individual", "orig")
 NO_CODE, SCANNER_CODE, ALIGNED_CODE, TALAIRACH_CODE, MNI_CODE, TEMPLATE_CODE = range(6)  # NIfTI's
@@ -51,12 +52,14 @@ MNI = Frame("mni", "is in MNI space", is_stated=True)
 UNKNOWN = Frame("unknown")
 
 
-def space_of(image: Image, stated: str | None = None) -> str:
+def space_of(image: AnyImage, stated: str | None = None) -> str:
     return frame_of(image, stated).name
 
 
-def frame_of(image: Image, stated: str | None = None) -> Frame:
+def frame_of(image: AnyImage, stated: str | None = None) -> Frame:
     """Trust the file's name, then the space that the config states, then the header."""
+    if isinstance(image, SurfaceImage):
+        return Frame("surface", "is on the surface")
     name = Path(str(image.get_filename())).name
     entities = entities_of(name)
     if named := entities.get("space") or entities.get("tpl"):

@@ -12,15 +12,17 @@ import numpy as np
 from nibabel.affines import apply_affine, voxel_sizes
 
 from voxdecode.commands.drafts.draft import IMAGES, Draft, find_files, find_table
+from voxdecode.commands.drafts.surfaces import draft_on_surface
 from voxdecode.data.grids import Grid
 from voxdecode.inputs.betas import REQUIRED, read_betas
-from voxdecode.inputs.bold.bids import BidsFile, Layout, read_json
+from voxdecode.inputs.bold.bids import BidsFile, Layout, in_one_form, read_json
 from voxdecode.inputs.bold.find_runs import CONFIG_KEYS, UNNAMED, USUAL_VERSIONS, VERSIONS
 from voxdecode.inputs.bold.folders import data_sets_in, open_layouts
 from voxdecode.inputs.bold.registrable import require_registrable
-from voxdecode.inputs.images import Image, open_image
+from voxdecode.inputs.images import Image, open_any, open_image
 from voxdecode.inputs.problems import noting
 from voxdecode.inputs.spaces import space_of
+from voxdecode.inputs.surfaces.files import SurfaceImage
 
 BEST_ECHO_TIME = 0.03  # seconds, at 3 T
 MNI_SPHERES = [
@@ -40,10 +42,10 @@ def draft_bold(folder: Path) -> Iterator[Draft]:
     draft, masks = Draft("roi"), _mask_files(folder)
     if betas := find_table(folder, "betas", REQUIRED):
         draft.set("betas", str(betas))
-        image = open_image(read_betas(str(betas)).paths("path")[0])
+        image = open_any(read_betas(str(betas)).paths("path")[0])
     elif scan := _set_bids(draft, folder):
-        image = open_image(scan.path)
-        if not scan.is_derived:
+        image = open_any(scan.path)
+        if not (scan.is_derived or isinstance(image, SurfaceImage)):
             needed = _needs_preprocessing(scan, image, masks)
             draft.set("preprocess", needed, "true realigns raw runs and moves them to MNI space")
     else:
@@ -52,6 +54,9 @@ def draft_bold(folder: Path) -> Iterator[Draft]:
     draft.offer("categories", example, "default: all conditions")
     draft.offer("permutations", 100, "for a quick look; the default is 1000")
 
+    if isinstance(image, SurfaceImage):
+        yield from draft_on_surface(draft, folder, image)
+        return
     for rois, comment in _regions(masks, image, draft.keys.get("preprocess", False)):
         yield deepcopy(draft).set("rois", rois, comment)
     if "space" not in draft.keys:  # a sphere in a subject's own space must say so
@@ -73,9 +78,15 @@ def _set_bids(draft: Draft, folder: Path) -> BidsFile | None:
     elsewhere = f"with the runs in {layouts[0].root}" if layouts[0].root != folder else ""
     draft.set("bids", str(folder), elsewhere)
     entities, hints = {}, []
-    for key in ("task", *VERSIONS):
+    for key in (key for key in ("task", *VERSIONS) if key != "hemi"):
+        if key == "cohort":  # the space is chosen
+            scans = in_one_form(scans)
         counts = Counter(scan.entities.get(key, UNNAMED) for scan in scans)
-        chosen, *others = sorted(counts, key=lambda value: (_rank(key, value), -counts[value]))
+        forms = {
+            scan.entities.get(key, UNNAMED): scan.form
+            for scan in sorted(scans, key=lambda s: -s.form)
+        }
+        chosen, *others = sorted(counts, key=lambda v: (forms[v], _rank(key, v), -counts[v]))
         if key == "echo" and others:
             chosen = _best_echo(scans, layouts)
             others = sorted(set(counts) - {chosen})

@@ -6,7 +6,7 @@ subjects without sessions once any has them, and adds over a second to every sta
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,8 @@ from voxdecode.files import read_text, require_file
 
 Entities = dict[str, str]
 IMAGES = (".nii", ".nii.gz")
+# If runs come in several forms, the first of these is taken.
+FORMS = (IMAGES, (".dtseries.nii",), (".func.gii",), (".ptseries.nii",))
 NUMBERED = ("run", "echo", "res")  # run-01 and run-1 are one run: fMRIPrep may drop the zero
 # What fMRIPrep before 1.2 called its files, and what it has called them since.
 OLD_NAMES = {
@@ -64,7 +66,28 @@ class BidsFile:
 
     @property
     def is_derived(self) -> bool:
-        return "space" in self.entities or "desc" in self.entities
+        return "space" in self.entities or "desc" in self.entities or self.form > 0
+
+    @property
+    def form(self) -> int:
+        """An index into FORMS, or -1."""
+        return next((n for n, endings in enumerate(FORMS) if self.extension in endings), -1)
+
+
+def in_one_form(files: list[BidsFile]) -> list[BidsFile]:
+    """Keep the best form of the runs, with each pair of hemispheres as one file."""
+    best = min(file.form for file in files)
+    paths, kept = {file.path for file in files}, []
+    for file in (file for file in files if file.form == best):
+        left, right, both = (
+            file.path.with_name(re.sub(r"_hemi-[LR]_", f"_hemi-{side}_", file.path.name))
+            for side in ("L", "R", "{hemi}")
+        )
+        if left == right or not {left, right} <= paths:
+            kept.append(file)
+        elif file.path == left:
+            kept.append(replace(file, path=both))
+    return kept
 
 
 @dataclass
@@ -85,7 +108,7 @@ class Layout:
             file
             for folder in (home, *sorted(home.glob("ses-*")))
             for file in self._files(folder / datatype)
-            if file.suffix == suffix and file.extension in IMAGES
+            if file.suffix == suffix and file.form >= 0
         ]
 
     def inherited(

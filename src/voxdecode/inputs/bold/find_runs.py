@@ -15,18 +15,19 @@ from voxdecode.inputs.bold.bids import (
     BidsFile,
     Entities,
     entities_of,
+    in_one_form,
     is_excluded,
     plain_value,
 )
 from voxdecode.inputs.bold.folders import open_layouts
 from voxdecode.inputs.bold.runs import Run
 from voxdecode.inputs.bold.timing import read_timing
-from voxdecode.inputs.images import open_image
+from voxdecode.inputs.images import open_any
 from voxdecode.inputs.spaces import frame_of
 
 # Files that differ in these entities alone are one scan: using two would test on training data.
-VERSIONS = ("space", "cohort", "res", "desc", "echo", "part", "rec")
-SAME_FOR_ALL = ("space", "cohort", "res")
+VERSIONS = ("space", "cohort", "res", "den", "seg", "atlas", "hemi", "desc", "echo", "part", "rec")
+SAME_FOR_ALL = ("space", "cohort", "res", "den")
 USUAL_VERSIONS = {"desc": "preproc", "part": "mag"}
 CONFIG_KEYS = {"task": "task", "ses": "sessions", "space": "space", "res": "resolution"}
 UNNAMED = "none"  # stands for an entity that a file name lacks
@@ -57,7 +58,7 @@ class RunFinder:
             files = [file for file in files if _value(file, "task") in tasks] or files
             self._refuse_mixed(files, "task")
         scans = defaultdict(list)
-        for file in sorted(files, key=_scan_order):
+        for file in sorted(in_one_form(files), key=_scan_order):
             scans[_scan_name(file)].append(file)
         versions = list(map(_usual_versions, scans.values()))
         for key in SAME_FOR_ALL:
@@ -94,7 +95,7 @@ class RunFinder:
                 "'exclude_runs'. If the events are in another folder, set 'bids' to that one and "
                 "'derivatives' to the one with these images."
             )
-        sidecars = self._inherited(scan.entities, "bold", (".json",))
+        sidecars = self._inherited(scan.entities, "bold", (".json", ".dtseries.json"))
         confounds = scan.entities | {"desc": "confounds"}
         return Run(
             name=_scan_name(scan),
@@ -107,7 +108,7 @@ class RunFinder:
                 self.images.inherited(confounds, "regressors")  # as fMRIPrep named it before 20.2
                 + self.images.inherited(confounds, "timeseries")
             ),
-            brain_mask=self._brain_mask(scan),
+            brain_mask=None if scan.form else self._brain_mask(scan),
             anatomy=self._anatomy(scan) if self.settings.preprocess else None,
             sidecars=[str(path) for path in sidecars],
         )
@@ -132,7 +133,7 @@ class RunFinder:
     def _require_statement(self, scan: BidsFile, space: str) -> None:
         """`space` may state what names leave out. A template's full name asks for derivatives."""
         is_full = space.lower().startswith("mni152nlin")
-        if is_full and (frame := frame_of(open_image(scan.path))).name not in ("mni", "cropped"):
+        if is_full and (frame := frame_of(open_any(scan.path))).name not in ("mni", "cropped"):
             raise InputError(
                 f"{self.images.root}: no run has space-{space}, and {scan.path.name} "
                 f"{frame.evidence}. Set 'derivatives' to fMRIPrep's folder, or else remove "

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from voxdecode.arrays import Floats
+from voxdecode.inputs.surfaces.paths import files_of
 
 ANALYSIS = Path("<analysis>")
 
@@ -35,7 +36,7 @@ class Run:
 
     @property
     def files(self) -> list[str]:
-        named = [self.bold, self.events, self.confounds, self.brain_mask, self.anatomy]
+        named = [*files_of(self.bold), self.events, self.confounds, self.brain_mask, self.anatomy]
         return [*filter(None, named), *self.sidecars]
 
 

@@ -8,7 +8,8 @@ from nibabel.nifti1 import Nifti1Header
 
 from voxdecode.errors import InputError
 from voxdecode.inputs.bold.bids import read_json
-from voxdecode.inputs.images import Image, count_volumes, open_image
+from voxdecode.inputs.images import AnyImage, count_volumes, open_any
+from voxdecode.inputs.surfaces.files import SurfaceImage
 
 LONGEST_REPETITION_TIME = 50  # seconds; a larger number can only be milliseconds
 
@@ -28,7 +29,7 @@ def read_timing(bold: Path, sidecars: list[Path]) -> Timing:
     if metadata.get("VolumeTiming") is not None:
         times = _volume_timing(bold, metadata["VolumeTiming"])
         return Timing((times[-1] - times[0]) / (len(times) - 1), start, times)
-    time = _seconds(bold, metadata, "RepetitionTime") or header_repetition_time(open_image(bold))
+    time = _seconds(bold, metadata, "RepetitionTime") or header_repetition_time(open_any(bold))
     if not 0 < time < 1000 * LONGEST_REPETITION_TIME:
         raise InputError(
             f"{bold}: neither a sidecar nor the header gives a usable repetition time. "
@@ -37,8 +38,11 @@ def read_timing(bold: Path, sidecars: list[Path]) -> Timing:
     return Timing(_in_seconds(time), start, None)
 
 
-def header_repetition_time(image: Image) -> float:
+def header_repetition_time(image: AnyImage) -> float:
     """Return seconds, or 0 if the header does not say."""
+    if isinstance(image, SurfaceImage):
+        step = image.seconds_per_map()
+        return 0 if step == 1 else _in_seconds(step)  # 1 is what software writes when not told
     header: Any = image.header
     if not isinstance(header, Nifti1Header):
         return 0
@@ -69,7 +73,7 @@ def _volume_timing(bold: Path, given: Any) -> list[float]:
         times = np.array(given, dtype=float, ndmin=1)
     except (TypeError, ValueError):
         times = np.array([np.nan])
-    steps, n_volumes = np.diff(times), count_volumes(open_image(bold))
+    steps, n_volumes = np.diff(times), count_volumes(open_any(bold))
     if times.ndim > 1 or len(times) < 2 or not (np.isfinite(times).all() and (steps > 0).all()):
         cause = "is not a list of rising numbers"
     elif len(times) != n_volumes:

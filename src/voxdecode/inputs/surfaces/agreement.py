@@ -13,7 +13,7 @@ KINDS = {"volume": "a volume", "surface": "on the surface", "features": "parcell
 def require_same_kind(name: str, kind: str, other_name: str, other_kind: str) -> None:
     if kind != other_kind:
         raise InputError(
-            f"{name} is {KINDS[kind]}, unlike {other_name}, which is {KINDS[other_kind]}. "
+            f"{name} is {KINDS[kind]}, and {other_name} {KINDS[other_kind]}. "
             "Surfaces, parcels and volumes cannot be mixed in one analysis: give files of one kind."
         )
 
@@ -45,6 +45,16 @@ def require_fit(
         raise InputError(
             f"{name} holds the {' and the '.join(_parts(own))}, and lacks the {lacking[0]}, "
             f"unlike {other_name}. {fix}"
+        )
+
+
+def require_both_sides(name: str, own: Space, other_name: str, other: Space) -> None:
+    """An atlas of one hemisphere would quietly leave out half of the brain."""
+    assert isinstance(own, Surface) and isinstance(other, Surface)
+    for side in other.layout.n_vertices.keys() - own.layout.n_vertices.keys():
+        raise InputError(
+            f"{name} lacks the {SIDES[side]} hemisphere, unlike {other_name}. Write {HEMI} in its "
+            "path, to read both."
         )
 
 

@@ -27,6 +27,14 @@ def mesh_path(mesh: str | None, subject: str) -> str | None:
     return mesh.replace("{subject}", subject) if mesh else None
 
 
+def require_no_mesh(mesh: str | None) -> None:
+    if mesh:
+        raise InputError(
+            "'mesh' is for data on the surface, and these are volumes. Remove the key, or choose "
+            "GIFTI or CIFTI files, as in `space: fsLR`."
+        )
+
+
 def space_of_surface(image: SurfaceImage, mesh: str | None = None) -> Space:
     """Return an image's columns, on the user's mesh or else on fsaverage5 if they fit that."""
     space = image.space

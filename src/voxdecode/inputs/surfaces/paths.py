@@ -41,6 +41,11 @@ def expand(path: str | Path) -> list[Path]:
     return max(pairs, key=lambda pair: sum(map(os.path.lexists, pair)))
 
 
+def files_of(path: str | None) -> list[str]:
+    """List what a job reads, for a key that may be unset."""
+    return [str(file) for file in expand(path)] if path else []
+
+
 def existing_files(path: str | Path) -> list[Path]:
     files = expand(path)
     for file in files:
@@ -72,3 +77,12 @@ def side_in_name(name: str) -> str:
     """Return L or R, or nothing. A bare `left` or `L` may be a condition, as in left_hand.gii."""
     found = re.search(r"(?:^|_)hemi-([LR])[_.]|\.([LR])\.|(?:^|[._-])([lr])h[._-]", name)
     return "".join(found.groups("")).upper() if found else ""
+
+
+def with_both_sides(file: Path) -> str:
+    """Return a file's path with {hemi} for its side, if the other hemisphere is beside it."""
+    for found in re.finditer(r"(?<![A-Za-z])([LR]|[lr]h|left|right)(?![A-Za-z])", file.name):
+        path = str(file.with_name(file.name[: found.start()] + HEMI + file.name[found.end() :]))
+        if file in (pair := expand(path)) and all(map(os.path.lexists, pair)):
+            return path
+    return str(file)

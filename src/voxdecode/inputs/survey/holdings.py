@@ -16,9 +16,10 @@ from voxdecode.inputs.conditions import (
     scarce_conditions,
     wanted_conditions,
 )
-from voxdecode.inputs.images import Image
+from voxdecode.inputs.images import AnyImage
 from voxdecode.inputs.mni import NORMALISED_MM, mni_grid
 from voxdecode.inputs.names import subject_key
+from voxdecode.inputs.surfaces.files import SurfaceImage
 
 BRAIN_VOLUME = 2.2e6  # cubic millimetres in a generous brain mask
 NORMALISED_VOXELS = 80_000  # the brain at 3 mm
@@ -27,7 +28,7 @@ NORMALISED_GRID = mni_grid(NORMALISED_MM)
 
 @dataclass
 class Holdings:
-    images: list[Image] = field(default_factory=list)  # none if the workflow will normalise them
+    images: list[AnyImage] = field(default_factory=list)  # none if the workflow will normalise them
     brain_mask: str | None = None  # that of the first run
     is_masked: bool = True
     n_samples: int = 0
@@ -36,7 +37,7 @@ class Holdings:
     held: dict[str, set[str]] = field(default_factory=lambda: {"task": set(), "session": set()})
 
     @property
-    def image(self) -> Image | None:
+    def image(self) -> AnyImage | None:
         """The one that gives the grid."""
         return self.images[0] if self.images else None
 
@@ -48,6 +49,8 @@ class Holdings:
     def n_voxels(self) -> int:
         if not self.image:
             return NORMALISED_VOXELS
+        if isinstance(self.image, SurfaceImage):
+            return len(self.image.space)
         in_brain = int(BRAIN_VOLUME / self.grid.voxel_volume) + 1
         return min(self.grid.size, in_brain) if self.is_masked else self.grid.size
 

@@ -9,12 +9,22 @@ from voxdecode.config.settings import (
     Roi,
     WithinAnalysis,
 )
+from voxdecode.data.space import Space
 from voxdecode.errors import InputError
 from voxdecode.inputs.images import image_files, open_volume, read_mask
-from voxdecode.inputs.regions import describe_region, mask_path, place_region, regions_of
+from voxdecode.inputs.problems import noting
+from voxdecode.inputs.regions import (
+    describe_region,
+    mask_path,
+    place_region,
+    regions_of,
+    surface_region,
+)
+from voxdecode.inputs.surfaces.paths import files_of
 from voxdecode.inputs.survey.findings import Survey
 from voxdecode.inputs.survey.holdings import Holdings
 from voxdecode.inputs.survey.spaces import Spaces
+from voxdecode.inputs.survey.surfaces import survey_surfaces
 
 
 def survey_regions(
@@ -25,6 +35,9 @@ def survey_regions(
     A subject's holdings are None if its runs have yet to be downloaded and normalised.
     """
     subjects = {label: held or Holdings() for label, held in holdings.items()}
+    if surfaces := survey_surfaces(analysis, subjects, survey):
+        _survey_on_surfaces(regions_of(analysis), surfaces, survey)
+        return
     spaces = Spaces(subjects, analysis.space)
     survey.problems += spaces.mixed()
     rois = regions_of(analysis)
@@ -47,6 +60,17 @@ def survey_regions(
                 survey.problems.append(str(error))
                 failed.add(region)
         survey.problems += _outside_brain(own, label, subject)
+    survey.masks = list(dict.fromkeys(survey.masks))
+
+
+def _survey_on_surfaces(rois: list[Roi], spaces: dict[str, Space], survey: Survey) -> None:
+    for roi in rois:
+        # Subjects who share a mask share a surface too.
+        by_mask = {mask_path(roi, label): label for label in reversed(spaces)}
+        for path, label in reversed(by_mask.items()):
+            survey.masks += files_of(path) if roi.mask else []
+            with noting(survey.problems):
+                surface_region(roi, label, spaces[label])
     survey.masks = list(dict.fromkeys(survey.masks))
 
 

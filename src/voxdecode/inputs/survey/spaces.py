@@ -6,7 +6,7 @@ from functools import cached_property
 
 from voxdecode.config.settings import Roi
 from voxdecode.data.grids import Grid
-from voxdecode.inputs.images import Image
+from voxdecode.inputs.images import AnyImage, Image
 from voxdecode.inputs.spaces import MNI, UNKNOWN, Frame, frame_of, is_head_sized
 from voxdecode.inputs.survey.holdings import Holdings
 
@@ -58,7 +58,7 @@ class Spaces:
         return None
 
     @cached_property
-    def _frames(self) -> dict[str, list[tuple[Image, Frame]]]:
+    def _frames(self) -> dict[str, list[tuple[AnyImage, Frame]]]:
         return {
             label: [(image, frame_of(image, self.stated)) for image in _one_per_file(subject)]
             for label, subject in self.subjects.items()
@@ -68,5 +68,5 @@ class Spaces:
         return frame.name == "native" or (frame.name == "unknown" and is_head_sized(grid))
 
 
-def _one_per_file(subject: Holdings) -> list[Image]:
+def _one_per_file(subject: Holdings) -> list[AnyImage]:
     return list({image.get_filename(): image for image in subject.images}.values())
