@@ -20,6 +20,7 @@ def test_tables_equal_a_local_runs(tmp_path):
         roi | {"subjects": ["01", "02"], "rois": roi["rois"][:2], "permutations": 100, "draws": 10},
     ]
     one_small_node = ["--slurm-no-account", "--slurm-init-seconds-before-status-checks", "2"]
+    one_small_node += ["--slurm-status-command", "squeue"]  # it keeps no accounts for sacct
     profile = ["--profile", ROOT / "profiles/slurm", "--seconds-between-status-checks", "2"]
     on_slurm = run_workflow(tmp_path / "slurm", analyses, *profile, *one_small_node, cores=2)
     run_workflow(tmp_path / "local", analyses, cores=2)
