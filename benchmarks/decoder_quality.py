@@ -15,8 +15,7 @@ from benchmarks.inputs import MULTILABEL, SHARED
 from voxdecode import MultilabelDecoder, permutation_test
 from voxdecode.across.decoders.predictors import activation_patterns
 from voxdecode.across.decoders.structured import Structured
-from voxdecode.data.grids import Grid
-from voxdecode.inputs.masks import Mask
+from voxdecode.data.volume import Volume
 
 SEEDS = range(101, 106)  # none of these was used while the joint model was designed
 METRICS = ["f1", "one_minus_hamming", "auc"]
@@ -83,7 +82,7 @@ def _localised(effect: float, seed: int) -> Iterator[tuple[object, ...]]:
         np.random.default_rng(seed).standard_normal((400, *shape)), (0, 1, 1, 1), mode="wrap"
     )
     maps = (noise / noise.std()).reshape(400, -1) + effect * np.outer(truth, cube)
-    mask = Mask("cube", Grid(shape, np.diag([3.0, 3, 3, 1])), np.ones(shape, bool))
+    mask = Volume.of(np.ones(shape, bool), np.diag([3.0, 3, 3, 1]))
     for model in ("logistic", "graph-net", "tv-l1"):
         if model == "logistic":
             predictor = MultilabelDecoder(model).fit(maps[train], truth[train]).predictor_

@@ -19,8 +19,7 @@ from voxdecode import MultilabelDecoder
 from voxdecode.across.decoders.saved import Decoder
 from voxdecode.across.decoders.structured import Structured
 from voxdecode.across.folds import FOLDS
-from voxdecode.data.grids import Grid
-from voxdecode.inputs.masks import Mask
+from voxdecode.data.volume import Volume
 
 VOXDECODE = "from voxdecode.cli import main; main()"
 SAVED_PIPELINE = """
@@ -56,9 +55,9 @@ def _logistic(maps: np.ndarray, truth: np.ndarray) -> float:
     return float(each * truth.shape[1] * (FOLDS * len(MULTILABEL.GRID) + 1))
 
 
-def _mask(data: MapSet) -> Mask:
+def _mask(data: MapSet) -> Volume:
     image = nib.Nifti1Image.from_filename(as_images(data) / "mask.nii.gz")
-    return Mask("mask", Grid.of(image), image.get_fdata() > 0)
+    return Volume.of(image.get_fdata() > 0, image.affine)
 
 
 def _prediction(data: MapSet, n_new: int, fitted: MultilabelDecoder, pipeline: Pipeline) -> Row:
@@ -81,7 +80,7 @@ def structured() -> Iterator[Row]:
         maps, mask, inner = np.array(data.features), _mask(data), np.arange(len(data.gram)) % 2
         label = data.truth[:, data.truth.sum(axis=0).argmax()]
         ours = cpu(Structured(penalty, maps, mask, True).fit, label, inner)
-        image = nib.Nifti1Image(mask.inside.astype(np.int8), mask.grid.affine)
+        image = nib.Nifti1Image(mask.on_grid(np.ones(len(mask), np.int8)), mask.grid.affine)
         model = SpaceNetClassifier(penalty, mask=image, cv=PredefinedSplit(inner))
         theirs = cpu(model.fit, unmask(maps, image), label.astype(int))
         yield Row(f"{penalty}, one label", data.name, ours, "`SpaceNetClassifier`", theirs)

@@ -1,10 +1,12 @@
-"""Join the labels to the samples."""
+"""Join the labels to the samples that are used."""
 
 from typing import TYPE_CHECKING
 
-from voxdecode.errors import refuse
-from voxdecode.inputs.maps.labels import make_design, read_labels
+import numpy as np
+
+from voxdecode.inputs.maps.labels import labelled_samples
 from voxdecode.inputs.maps.samples import read_chosen_samples
+from voxdecode.patterns.coverage import Coverage
 from voxdecode.runtime.job import start_job
 
 if TYPE_CHECKING:
@@ -12,8 +14,5 @@ if TYPE_CHECKING:
 
 start_job(snakemake.log[0])
 samples = read_chosen_samples(snakemake.input.samples, snakemake.params.subjects)
-problems: list[str] = []
-design = make_design(samples, read_labels(snakemake.input.labels), problems)
-refuse(problems)
-assert design
-design.save(snakemake.output[0])
+used = np.flatnonzero(Coverage.load(snakemake.input.used).rows)
+labelled_samples(samples.take(used), snakemake.input.labels).save(snakemake.output[0])

@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from voxdecode.across.folds import make_folds
-from voxdecode.data.groups import codes
+from voxdecode.across.folds import chosen_strata, make_folds
 from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.runtime.job import start_job
 
@@ -15,5 +14,5 @@ if TYPE_CHECKING:
 start_job(snakemake.log[0])
 design = LabelledSamples.load(snakemake.input.design)
 given, split = snakemake.params.settings, snakemake.wildcards.split
-strata = codes(design.contrasts) if given["stratify"] and split == "image" else None
+strata = chosen_strata(design, split, given["stratify"])
 np.save(snakemake.output[0], make_folds(design, split, given["seed"], strata))

@@ -79,3 +79,9 @@ def test_the_permutation_test_names_what_is_wrong(changes, message):
     arguments = {"estimator": MultilabelDecoder(), "X": MAPS, "y": TRUTH, "split": "subject"}
     with pytest.raises(InputError, match=message):
         permutation_test(groups={"subject": SUBJECTS, "contrast": CONTRASTS}, **arguments | changes)
+
+
+def test_the_permutation_test_refuses_when_no_shuffle_can_change_anything():
+    groups = {"subject": range(60), "site": TRUTH[:, 0]}
+    with pytest.raises(InputError, match="labels follow the sites"):
+        permutation_test(MultilabelDecoder("ridge"), MAPS, TRUTH[:, :1], groups, split="subject")

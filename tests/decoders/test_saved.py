@@ -24,7 +24,7 @@ VERSION_1_SCORES = {
 def test_a_version_1_file_always_opens_and_scores_the_same(model):
     decoder = load_decoder(FIXTURES / f"version1_{model}.npz")
     assert decoder.labels.tolist() == ["Vision", "Émotion", "NA"]
-    assert (decoder.model, decoder.simulated, decoder.mask.size) == (model, True, 8)
+    assert (decoder.model, decoder.simulated, len(decoder.space)) == (model, True, 8)
     scores = decoder.scores(np.arange(8.0)[None] / 2 - 2)[0]
     assert scores == pytest.approx(VERSION_1_SCORES[model], abs=1e-6)
 
@@ -35,8 +35,8 @@ def rewritten(tmp_path, **changes):
 
 
 def test_a_newer_version_is_refused(tmp_path):
-    with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
-        load_decoder(rewritten(tmp_path, voxdecode_decoder=2))
+    with pytest.raises(InputError, match=r"format version 3.*Upgrade"):
+        load_decoder(rewritten(tmp_path, voxdecode_decoder=3))
 
 
 def test_pickles_other_files_and_cut_files_are_refused(tmp_path):

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+from dataclasses import replace
 
 import nibabel
 import numpy as np
@@ -11,12 +12,13 @@ from nilearn.masking import apply_mask
 from support.workflow import run_workflow
 
 from voxdecode import MultilabelDecoder, load_decoder
-from voxdecode.across.decoders.names import image_path
+from voxdecode.across.decoders.names import image_stem
 from voxdecode.across.decoders.saved import Decoder
 from voxdecode.commands import predict
+from voxdecode.config.resolve import resolve
+from voxdecode.data.features import Features
 from voxdecode.errors import InputError
 from voxdecode.report.multilabel.decoders import decoder_sections
-from voxdecode.report.multilabel.glass import GAP, PIXELS, GlassBrain
 from voxdecode.tidy import read_tidy
 
 pytestmark = pytest.mark.xdist_group("decoders")
@@ -34,6 +36,7 @@ ANALYSIS = {
     "models": ["joint", "ridge"],
     "splits": ["subject"],
     "structured": "graph-net",
+    "save_individual_data": True,
 }
 
 
@@ -114,7 +117,9 @@ def test_an_unusable_map_is_refused(folder, predicted, tmp_path, shift, value, m
 
 def test_a_decoder_of_features_reads_matrices(folder, predicted, tmp_path):
     ridge, features = load_decoder(folder / "results/a/decoders/ridge.npz"), "work/features.npy"
-    Decoder("ridge", ridge.labels, ridge.scorer, None, False).save(tmp_path / "decoder.npz")
+    Decoder("ridge", ridge.labels, ridge.predictor, Features.numbered(60), False).save(
+        tmp_path / "decoder.npz"
+    )
     table = predicted(tmp_path / "decoder.npz", folder / "results/a" / features)
     assert table.loc[table["label"] == "Vision", "predicted"].tolist() == TRUTH[:, 0].tolist()
     np.save(tmp_path / "narrow.npy", np.ones((2, 3)))
@@ -126,7 +131,9 @@ def test_a_decoder_of_features_reads_matrices(folder, predicted, tmp_path):
 @pytest.mark.parametrize("model", ["joint", "ridge", "structured"])
 def test_patterns_peak_in_the_planted_regions(folder, model):
     for label, region in REGIONS.items():
-        image = nibabel.load(image_path(folder / "results/a/maps" / model, label, "pattern"))
+        image = nibabel.load(
+            f"{image_stem(folder / 'results/a/maps' / model, label, 'pattern')}.nii.gz"
+        )
         assert np.array_equal(image.affine, AFFINE)
         assert image.get_fdata()[region].max() == image.get_fdata().max() > 0
 
@@ -138,19 +145,8 @@ def test_the_structured_fit_is_scored_on_the_analysiss_folds(folder):
     assert (table["truth"] == table["predicted"]).mean() > 0.85
 
 
-def test_the_report_has_the_structured_scores_and_both_maps_of_each_model(folder):
-    analysis = ANALYSIS | {"folder": folder / "results/a", "features": None}
-    _, structured, maps = decoder_sections(analysis)
+def test_the_report_has_the_structured_scores_and_brain_maps(folder):
+    (analysis,) = resolve({"analyses": [ANALYSIS]})["analyses"]
+    maps, structured, _ = decoder_sections(replace(analysis, folder=folder / "results/a"))
     assert structured.items[0].frame.loc[0, "AUC"] == "1.00 (0.00)"
-    assert len({figure.name for figure in maps.items[1:]}) == 6
-
-
-def test_glass_brains_put_left_on_the_left_whatever_the_files_order(tmp_path):
-    volume = np.zeros((7, 7, 7))
-    volume[6, 0, 6] = -2  # left, back and top
-    nibabel.Nifti1Image(volume, AFFINE).to_filename(tmp_path / "map.nii")
-    figure = GlassBrain(volume < 1, AFFINE).figure({"label": tmp_path / "map.nii"})
-    shown = figure.axes[0].images[0].get_array()
-    views = [shown[:, GAP + i * (PIXELS + GAP) :][:, :PIXELS].compressed() for i in range(3)]
-    side, behind, above = (view.reshape(PIXELS, PIXELS) for view in views)
-    assert side[0, -1] == behind[0, 0] == above[-1, 0] == -1
+    assert [figure.name for figure in maps.items[1:]] == ["patterns_joint", "patterns_structured"]

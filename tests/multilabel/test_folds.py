@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from support.designs import design_of, designs, random_design
 
@@ -107,6 +107,7 @@ def test_stratified_folds_spread_each_contrast_evenly():
 
 @given(designs, seeds)
 def test_a_subject_takes_all_labels_from_one_subject_of_the_same_study(design, seed):
+    assume(not design.one_target_each)
     for givers in permutations(design, "subject", seed, range(5)):
         assert sorted(givers) == list(range(len(givers)))
         assert (design.studies[givers] == design.studies).all()
@@ -119,6 +120,13 @@ def test_contrasts_and_studies_are_exchanged_whole(design, split, seed):
         for names in (design.contrasts, design.studies):
             sources = pd.Series(names[givers]).groupby(names).unique()
             assert sorted(np.concatenate(list(sources))) == sorted(set(names))
+
+
+def test_people_with_different_numbers_of_maps_swap_a_trait():
+    samples = pd.DataFrame({"subject": np.repeat(range(4), [1, 2, 3, 4])})
+    design = design_of(samples, samples < 2)
+    shuffled = design.truth[permutations(design, "subject", 0, range(60))]
+    assert len(np.unique(shuffled, axis=0)) == 6
 
 
 def test_every_allowed_shuffle_is_equally_likely():

@@ -25,7 +25,7 @@ def masked(lab, **keys):
     given, problems, path = lab.analysis(**keys), [], lab.folder / "features.npy"
     maps = open_maps(read_samples(given["samples"]), given["mask"], problems)
     assert not problems
-    coverage = write_features(masked_rows(maps), (12, maps.mask.size), path, "lab", masked=True)
+    coverage = write_features(masked_rows(maps), maps.mask.size, path, "lab")
     return np.load(path), coverage, maps.mask
 
 
@@ -60,15 +60,22 @@ def test_scaled_integers(lab):
     np.testing.assert_allclose(masked(lab)[0][0], lab.volumes[0][lab.inside], atol=1e-4)
 
 
-def test_missing_values_are_zero_and_lower_only_their_own_coverage(lab):
-    lab.volumes[:, ~lab.inside] = np.nan
-    lab.volumes[0, 1], lab.volumes[1, :, 1], lab.volumes[2:4] = np.nan, np.inf, 0
-    lab.volumes[4:, 2, 2, 2] = 7
+@pytest.mark.parametrize("missing", [np.nan, np.inf, 0])
+def test_only_voxels_that_all_maps_cover_are_used(lab, missing):
+    lab.volumes[::2, 1] = missing
+    lab.volumes[3, :, 2:], lab.volumes[5] = missing, missing  # a poor map and an empty one
     for row, volume in enumerate(lab.volumes):
         save(lab.path(row), volume)
     features, coverage, _ = masked(lab)
-    np.testing.assert_array_equal(features, np.nan_to_num(lab.volumes, posinf=0)[:, lab.inside])
-    assert coverage[:5] == [0.75, 0.8, 0, 0, 1]
+    lab.inside[1] = False
+    np.testing.assert_array_equal(features, np.delete(lab.volumes, [3, 5], 0)[:, lab.inside])
+    assert coverage.covered[:6].tolist() == [0.75, 1, 0.75, 0.2, 0.75, 0]
+
+
+def test_zeros_from_rounding_are_values(lab):
+    for row, volume in enumerate(lab.volumes):
+        save(lab.path(row), np.rint(2 * volume))
+    np.testing.assert_array_equal(masked(lab)[0], np.rint(2 * lab.volumes)[:, lab.inside])
 
 
 def test_another_grid_is_resampled_as_nilearn_does(lab):
@@ -78,14 +85,15 @@ def test_another_grid_is_resampled_as_nilearn_does(lab):
     np.testing.assert_allclose(masked(lab)[0][0], expected.get_fdata()[lab.inside], atol=1e-6)
 
 
-def test_resampling_neither_spreads_nan_nor_fills_it_in(lab):
+@pytest.mark.parametrize("missing", [np.nan, 0])
+def test_resampling_neither_spreads_a_gap_nor_blends_it_in(lab, missing):
     shifted, volume = AFFINE.copy(), np.full((4, 7, 5), 3.0)
     shifted[0, 3] += 2
-    volume[2] = np.nan
+    volume[2] = missing
     save(lab.path(0), volume, shifted)
-    features, coverage, _ = masked(lab)
-    assert features[0].reshape(4, -1).mean(axis=1).tolist() == [3, 0, 3, 0]
-    assert coverage[0] == 0.5
+    given = lab.analysis()
+    row = next(masked_rows(open_maps(read_samples(given["samples"]), given["mask"], [])))
+    np.testing.assert_allclose(row.reshape(4, -1).mean(axis=1), [3, np.nan, 3, np.nan])
 
 
 def test_default_mask_is_nilearns_and_at_2_mm_for_mixed_grids(lab):

@@ -53,7 +53,6 @@ def test_few_groups_are_used_and_named_and_get_no_verdict(tmp_path):
         tmp_path, [analysis | {"models": ["ridge"], "splits": ["study"], "permutations": 30}]
     )
     assert set(read_tidy(tmp_path / "results/a/folds.tsv")["outer"]) == {0, 1}
-    assert "only 2 groups" in (tmp_path / "results/a/report.html").read_text()
     (verdict,) = json.loads((tmp_path / "results/a/summary.json").read_text())["verdicts"]
     assert verdict["headline"] == "No verdict"
-    assert "distinct labellings" in verdict["detail"]
+    assert "With studies held out" in verdict["detail"]

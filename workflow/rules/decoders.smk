@@ -8,12 +8,12 @@ rule decoder:
     input:
         **DECODER_INPUTS,
         gram="<results>/{analysis}/work/gram.npy",
-        mask=mask_if_maps,
     output:
-        "<results>/{analysis}/decoders/{model}.npz",
+        "<results>/{analysis}/{place}/{model}.npz",
     log:
-        "<results>/{analysis}/logs/decoder/{model}.log",
+        "<results>/{analysis}/logs/decoder/{place}/{model}.log",
     wildcard_constraints:
+        place="decoders|work/linear",
         model="(?!structured)[a-z]+",
     conda:
         ENVIRONMENT
@@ -21,7 +21,7 @@ rule decoder:
         mem_mb=scaled(700, lambda data: 2 * fitting_megabytes(data) + maps_megabytes(data)),
         runtime=scaled(5, lambda data: fitting_minutes(data)),
     params:
-        settings=settings("seed", "scaling", "tune_on", "simulated"),
+        settings=settings("seed", "scaling", "tune_on", "simulated", "save_individual_data"),
         code=code("decoder"),
     script:
         "../../scripts/decoder.py"
@@ -29,7 +29,7 @@ rule decoder:
 
 rule decoder_maps:
     input:
-        decoder="<results>/{analysis}/decoders/{model}.npz",
+        decoder=decoder_file,
         features="<results>/{analysis}/work/features.npy",
     output:
         directory("<results>/{analysis}/maps/{model}"),
@@ -66,7 +66,6 @@ checkpoint structured_labels:
 rule structured_label:
     input:
         **DECODER_INPUTS,
-        mask="<results>/{analysis}/work/mask.nii.gz",
         folds=folds_files,
     output:
         "<results>/{analysis}/work/structured/{label}.npz",
@@ -86,8 +85,7 @@ rule structured_label:
 
 rule structured_gather:
     input:
-        design="<results>/{analysis}/work/design.npz",
-        mask="<results>/{analysis}/work/mask.nii.gz",
+        **DECODER_INPUTS,
         folds=folds_files,
         fits=structured_fits,
     output:
@@ -102,7 +100,7 @@ rule structured_gather:
         mem_mb=scaled(700, lambda data: 2e-5 * data.n_labels * data.n_voxels),
         runtime=scaled(5),
     params:
-        settings=settings("seed", "splits", "scaling", "simulated"),
+        settings=settings("seed", "splits", "scaling", "simulated", "save_individual_data"),
         code=code("structured_gather"),
     script:
         "../../scripts/structured_gather.py"

@@ -2,26 +2,26 @@
 
 from pathlib import Path
 
-from voxdecode.across.decoders.names import saved_models
+from voxdecode.across.decoders.names import decoder_path, final_models
 
 DECODER_INPUTS = {
     "features": "<results>/{analysis}/work/features.npy",
     "design": "<results>/{analysis}/work/design.npz",
+    "space": "<results>/{analysis}/work/space.npz",
 }
 
 
 def decoder_files(wildcards):
     """What the report's `decoder_sections` describes."""
     given, folder = analysis(wildcards), f"<results>/{wildcards.analysis}"
-    decoders = [f"{folder}/decoders/{model}.npz" for model in saved_models(given)]
-    maps = [f"{folder}/maps/{model}" for model in saved_models(given) if not given.features]
+    decoders = [f"{folder}/{decoder_path(given, model)}" for model in final_models(given)]
+    maps = [f"{folder}/maps/{model}" for model in final_models(given) if not given.features]
     scores = [f"{folder}/structured_scores.tsv"] if given.structured else []
     return [*decoders, *maps, *scores]
 
 
-def mask_if_maps(wildcards):
-    mask = f"<results>/{wildcards.analysis}/work/mask.nii.gz"
-    return [] if analysis(wildcards).features else [mask]
+def decoder_file(wildcards):
+    return f"<results>/{wildcards.analysis}/{decoder_path(analysis(wildcards), wildcards.model)}"
 
 
 def folds_files(wildcards):

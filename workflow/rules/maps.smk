@@ -11,6 +11,7 @@ rule design:
     input:
         samples=setting("samples"),
         labels=setting("labels"),
+        used=FEATURE_FILES["used"],
         records=RECORDS,
     output:
         "<results>/{analysis}/work/design.npz",
@@ -32,9 +33,7 @@ rule mask_maps:
         map_files,
         records=RECORDS,
     output:
-        features="<results>/{analysis}/work/features.npy",
-        mask="<results>/{analysis}/work/mask.nii.gz",
-        coverage="<results>/{analysis}/coverage.tsv",
+        **FEATURE_FILES,
     log:
         "<results>/{analysis}/logs/mask_maps.log",
     wildcard_constraints:
@@ -57,8 +56,7 @@ rule take_features:
         named_files("samples", "features"),
         records=RECORDS,
     output:
-        features="<results>/{analysis}/work/features.npy",
-        coverage="<results>/{analysis}/coverage.tsv",
+        **FEATURE_FILES,
     log:
         "<results>/{analysis}/logs/take_features.log",
     conda:

@@ -80,6 +80,7 @@ rule multilabel_null:
 rule multilabel_gather:
     input:
         unpack(multilabel_results),
+        gram="<results>/{analysis}/work/gram.npy",
         design="<results>/{analysis}/work/design.npz",
     output:
         **MULTILABEL_TABLES,
@@ -93,7 +94,7 @@ rule multilabel_gather:
         mem_mb=scaled(700, lambda data: 0.01 * data.n_samples * data.n_labels),
         runtime=scaled(10),
     params:
-        settings=settings("seed", "splits", "models", "simulated"),
+        settings=settings("seed", "splits", "models", "statistic", "simulated"),
         code=code("multilabel_gather"),
     script:
         "../../scripts/multilabel_gather.py"
@@ -103,6 +104,8 @@ rule multilabel_report:
     input:
         "<results>/{analysis}/checksums.tsv",
         "<results>/{analysis}/coverage.tsv",
+        "<results>/{analysis}/work/coverage.npz",
+        "<results>/{analysis}/work/design.npz",
         decoder_files,
         **MULTILABEL_TABLES,
     output:

@@ -4,7 +4,7 @@ from voxdecode.across.folds import FOLDS
 
 MULTILABEL_TABLES = {
     name: f"<results>/{{analysis}}/{name}.tsv"
-    for name in "samples folds predictions scores null label_scores baselines comparisons splits".split()
+    for name in "samples folds predictions scores null label_scores baselines comparisons splits tests".split()
 }
 CROSS_VALIDATION_INPUTS = {
     "gram": "<results>/{analysis}/work/gram.npy",

@@ -69,3 +69,7 @@ properties:
   structured:
     description: Also fit this spatial regulariser through nilearn's SpaceNet, one job per label. It needs maps, and is slow.
     enum: [graph-net, tv-l1]
+  save_individual_data:
+    description: Also save decoders that reveal participants' maps, which are `joint` and labels that fewer than three people have.
+    type: boolean
+    default: false

@@ -53,6 +53,11 @@ def make_folds(
     return folds
 
 
+def chosen_strata(samples: Groups, split: str, stratify: bool) -> Ints | None:
+    """Return the strata that the key `stratify` asks for."""
+    return codes(samples.contrasts) if stratify and split == "image" else None
+
+
 def outer_sides(inner: Ints) -> tuple[Ints, Ints]:
     """Return the training and the test rows, for one row of `make_folds`."""
     return np.flatnonzero(inner >= 0), np.flatnonzero(inner == TEST)

@@ -26,9 +26,12 @@ def shuffle(samples: Groups, split: str, rngs: Streams) -> Ints:
     if split == "image":
         return exchange(codes(samples.sites), [], rngs)
     if split in ("subject", "site"):
-        return exchange(codes(samples.studies, samples.sites), [codes(samples.subjects)], rngs)
+        people, places = codes(samples.subjects), codes(samples.studies, samples.sites)
+        if samples.one_target_each:  # so people with different numbers of maps can swap, too
+            return exchange_whole(people, _where(people, places), [], rngs)
+        return exchange(places, [people], rngs)
     contrasts, people = codes(samples.contrasts), cohorts(samples)
-    studies = _studies_holding(contrasts, codes(samples.studies))
+    studies = _where(contrasts, codes(samples.studies))
     siblings, family = codes(studies, people), families(studies, people)
     kinds = site_mixes(codes(samples.sites), siblings)
     return exchange_whole(contrasts, kinds, [siblings, family], rngs)
@@ -74,7 +77,7 @@ def exchange_whole(owners: Ints, kinds: Ints, levels: Sequence[Ints], rngs: Stre
     return by_owner[starts[givers] + turn % sizes[givers]].astype(np.int32)
 
 
-def _studies_holding(contrasts: Ints, studies: Ints) -> Ints:
-    """Only contrasts that the same studies hold share their study effects."""
-    _, first, pairs = np.unique(codes(contrasts, studies), return_index=True, return_inverse=True)
-    return contents(contrasts[first], studies[first])[pairs]
+def _where(owners: Ints, places: Ints) -> Ints:
+    """Give owners one number if they are found in the same places, whose effects they share."""
+    _, first, pairs = np.unique(codes(owners, places), return_index=True, return_inverse=True)
+    return contents(owners[first], places[first])[pairs]

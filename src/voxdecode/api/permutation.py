@@ -1,6 +1,6 @@
 """The workflow's permutation tests, for arrays in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,9 +17,14 @@ from voxdecode.api.sweep import all_conditions
 from voxdecode.arrays import Floats
 from voxdecode.data.groups import Groups, straddles
 from voxdecode.errors import InputError
+from voxdecode.inference.finding import Finding
+from voxdecode.inference.multilabel.agreement import agreement
+from voxdecode.inference.multilabel.findings import finding
+from voxdecode.inference.multilabel.prospects import Flaw, prospect
 from voxdecode.inference.permutation import p_values
 from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.maps.samples import NAMES
+from voxdecode.report.multilabel.obstacles import weakness
 from voxdecode.runtime.batches import batch_names, batch_range
 from voxdecode.within.scoring import accuracies, null_accuracies
 from voxdecode.within.variants import Variant
@@ -35,11 +40,12 @@ NEEDS = {
 
 @dataclass(frozen=True)
 class PermutationResult:
-    """Each has an entry, or a column, for each metric. P values are uncorrected."""
+    """The tables have an entry, or a column, for each metric. P values are uncorrected."""
 
     score: pd.Series
     p: pd.Series
     null: pd.DataFrame
+    finding: Finding | None = None  # the workflow's verdict on the main metric
 
 
 def permutation_test(
@@ -51,12 +57,13 @@ def permutation_test(
     split: str,
     permutations: int = 1000,
     seed: int = 0,
+    alpha: float = 0.05,
 ) -> PermutationResult:
     """Cross-validate an estimator, then repeat all of it on labels shuffled as ``split`` allows.
 
     ``groups`` is a table, or a dict of columns, with a row per sample. A `MultilabelDecoder` reads
-    ``subject``, ``contrast`` and ``study``, and its split is one of those or ``image``. A
-    `PatternClassifier` reads ``run`` and optionally ``block``, and its split is ``run``.
+    ``subject``, ``contrast``, ``study`` and ``site``; its split is ``image`` or one of the first
+    three. A `PatternClassifier` reads ``run`` and optionally ``block``, and its split is ``run``.
     """
     if permutations < 0:
         raise InputError(f"permutations is {permutations}. Give 0 or more.")
@@ -65,8 +72,7 @@ def permutation_test(
     if isinstance(estimator, MultilabelDecoder):
         require_choice("split", split, NEEDS)
         validation = _validation(estimator, X, y, _having(table, NEEDS[split]), split, seed)
-        scores = np.vstack([validation.test(0)[0], *map(validation.null, blocks)])
-        return _result(scores[:, : len(SCORES)], list(SCORES))
+        return _test_label_sets(validation, blocks, alpha)
     if not isinstance(estimator, PatternClassifier):
         raise InputError("The estimator must be a MultilabelDecoder or a PatternClassifier.")
     require_choice("split", split, ["run"])
@@ -75,6 +81,20 @@ def permutation_test(
     null = [null_accuracies(values, [found], seed, block, variant)[..., 0] for block in blocks]
     scores = np.vstack([accuracies(values, [found], variant), *null])
     return _result(scores, ["accuracy"])
+
+
+def _test_label_sets(
+    validation: CrossValidation, blocks: list[range], alpha: float
+) -> PermutationResult:
+    design, seed = validation.design, validation.seed
+    outlook = prospect(design, validation.split, validation.folds, "auc", seed)
+    if blocks and outlook.smallest_p == 1 and outlook.flaw is not Flaw.SAME_PEOPLE:
+        raise InputError(f"This design cannot be tested. {weakness(outlook)} Try another `split`.")
+    scores = np.vstack([validation.test(0)[0], *map(validation.null, blocks)])
+    result = _result(scores[:, : len(SCORES)], list(SCORES))
+    agreed = agreement(design, validation.gram, seed)
+    found = finding(outlook, result.p["auc"], agreed, alpha, len(result.null))
+    return replace(result, finding=found)
 
 
 def _having(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:

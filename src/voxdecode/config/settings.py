@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 
 @dataclass(frozen=True)
@@ -87,10 +87,11 @@ class MultilabelAnalysis(AcrossAnalysis):
     labels: str
     collection: int | None
     stratify: bool
-    scaling: str
+    scaling: Literal["none", "unit"]
     tune_on: str
     statistic: str
     structured: str | None
+    save_individual_data: bool
     selection: str | None = None  # the user's `samples`, which choose among a collection's maps
 
 

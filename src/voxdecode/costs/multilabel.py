@@ -1,6 +1,6 @@
 """What a multilabel analysis costs."""
 
-from voxdecode.across.decoders.names import saved_models
+from voxdecode.across.decoders.names import final_models
 from voxdecode.across.folds import FOLDS
 from voxdecode.across.multilabel.crossval import RECOGNISING_SPLITS, SCRAMBLES
 from voxdecode.config.settings import MultilabelAnalysis
@@ -37,7 +37,7 @@ def multilabel_stages(analysis: MultilabelAnalysis, data: Survey) -> Stages:
         for batch in null_batches(analysis, data, model) * len(splits)
     ]
     maps, weights = 4e-6 * n * data.n_voxels, 4e-6 * labels * data.n_voxels
-    saved = len(saved_models(analysis))
+    saved = len(final_models(analysis))
     rows = 1e-6 * cells * n * labels  # millions, of predictions
     null_disk = 1e-6 * analysis.permutations * (cells * (400 + 8 * labels) + len(splits) * 4 * n)
     fits = [

@@ -41,6 +41,11 @@ class Groups(ArrayRecord):
     def __len__(self) -> int:
         return len(self.ids)
 
+    @property
+    def one_target_each(self) -> bool:
+        """Whether what is predicted is known to be a trait: the same on all of a person's maps."""
+        return False
+
     def column(self, name: str) -> Strings:
         """Return a column by its name in the samples table."""
         return getattr(self, COLUMNS[name])

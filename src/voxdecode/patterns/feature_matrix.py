@@ -1,39 +1,58 @@
-"""Write the feature matrix, holding one sample at a time."""
+"""Write the feature matrix of the samples and columns that are used, one sample at a time."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from voxdecode.arrays import Floats
+from voxdecode.data.space import Space
 from voxdecode.errors import InputError
+from voxdecode.inputs.limits import MIN_SAMPLES
 from voxdecode.inputs.matrices import write_rows
+from voxdecode.patterns.coverage import Coverage
+from voxdecode.tidy import write_tidy
 
 
-def write_features(
-    rows: Iterable[Floats], shape: tuple[int, int], path: str | Path, origin: str, masked: bool
-) -> list[float]:
-    """Write the rows with 0 for each missing value, and return the share of each that has data.
-
-    No value is filled in from other samples, which may be in a test fold. In `masked` maps, a
-    zero also means no data: that is how FSL and AFNI mark voxels outside the brain.
-    """
-    coverage: list[float] = []
-    any_signal = False
-
-    def filled() -> Iterator[Floats]:
-        nonlocal any_signal
+def write_features(rows: Iterable[Floats], width: int, path: str | Path, origin: str) -> Coverage:
+    """Write rows, in which what is not finite is missing, as `Coverage` completes them."""
+    known, any_signal = [], False
+    with TemporaryFile(dir=Path(path).parent) as spool:
         for number, row in enumerate(rows, start=1):
-            known = np.isfinite(row)
-            row = np.where(known, row, 0)
-            if float(np.abs(row).max()) > float(np.finfo(np.float32).max):
+            finite = np.isfinite(row)
+            largest = float(np.abs(row[finite]).max(initial=0))
+            if largest > float(np.finfo(np.float32).max):
                 raise InputError(f"{origin}: sample {number} has values beyond 1e38. Rescale it.")
-            coverage.append(int(np.count_nonzero(row if masked else known)) / len(row))
-            any_signal |= bool(row.any())
-            yield row
+            any_signal |= largest > 0
+            known.append(np.packbits(finite))
+            spool.write(np.where(finite, row, np.nan).astype(np.float32).data)
+        if not any_signal:
+            raise InputError(
+                f"{origin}: every value of every sample is zero or missing. Check the files, and "
+                "that maps and their mask are in one space."
+            )
+        coverage = Coverage.of(known, width)
+        if coverage.rows.sum() < min(MIN_SAMPLES, len(known)):
+            raise InputError(
+                f"{origin}: only {coverage.rows.sum()} samples have data in most of the same "
+                f"places. Give {MIN_SAMPLES} or more."
+            )
 
-    write_rows(filled(), shape, path)
-    if not any_signal:
-        fix = "Check that the maps and the mask are in one space." if masked else "Save it again."
-        raise InputError(f"{origin}: every value of every sample is zero or missing. {fix}")
+        def spooled() -> Iterator[Floats]:
+            spool.seek(0)
+            return (np.frombuffer(spool.read(4 * width), np.float32) for _ in known)
+
+        write_rows(coverage.complete(spooled), (coverage.rows.sum(), coverage.columns.sum()), path)
     return coverage
+
+
+def write_coverage(
+    coverage: Coverage, ids: list[str], space: Space, output: Any, simulated: bool
+) -> None:
+    """Write a job's other outputs, given all the samples' ids and all the columns' space."""
+    coverage.save(output.used)
+    space.take(coverage.columns).save(output.space)
+    write_tidy(pd.DataFrame({"id": ids, "coverage": coverage.covered}), output.coverage, simulated)

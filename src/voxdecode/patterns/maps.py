@@ -13,7 +13,10 @@ from voxdecode.inputs.maps.files import Maps
 
 
 def masked_rows(maps: Maps, may_repeat: bool = False) -> Iterator[Floats]:
-    """Yield each map's values on the mask's voxels, with NaN where it has none."""
+    """Yield each map's values on the mask's voxels, with NaN where it has none.
+
+    A zero means none too: that is how FSL and AFNI mark what lies outside the field of view.
+    """
     seen: dict[object, str] = {}
     sampler = None
     for image, volume in zip(maps.images, read_volumes(maps.images), strict=True):
@@ -26,4 +29,12 @@ def masked_rows(maps: Maps, may_repeat: bool = False) -> Iterator[Floats]:
                 f"{name}: this image is a copy of {seen[digest]}, so it is listed twice, and could "
                 "be both trained and tested on. Remove one row of the samples table."
             )
-        yield sampler(volume)
+        row = sampler(volume if sampler.exact else np.where(volume == 0, np.nan, volume))
+        yield row if _is_rounded(row) else np.where(row == 0, np.nan, row)
+
+
+def _is_rounded(row: Floats) -> bool:
+    """Tell whether its zeros are only small values: no commoner than the next smallest."""
+    sizes = np.abs(row[np.isfinite(row) & (row != 0)])
+    ties = np.count_nonzero(sizes == sizes.min(initial=np.inf))
+    return bool(1 < ties >= np.count_nonzero(row == 0))

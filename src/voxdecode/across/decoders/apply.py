@@ -10,6 +10,9 @@ import pandas as pd
 from voxdecode.across.decoders.predictors import JointPredictor
 from voxdecode.across.decoders.saved import Decoder
 from voxdecode.arrays import Floats
+from voxdecode.data.features import Features
+from voxdecode.data.space import Space
+from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError, refuse
 from voxdecode.files import require_file
 from voxdecode.inputs.images import Image, count_volumes, open_image, pick_volume
@@ -17,6 +20,7 @@ from voxdecode.inputs.maps.files import Maps
 from voxdecode.inputs.masks import Mask
 from voxdecode.inputs.matrices import MatrixFile
 from voxdecode.inputs.problems import first_few, noting
+from voxdecode.inputs.spaces import MNI, UNKNOWN
 from voxdecode.patterns.maps import masked_rows
 
 BATCH = 32
@@ -24,14 +28,33 @@ BATCH = 32
 
 def ranked_labels(decoder: Decoder, paths: list[str]) -> pd.DataFrame:
     """Return a row for each map and label, with each map's highest score first."""
-    rows = _image_rows(paths, decoder.mask) if decoder.mask else _matrix_rows(paths, decoder)
-    tables = []
+    if not len(decoder.labels):
+        raise InputError(
+            "This decoder has no labels, as each would reveal a participant's map. Train it on "
+            "more people, or with `save_individual_data: true`."
+        )
+    rows, tables = read_rows(paths, decoder.space), []
     while batch := list(islice(rows, BATCH)):
-        maps = np.array([_filled(name, row) for name, row in batch])
-        for (name, _), values, scores in zip(batch, maps, decoder.scores(maps), strict=True):
+        maps = np.array([row for _, row in batch])
+        for (name, row), scores in zip(batch, decoder.scores(maps), strict=True):
             table = _ranking(decoder, name, scores)
-            tables.append(table.assign(coverage=np.mean(values != 0)) if decoder.mask else table)
+            if not isinstance(decoder.space, Features):
+                table["coverage"] = np.isfinite(row).mean()
+            tables.append(table)
     return pd.concat(tables)
+
+
+def read_rows(paths: list[str], space: Space) -> Iterator[tuple[str, Floats]]:
+    """Yield each map's name and its values in the space's columns, with NaN where it has none."""
+    if isinstance(space, Volume):
+        inside, frame = space.on_grid(np.ones(len(space), bool)), MNI if space.mni else UNKNOWN
+        rows = _image_rows(paths, Mask("the decoder's mask", space.grid, inside, frame))
+    else:
+        rows = _matrix_rows(paths, space)
+    for name, row in rows:
+        if not row[np.isfinite(row)].any():
+            raise InputError(f"{name}: every value that the decoder reads is zero or missing.")
+        yield name, row
 
 
 def _ranking(decoder: Decoder, name: str, scores: Floats) -> pd.DataFrame:
@@ -46,14 +69,6 @@ def _ranking(decoder: Decoder, name: str, scores: Floats) -> pd.DataFrame:
     if isinstance(decoder.predictor, JointPredictor):
         columns["probability"] = decoder.predictor.probabilities(scores[order])
     return pd.DataFrame(columns)
-
-
-def _filled(name: str, row: Floats) -> Floats:
-    """A missing value is 0, as in training."""
-    filled = np.where(np.isfinite(row), row, 0)
-    if not filled.any():
-        raise InputError(f"{name}: every value that the decoder reads is zero or missing.")
-    return filled
 
 
 def _image_rows(paths: list[str], mask: Mask) -> Iterator[tuple[str, Floats]]:
@@ -81,16 +96,16 @@ def _open_maps(path: str, mask: Mask) -> dict[str, Image]:
     return {f"{path}[{volume}]": pick_volume(image, volume) for volume in range(n_volumes)}
 
 
-def _matrix_rows(paths: list[str], decoder: Decoder) -> Iterator[tuple[str, Floats]]:
-    wanted = f"Give a .npy matrix with a row per sample and {decoder.n_features} columns."
+def _matrix_rows(paths: list[str], space: Space) -> Iterator[tuple[str, Floats]]:
+    wanted = f"Give a .npy matrix with a row per sample and {space.n_places} columns."
     for path in paths:
         if not path.lower().endswith(".npy"):
             raise InputError(f"{path}: this decoder was trained on features, not maps. {wanted}")
         require_file(Path(path))
         matrix = MatrixFile.open(path)
         n_rows, n_columns = matrix.shape
-        if n_columns != decoder.n_features:
+        if n_columns != space.n_places:
             raise InputError(f"{path}: it has {n_columns} columns. {wanted}")
         for row in range(n_rows):
             values = matrix.read(range(row, row + 1), range(n_columns))[0]
-            yield f"{path}[{row}]", values.astype(np.float32)
+            yield f"{path}[{row}]", values[space.places].astype(np.float32)

@@ -1,17 +1,25 @@
 """Tune a model on folds of whole subjects, then fit it to all the samples."""
 
+import numpy as np
+
 from voxdecode.across.decoders.predictors import (
     JointPredictor,
     LinearPredictor,
     Predictor,
+    mean_map,
     weighted_sums,
 )
+from voxdecode.across.decoders.privacy import shareable_labels
+from voxdecode.across.decoders.saved import Decoder
 from voxdecode.across.folds import TEST, make_folds
 from voxdecode.across.kernels import map_lengths
 from voxdecode.across.multilabel.joint import inner_parts, tune
 from voxdecode.across.multilabel.nested import Training, fit_all
 from voxdecode.arrays import Bools, Floats, Ints, Strings
+from voxdecode.config.settings import MultilabelAnalysis
 from voxdecode.data.groups import Groups
+from voxdecode.data.space import Space
+from voxdecode.inputs.maps.labelled import LabelledSamples
 
 
 def tuning_folds(subjects: Strings, seed: int) -> Ints:
@@ -31,3 +39,21 @@ def fit_predictor(
     fit, unit = fit_all(model, gram, truth, folds, training), training.scaling == "unit"
     coef = fit.coef.T / (map_lengths(gram.diagonal()) if unit else 1)
     return LinearPredictor(weighted_sums(coef, maps), fit.intercept, unit)
+
+
+def final_decoder(
+    model: str,
+    predictor: Predictor,
+    maps: Floats,
+    design: LabelledSamples,
+    space: Space,
+    given: MultilabelAnalysis,
+) -> Decoder:
+    """Keep only what summarises several people, unless the config asks for more."""
+    labels, mean = design.labels, mean_map(maps, predictor.unit)
+    if not given.save_individual_data:
+        kept = shareable_labels(design.truth, design.subjects)
+        intercept = np.broadcast_to(getattr(predictor, "intercept", 0.0), len(kept))
+        predictor = LinearPredictor(predictor.weights[kept], intercept[kept], predictor.unit)
+        labels = labels[kept]
+    return Decoder(model, labels, predictor, space, given.simulated, mean if len(labels) else None)

@@ -78,6 +78,10 @@ def activation_patterns(predictor: Predictor, maps: Floats) -> Floats:
     return weighted_sums(standard / scale / len(maps), maps)
 
 
+def mean_map(maps: Floats, unit: bool) -> Floats:
+    return weighted_sums(1 / lengths(maps, unit)[None] / len(maps), maps)[0]
+
+
 def products(maps: Floats, others: Floats) -> Floats:
     """Return ``maps @ others.T`` in float64."""
     others = np.asarray(others, np.float64)

@@ -1,7 +1,7 @@
 """A decoder as a file: a NumPy archive of plain arrays. docs/decoders.md describes it."""
 
 import zlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -9,16 +9,17 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from voxdecode.across.decoders.predictors import JointPredictor, LinearPredictor, Predictor
+from voxdecode.across.decoders.predictors import JointPredictor, LinearPredictor, Predictor, lengths
 from voxdecode.arrays import Floats, Strings
-from voxdecode.data.grids import Grid
+from voxdecode.data.features import Features
+from voxdecode.data.space import Space
+from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError
 from voxdecode.files import require_file
-from voxdecode.inputs.masks import Mask
-from voxdecode.inputs.spaces import MNI, UNKNOWN, frame_of_grid
+from voxdecode.inputs.spaces import frame_of_grid
 
 # Raise this whenever the same arrays would score a map differently, and keep reading the old ones.
-VERSION = 1
+VERSION = 2
 DAMAGE = (BadZipFile, EOFError, KeyError, OSError, TokenError, TypeError, ValueError, zlib.error)
 
 
@@ -27,41 +28,57 @@ class Decoder:
     model: str
     labels: Strings
     predictor: Predictor
-    mask: Mask | None  # None if it was trained on a table of features
+    space: Space  # the columns that it reads
     simulated: bool
-
-    @property
-    def n_features(self) -> int:
-        predictor = self.predictor
-        return (
-            predictor.maps if isinstance(predictor, JointPredictor) else predictor.weights
-        ).shape[1]
+    mean: Floats | None = None  # (column,) of the training maps, as the predictor scales them
 
     def scores(self, maps: Floats) -> Floats:
-        """Return (map, label) scores for (map, feature) values."""
-        return self.predictor.scores(maps)
+        """Return (map, label) scores for (map, column) values, with NaN where there are none.
+
+        A gap takes the training maps' mean, so that it speaks neither for a label nor against it.
+        A table may also have the columns that training left out.
+        """
+        maps = np.asarray(maps)
+        if maps.shape[1] != len(self.space) and maps.shape[1] == self.space.n_places:
+            maps = maps[:, self.space.places]
+        known = np.isfinite(maps)
+        if known.all() or self.mean is None:
+            return self.predictor.scores(np.where(known, maps, 0))
+        maps, sizes = np.where(known, maps, 0), np.ones((len(maps), 1))
+        if self.predictor.unit:  # each map's length, had its gaps been like the rest
+            shares = np.maximum(known.mean(axis=1), 1e-9)
+            sizes = (lengths(maps, unit=True) / np.sqrt(shares))[:, None]
+        filled = np.where(known, maps, sizes * self.mean)
+        if isinstance(self.predictor, JointPredictor):
+            return self.predictor.scores(filled)
+        return replace(self.predictor, unit=False).scores(filled / sizes)
 
     def save(self, path: str | Path) -> None:
-        arrays = {
-            field.name: getattr(self.predictor, field.name) for field in fields(self.predictor)
-        }
-        if self.mask:
-            arrays |= {"mask": self.mask.inside, "affine": self.mask.grid.affine}
-            arrays["is_mni"] = np.array(self.mask.frame.name == "mni")
-        about: dict[str, Any] = {
-            key: getattr(self, key) for key in ("model", "labels", "simulated")
-        }
-        np.savez(path, voxdecode_decoder=VERSION, **about, **arrays)
+        arrays = {f.name: getattr(self.predictor, f.name) for f in fields(self.predictor)}
+        if isinstance(space := self.space, Volume):
+            inside = space.on_grid(np.ones(len(space), bool))
+            arrays |= {"mask": inside, "affine": space.grid.affine, "is_mni": space.is_mni}
+        else:
+            arrays |= space.to_arrays()
+        if self.mean is not None:
+            arrays["mean"] = self.mean
+        arrays |= {key: getattr(self, key) for key in ("model", "labels", "simulated")}
+        np.savez(path, voxdecode_decoder=VERSION, **arrays)
 
 
 def load_decoder(path: str | Path) -> Decoder:
     """Read a decoder that the workflow saved. Nothing in the file is unpickled or run."""
+    if Path(path).name == "joint.npz" and not Path(path).exists():
+        raise InputError(
+            f"{path}: there is no such file. This decoder holds the participants' maps, so it is "
+            "saved only with `save_individual_data: true`. Set that, or use another model's."
+        )
     require_file(Path(path))
     try:
         with Path(path).open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
             version = int(arrays["voxdecode_decoder"])
             if version <= VERSION:
-                return _decoder(arrays, path)
+                return _decoder(arrays)
     except DAMAGE:
         raise InputError(
             f"{path}: this is not a voxdecode decoder, or it is damaged. "
@@ -73,15 +90,19 @@ def load_decoder(path: str | Path) -> Decoder:
     )
 
 
-def _decoder(arrays: Any, path: str | Path) -> Decoder:
-    model, mask = str(arrays["model"]), None
-    kind = JointPredictor if model == "joint" else LinearPredictor
+def _decoder(arrays: Any) -> Decoder:
+    kind = JointPredictor if "gram" in arrays else LinearPredictor
     predictor = kind(**{field.name: arrays[field.name][()] for field in fields(kind)})
-    if "mask" in arrays:
-        inside = arrays["mask"]
-        grid = Grid(inside.shape, arrays["affine"])
-        frame = frame_of_grid(grid)
-        if "is_mni" in arrays:
-            frame = MNI if arrays["is_mni"] else UNKNOWN
-        mask = Mask(f"the mask of {path}", grid, inside, frame)
-    return Decoder(model, arrays["labels"], predictor, mask, bool(arrays["simulated"]))
+    model, simulated = str(arrays["model"]), bool(arrays["simulated"])
+    return Decoder(
+        model, arrays["labels"], predictor, _space(arrays), simulated, arrays.get("mean")
+    )
+
+
+def _space(arrays: Any) -> Space:
+    if "space.kind" in arrays:
+        return Space.from_arrays(arrays)
+    if "mask" not in arrays:  # version 1
+        return Features.numbered(arrays["maps" if "maps" in arrays else "weights"].shape[1])
+    space = Volume.of(arrays["mask"], arrays["affine"])
+    return replace(space, mni=bool(arrays.get("is_mni", frame_of_grid(space.grid).name == "mni")))

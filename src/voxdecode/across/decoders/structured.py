@@ -12,14 +12,15 @@ from nilearn.masking import unmask
 from voxdecode.across.decoders.predictors import LinearPredictor, lengths
 from voxdecode.across.folds import TEST, inner_sides
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.inputs.masks import Mask
+from voxdecode.data.space import Space
+from voxdecode.data.volume import Volume
 
 
 @dataclass(frozen=True)
 class Structured:
     penalty: str  # graph-net or tv-l1
     maps: Floats  # (sample, voxel)
-    mask: Mask
+    space: Space
     unit: bool
 
     def held_out_scores(self, truth: Bools, folds: Ints) -> Floats:
@@ -46,7 +47,9 @@ class Structured:
         return LinearPredictor(weights, fitted.intercept_ - weights @ mean, self.unit)
 
     def _space_net(self, maps: Floats, classes: Bools, inner: Ints) -> SpaceNetClassifier:
-        whole = nibabel.Nifti1Image(self.mask.inside.astype(np.int8), self.mask.grid.affine)
+        assert isinstance(self.space, Volume)
+        inside = self.space.on_grid(np.ones(len(self.space), np.int8))
+        whole = nibabel.Nifti1Image(inside, self.space.grid.affine)
         mask = crop_img(whole, copy_header=True)
         model = SpaceNetClassifier(
             self.penalty, mask=mask, standardize=False, cv=_usable_folds(classes, inner)

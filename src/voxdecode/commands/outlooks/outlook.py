@@ -10,7 +10,9 @@ from voxdecode.inference.finding import Obstacle, obstacle
 from voxdecode.inputs.survey.findings import Survey
 
 # For each kind of analysis, a function from its settings and its survey to its outlooks.
-OUTLOOKS: dict[str, str] = {}
+OUTLOOKS: dict[str, str] = {
+    "multilabel": "voxdecode.commands.outlooks.label_sets:outlooks",
+}
 
 
 @dataclass(frozen=True)

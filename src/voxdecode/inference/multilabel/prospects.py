@@ -42,9 +42,6 @@ def prospect(
     Shuffles that change nothing, mirror the labels, score as well or leave the score undefined
     all count against the observed score, whatever the data.
     """
-    one_persons_studies = split == "study" and len(set(samples.subjects)) == 1
-    if shares_people(samples, folds) and not one_persons_studies:
-        return Prospect(split, 1.0, Flaw.SAME_PEOPLE)
     draws = np.clip(MOST_CELLS // samples.truth.size, FEWEST_DRAWS, MOST_DRAWS)
     rngs = [generator(seed, "prospect", split)] * draws
     shuffled = samples.truth[shuffle(samples, split, rngs)]
@@ -52,6 +49,9 @@ def prospect(
         one_site = replace(samples, sites=np.full(len(samples), ""))
         moves = (samples.truth[shuffle(one_site, split, rngs)] != samples.truth).any()
         return Prospect(split, 1.0, Flaw.SITE if moves else Flaw.FIXED)
+    one_persons_studies = split == "study" and len(set(samples.subjects)) == 1
+    if shares_people(samples, folds) and not one_persons_studies:
+        return Prospect(split, 1.0, Flaw.SAME_PEOPLE)
     truths = np.concatenate([samples.truth[None], shuffled])
     by_fold = np.stack([_perfect_scores(truths, fold) for fold in folds])
     observed, *null = defined_mean(by_fold[..., SCORES.index(statistic)], axis=0)
@@ -71,7 +71,12 @@ def deciding(prospects: Iterable[Prospect], alpha: float) -> Prospect:
             return each
         seen.append(each)
     able = [each for each in seen if each.smallest_p <= alpha]
-    return (able or [each for each in seen if each.flaw is Flaw.SITE] or seen)[0]
+    return able[0] if able else min(seen, key=_hopelessness)
+
+
+def _hopelessness(prospect: Prospect) -> tuple[bool, float]:
+    """Where no split can decide, the one that comes nearest explains best why."""
+    return prospect.flaw is not Flaw.SITE, prospect.smallest_p
 
 
 def _perfect_scores(truths: Bools, fold: Ints) -> Floats:

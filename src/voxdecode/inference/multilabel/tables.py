@@ -8,7 +8,9 @@ import pandas as pd
 from voxdecode.across.folds import PART, TEST, UNUSED, groups_of, inner_sides
 from voxdecode.across.multilabel.baselines import baseline_scores
 from voxdecode.across.multilabel.scoring import SCORES, defined_mean
+from voxdecode.inference.multilabel.agreement import Agreement
 from voxdecode.inference.multilabel.bootstrap import interval
+from voxdecode.inference.multilabel.prospects import Flaw, Prospect
 from voxdecode.inference.multilabel.results import CHANCE_MODEL, SplitResult
 from voxdecode.inference.permutation import p_values
 from voxdecode.inputs.maps.labelled import LabelledSamples
@@ -118,6 +120,20 @@ def splits(result: SplitResult) -> pd.DataFrame:
         "distinct_labellings": len(labellings),
     }
     return pd.DataFrame([summary])
+
+
+def tests(prospects: list[Prospect], agreement: Agreement) -> pd.DataFrame:
+    """All that a verdict needs besides the scores."""
+    table = pd.DataFrame(map(vars, prospects))
+    return table.assign(people=agreement.people, p_agreement=agreement.p)
+
+
+def read_tests(table: pd.DataFrame) -> tuple[list[Prospect], Agreement]:
+    prospects = [
+        Prospect(split, smallest_p, Flaw(flaw) if pd.notna(flaw) else None)
+        for split, smallest_p, flaw in table[["split", "smallest_p", "flaw"]].to_numpy()
+    ]
+    return prospects, Agreement(int(table["people"].iloc[0]), table["p_agreement"].iloc[0])
 
 
 def samples(design: LabelledSamples) -> pd.DataFrame:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
 from voxdecode.arrays import Bools, Ints, Strings
 from voxdecode.data.groups import Groups
 
@@ -11,6 +13,11 @@ from voxdecode.data.groups import Groups
 class LabelledSamples(Groups):
     labels: Strings  # the names, most prevalent first
     truth: Bools  # (sample, label)
+
+    @property
+    def one_target_each(self) -> bool:
+        _, first, people = np.unique(self.subjects, return_index=True, return_inverse=True)
+        return bool((self.truth[first][people] == self.truth).all())
 
     def take(self, rows: Ints | Bools) -> Self:
         return replace(super().take(rows), truth=self.truth[rows])

@@ -28,6 +28,14 @@ def read_labels(path: str) -> TextTable:
     return labels
 
 
+def labelled_samples(samples: TextTable, labels_path: str) -> LabelledSamples:
+    problems: list[str] = []
+    design = make_design(samples, read_labels(labels_path), problems)
+    refuse(problems)
+    assert design
+    return design
+
+
 def make_design(
     samples: TextTable, labels: TextTable, problems: list[str]
 ) -> LabelledSamples | None:

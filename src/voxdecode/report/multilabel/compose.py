@@ -2,24 +2,30 @@
 
 from voxdecode.config.settings import MultilabelAnalysis
 from voxdecode.report.multilabel import figures, tables
+from voxdecode.report.multilabel.answer import answer
 from voxdecode.report.multilabel.decoders import decoder_sections
 from voxdecode.report.multilabel.methods import methods
-from voxdecode.report.multilabel.results import GROUP_NAMES, Results
-from voxdecode.report.multilabel.verdicts import claim, lead, notices, verdict
-from voxdecode.report.page import Page, Section
+from voxdecode.report.multilabel.notices import notices
+from voxdecode.report.multilabel.obstacles import GROUP_NAMES, weakness
+from voxdecode.report.multilabel.results import Results
+from voxdecode.report.multilabel.verdicts import claim, lead, verdict
+from voxdecode.report.page import Figure, Page, Section, Table
 from voxdecode.report.references import cited_in
 
 
 def multilabel_page(analysis: MultilabelAnalysis) -> Page:
     results = Results.load(analysis)
-    sections = [
-        Section("Labels", [tables.label_table(results), figures.prevalence(results)]),
-        *(_split_section(results, split) for split in reversed(results.ladder)),
+    sections = [_split_section(results, split) for split in reversed(results.shown)]
+    if results.decoders and results.shown:
+        overview: list[str | Table | Figure] = [tables.ladder_table(results)]
+        if len(results.shown) > 1 or analysis.preset:
+            overview.insert(0, figures.ladder(results))
+        sections.insert(0, Section("Overview", overview))
+    labels: list[str | Table | Figure] = [tables.label_table(results), figures.prevalence(results)]
+    sections += [
+        Section("Labels", labels, folded=not analysis.preset),
         *decoder_sections(analysis),
     ]
-    if results.decoders:
-        overview = Section("Overview", [figures.ladder(results), tables.ladder_table(results)])
-        sections.insert(0, overview)
     paragraphs = methods(results)
     prose = [item for section in sections for item in section.items if isinstance(item, str)]
     return Page(
@@ -28,18 +34,22 @@ def multilabel_page(analysis: MultilabelAnalysis) -> Page:
         notices=list(notices(results)),
         sections=sections,
         methods=paragraphs,
+        figure=answer(results),
         references=cited_in([*paragraphs, *prose]),
     )
 
 
 def _split_section(results: Results, split: str) -> Section:
     meaning = f"A significant score here means that {claim(results, split)}."
-    if split == "image":
-        meaning = f"This is the paper's split. Where no subject repeats, a{meaning[1:]}"
-    elif obstacle := results.obstacle(split):
-        meaning = f"This split cannot test whether {claim(results, split)}. {obstacle}"
+    prospect, preset = results.prospects[split], results.settings.preset
+    if prospect.smallest_p > results.settings.alpha:
+        meaning = f"This split cannot test whether {claim(results, split)}. {weakness(prospect)}"
+    if preset and split == "image":
+        meaning = f"This is the paper's split. {meaning}"
     section = Section(
-        f"{GROUP_NAMES[split].capitalize()} held out", [meaning, tables.score_table(results, split)]
+        f"{GROUP_NAMES[split].capitalize()} held out",
+        [meaning, tables.score_table(results, split)],
+        folded=split != results.deciding and not preset,
     )
     if results.settings.permutations:
         section.items.extend([tables.p_value_table(results, split), figures.nulls(results, split)])

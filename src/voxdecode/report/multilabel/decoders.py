@@ -5,45 +5,64 @@ from pathlib import Path
 
 import pandas as pd
 
-from voxdecode.across.decoders.names import KINDS, image_path, saved_models
+from voxdecode.across.decoders.names import decoder_path, final_models, image_stem, is_saved
+from voxdecode.across.decoders.saved import Decoder, load_decoder
 from voxdecode.config.settings import (
     MultilabelAnalysis,
 )
 from voxdecode.inputs.maps.labelled import LabelledSamples
-from voxdecode.inputs.masks import reference_mask
-from voxdecode.report.multilabel.glass import GlassBrain
-from voxdecode.report.multilabel.results import GROUP_NAMES, METRIC_NAMES, model_name
+from voxdecode.report.brain.figure import brain_figure
+from voxdecode.report.brain.maps import BrainMap, Scale
+from voxdecode.report.multilabel.obstacles import GROUP_NAMES
+from voxdecode.report.multilabel.results import METRIC_NAMES, model_name
 from voxdecode.report.page import Figure, Section, Table, number
 from voxdecode.tidy import read_tidy
 from voxdecode.words import listing
 
-LABELS_PER_FIGURE = 24
-KIND_NAMES = {"pattern": "activation patterns", "weights": "weights"}
+LABELS_PER_FIGURE = 12
 READING = (
-    "Interpret the activation patterns, not the weights: a pattern shows where the maps vary with "
-    "a label's score, while a weight may be large only to cancel noise (Haufe et al., 2014). "
-    "Neither is tested for significance. Every label gets both, decodable or not, and labels "
-    "that occur together share their patterns."
+    "An activation pattern shows where the maps vary with a label's score (Haufe et al., 2014). "
+    "Patterns are not tested for significance: every label gets one, decodable or not, and labels "
+    "that occur together share theirs. The folder maps/ holds every model's patterns and weights. "
+    "Interpret only the patterns, as a weight may be large only to cancel noise."
 )
 
 
 def decoder_sections(analysis: MultilabelAnalysis) -> list[Section]:
-    models = saved_models(analysis)
+    models, folder = final_models(analysis), Path(analysis.folder)
     if not models:
         return []
-    saved = (
-        f"Each model was tuned on folds of whole subjects, fitted to all the samples and saved: "
-        f"{listing([f'decoders/{model}.npz' for model in models])}. The command "
-        f"voxdecode predict DECODER {'FEATURES.npy' if analysis.features else 'MAP...'} ranks "
-        "the labels of new samples. For a new experiment, expect no more than the scores with "
-        "studies held out."
-    )
-    sections = [Section("Saved decoders", [saved])]
+    decoder = load_decoder(folder / decoder_path(analysis, models[0]))
+    sections = [Section("Saved decoders", list(_saved(analysis, decoder)), folded=True)]
     if analysis.structured:
-        sections.append(Section("Structured fit", [_structured_table(analysis)]))
-    if not analysis.features:
-        sections.append(Section("Brain maps", [READING, *_figures(Path(analysis.folder), models)]))
+        sections.insert(0, Section("Structured fit", [_structured_table(analysis)]))
+    if not analysis.features and len(decoder.labels):
+        drawn = dict.fromkeys([models[0], *(model for model in models if model == "structured")])
+        figures = [figure for model in drawn for figure in _patterns(folder, model, decoder)]
+        sections.insert(0, Section("Brain maps", [READING, *figures]))
     return sections
+
+
+def _saved(analysis: MultilabelAnalysis, decoder: Decoder) -> Iterator[str]:
+    if saved := [model for model in final_models(analysis) if is_saved(analysis, model)]:
+        yield (
+            "Each model was tuned on folds of whole subjects, fitted to all the samples and saved: "
+            f"{listing([decoder_path(analysis, model) for model in saved])}. The command "
+            f"voxdecode predict DECODER {'FEATURES.npy' if analysis.features else 'MAP...'} ranks "
+            "the labels of new samples. For a new experiment, expect no more than the scores with "
+            "studies held out."
+        )
+    labels = LabelledSamples.load(Path(analysis.folder) / "work" / "design.npz").labels
+    withheld = [f"the label '{label}'" for label in labels if label not in decoder.labels]
+    if not all(is_saved(analysis, model) for model in analysis.models):
+        withheld.insert(0, "the joint model")
+    if withheld:
+        yield (
+            f"Not saved, so that no participant's map is revealed: {listing(withheld)}. Set "
+            "'save_individual_data' to true if you may share those maps."
+        )
+    if analysis.save_individual_data:
+        yield "These files can reveal participants' maps. Share them only as you may those."
 
 
 def _structured_table(analysis: MultilabelAnalysis) -> Table:
@@ -59,25 +78,15 @@ def _structured_table(analysis: MultilabelAnalysis) -> Table:
     return Table("structured_scores", caption, frame)
 
 
-def _figures(folder: Path, models: list[str]) -> Iterator[Figure]:
-    labels = LabelledSamples.load(folder / "work" / "design.npz").labels.tolist()
-    mask = reference_mask(str(folder / "work" / "mask.nii.gz"))
-    glass = GlassBrain(mask.inside, mask.grid.affine)
-    starts = range(0, len(labels), LABELS_PER_FIGURE)
-    for kind in KINDS:
-        for model in models:
-            for page, start in enumerate(starts, 1):
-                shown = labels[start : start + LABELS_PER_FIGURE]
-                images = {
-                    label: image_path(folder / "maps" / model, label, kind) for label in shown
-                }
-                name = f"glass_{kind}_{model}" + f"_{page}" * (len(starts) > 1)
-                yield Figure(name, _caption(model, kind), glass.figure(images))
-
-
-def _caption(model: str, kind: str) -> str:
+def _patterns(folder: Path, model: str, decoder: Decoder) -> Iterator[Figure]:
+    """Each pattern is scaled to its own peak, as only its shape can be read."""
+    space, starts = decoder.space, range(0, len(decoder.labels), LABELS_PER_FIGURE)
     part = " of its linear part" if model == "joint" else ""
-    return (
-        f"{model_name(model)}: {KIND_NAMES[kind]}{part}, seen through the mask from the left, from "
-        f"behind and from above (left is left). The images are in maps/{model}/."
-    )
+    for page, start in enumerate(starts, 1):
+        maps = []
+        for label in decoder.labels[start : start + LABELS_PER_FIGURE]:
+            values = space.read(image_stem(folder / "maps" / model, label, "pattern"))
+            maps.append(BrainMap(label, space, values / (abs(values).max() or 1)))
+        name = f"patterns_{model}_{page}" if len(starts) > 1 else f"patterns_{model}"
+        caption = f"{model_name(model)}: activation patterns{part}."
+        yield brain_figure(name, caption, maps, Scale("Share of the pattern's peak", signed=True))

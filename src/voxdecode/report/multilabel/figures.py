@@ -7,12 +7,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from voxdecode.across.multilabel.metrics import METRICS
+from voxdecode.report.multilabel.obstacles import GROUP_NAMES
 from voxdecode.report.multilabel.results import (
-    GROUP_NAMES,
     METRIC_NAMES,
     Results,
     model_name,
     select,
+    short,
 )
 from voxdecode.report.multilabel.summaries import confusion, label_metrics
 from voxdecode.report.page import Figure
@@ -26,26 +27,33 @@ def prevalence(results: Results) -> Figure:
     figure, axes = panels(height=0.7 + 0.15 * len(counts))
     ax, rows = axes[0, 0], range(len(counts))
     ax.bar_label(ax.barh(rows, counts), padding=2)
-    ax.set_yticks(rows, [f"{label[:50]}  {code}" for label, code in results.codes.items()])
+    names = [short(label, 50) for label in counts.index]
+    if results.settings.preset:
+        names = [
+            f"{name}  {code}" for name, code in zip(names, results.codes.values(), strict=True)
+        ]
+    ax.set_yticks(rows, names)
     ax.set(xlabel="Maps with the label", ylim=(len(counts) - 0.4, -0.6))
-    return Figure("fig1_prevalence", "Prevalence of each label (the paper's Fig. 1).", figure)
+    return Figure(
+        "fig1_prevalence", f"Prevalence of each label{results.in_paper('Fig. 1')}.", figure
+    )
 
 
 def ladder(results: Results) -> Figure:
     metrics = dict.fromkeys([results.settings.statistic, "auc", "f1", "one_minus_hamming"])
     figure, axes = panels(1, len(metrics), height=2.8)
-    steps, models = np.arange(len(results.ladder)), results.decoders
+    steps, models = np.arange(len(results.shown)), results.decoders
     for ax, metric in zip(axes[0], metrics, strict=True):
-        best = [results.baseline_means(split, metric).max() for split in results.ladder]
+        best = [results.baseline_means(split, metric).max() for split in results.shown]
         ax.hlines(best, steps - 0.45, steps + 0.45, GREY, "dashed", lw=1, label="Best baseline")
         for i, model in enumerate(models):
             scores = select(results.scores, model=model, metric=metric).set_index("split")
-            scores, style = scores.loc[results.ladder], _style(results, model)
+            scores, style = scores.loc[results.shown], _style(results, model)
             x = steps + 0.5 * ((i + 0.5) / len(models) - 0.5)
             ax.vlines(x, scores["low"], scores["high"], style["color"], lw=0.8)
             ax.plot(x, scores["mean"], lw=1, label=model_name(model), **style)
             ax.plot(x, scores["scrambled"], ls="none", mfc="white", **style)
-        ax.set_xticks(steps, results.ladder)
+        ax.set_xticks(steps, results.shown)
         ax.set(title=METRIC_NAMES[metric], xlabel="Held out")
     figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=6)
     caption = (
@@ -57,6 +65,7 @@ def ladder(results: Results) -> Figure:
 
 def per_label(results: Results, split: str) -> Figure:
     figure, axes = panels(len(METRICS), height=1.3, sharex=True)
+    figure.set_figheight(figure.get_figheight() + 0.05 * max(map(len, results.codes.values())))
     for model in results.settings.models:
         style = _style(results, model)
         metrics = label_metrics(select(results.predictions, split=split, model=model))
@@ -67,7 +76,7 @@ def per_label(results: Results, split: str) -> Figure:
     ax.set_xlabel("Label, from the most to the least prevalent")
     figure.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=6)
     caption = (
-        f"Performance per label with {GROUP_NAMES[split]} held out (the paper's Fig. 2). "
+        f"Performance per label with {GROUP_NAMES[split]} held out{results.in_paper('Fig. 2')}. "
         "Accuracy is TP / (TP + FP + FN)."
     )
     return Figure(f"fig2_per_label_{split}", caption, figure)
@@ -75,8 +84,9 @@ def per_label(results: Results, split: str) -> Figure:
 
 def confusions(results: Results, split: str) -> Figure:
     models, count = results.decoders, len(results.codes)
-    columns = 1 if count > 30 else min(2, len(models))
-    height = 6.2 if count > 30 else 3.2
+    large = count > (30 if results.settings.preset else 12)  # names need more room than letters
+    columns = 1 if large else min(2, len(models))
+    height = 6.2 if large else 3.2
     figure, axes = panels(-(-len(models) // columns), columns, height=height)
     matrices = [confusion(select(results.predictions, split=split, model=m)) for m in models]
     # A rare label can fill one cell with 100, which would darken all the others.
@@ -94,8 +104,8 @@ def confusions(results: Results, split: str) -> Figure:
         image, ax=axes.flat[columns - 1], shrink=0.8, extend="max", label="% of the row"
     )
     caption = (
-        f"Confusion with {GROUP_NAMES[split]} held out (the paper's Fig. 3): maps with the row's "
-        "label that were given the column's, scaled to 100 per row and averaged over folds. "
+        f"Confusion with {GROUP_NAMES[split]} held out{results.in_paper('Fig. 3')}: maps with the "
+        "row's label that were given the column's, scaled to 100 per row and averaged over folds. "
         "A blank row got no predictions."
     )
     return Figure(f"fig3_confusion_{split}", caption, figure)
@@ -141,7 +151,8 @@ def _code_ticks(results: Results) -> tuple[range, list[str]]:
 
 def _code_x_axis(ax: Axes, results: Results, fontsize: int) -> None:
     places, codes = _code_ticks(results)
-    ax.set_xticks(places, codes, fontsize=fontsize, rotation=90 if len(codes[-1]) > 1 else 0)
+    crowded = len(codes) * max(map(len, codes)) > 40
+    ax.set_xticks(places, codes, fontsize=fontsize, rotation=90 if crowded else 0)
 
 
 def _write_cells(ax: Axes, matrix: np.ndarray, top: float) -> None:

@@ -1,7 +1,9 @@
 """The methods paragraph of a multilabel report, written from what was run."""
 
-from voxdecode.report.multilabel.results import GROUP_NAMES, METRIC_NAMES, Results, select
+from voxdecode.report.multilabel.obstacles import GROUP_NAMES
+from voxdecode.report.multilabel.results import METRIC_NAMES, Results, select
 from voxdecode.report.multilabel.verdicts import statistic_name
+from voxdecode.report.page import p_phrase
 from voxdecode.report.references import SOFTWARE
 from voxdecode.words import counted, listing
 
@@ -23,15 +25,18 @@ SCALINGS = {
 }
 SHUFFLES = {
     "image": "among all images",
-    "subject": "within subjects, and between whole subjects with equal map counts in a study",
-    "contrast": "among a study's contrasts, and between whole studies with equal contrast counts",
+    "subject": "within subjects, and between whole subjects of a study",
+    "contrast": "among the contrasts of one study and cohort, and between whole cohorts and "
+    "studies with equally many contrasts",
 }
 SHUFFLES["study"] = SHUFFLES["contrast"]
 
 
 def methods(results: Results) -> list[str]:
     settings = results.settings
-    data = "a table of features" if settings.features else "the voxels of a brain mask"
+    data = (
+        "a table of features" if settings.features else "the part of the brain that all maps cover"
+    )
     models = listing([MODELS[model] for model in settings.models])
     one_vs_all = set(results.decoders) - {"joint"}
     decoding = (
@@ -43,7 +48,8 @@ def methods(results: Results) -> list[str]:
         f"{METRIC_NAMES[settings.tune_on]} in the inner loop of a nested cross-validation "
         f"(seed {settings.seed})."
     )
-    paragraphs = [decoding, " ".join(_split(results, split) for split in results.ladder)]
+    paragraphs = [decoding, " ".join(_split(results, split) for split in results.shown)]
+    paragraphs = list(filter(None, paragraphs))
     if settings.permutations:
         paragraphs.append(
             f"Each of {settings.permutations} permutations per split repeated the whole "
@@ -54,6 +60,12 @@ def methods(results: Results) -> list[str]:
             "models, by the maximum of scores standardised by their own nulls (Nichols and "
             "Holmes, 2002)."
         )
+        if results.agreement.can_pass(settings.alpha) and results.deciding != "image":
+            paragraphs[-1] += (
+                f" The verdict also required that the {results.agreement.people} people agree on "
+                "how their maps differ with the labels, tested by flipping the signs of whole "
+                f"people's centred maps ({p_phrase(results.agreement.p)})."
+            )
     return paragraphs
 
 
@@ -64,5 +76,9 @@ def _split(results: Results, split: str) -> str:
         f"We held out {GROUP_NAMES[split]} (n = {folds['groups']}) in {folds['outer_folds']} outer "
         f"folds{', stratified by contrast' * stratified}, and likewise in the inner folds"
     )
+    if split in ("contrast", "study") and results.samples["subject"].nunique() > 1:
+        text += ", with no map of a tested person in training"
     shuffle = f"; the null shuffled label sets {SHUFFLES[split]}"
+    if "site" in results.samples:
+        shuffle += ", never across sites"
     return f"{text}{shuffle if results.settings.permutations else ''}."

@@ -8,11 +8,18 @@ from string import ascii_uppercase
 import pandas as pd
 
 from voxdecode.across.folds import SPLITS
+from voxdecode.arrays import Bools
 from voxdecode.config.settings import (
     MultilabelAnalysis,
 )
+from voxdecode.inference.finding import Finding
+from voxdecode.inference.multilabel.agreement import Agreement
+from voxdecode.inference.multilabel.findings import coverage_doubts, finding
+from voxdecode.inference.multilabel.prospects import Flaw, Prospect, deciding
 from voxdecode.inference.multilabel.results import CHANCE_MODEL
-from voxdecode.inference.permutation import too_few
+from voxdecode.inference.multilabel.tables import read_tests
+from voxdecode.inputs.maps.labelled import LabelledSamples
+from voxdecode.patterns.coverage import Coverage
 from voxdecode.tidy import read_tidy
 
 METRIC_NAMES = {
@@ -28,16 +35,14 @@ BASELINE_NAMES = {
     "most_frequent": "Most frequent label set",
     "nothing": "Predicting nothing",
 }
-GROUP_NAMES = {
-    "image": "images",
-    "subject": "subjects",
-    "contrast": "contrasts",
-    "study": "studies",
-}
 
 
 def model_name(model: str) -> str:
     return "SVM" if model == "svm" else model.capitalize()
+
+
+def short(name: str, length: int) -> str:
+    return name if len(name) <= length else f"{name[: length - 1]}…"
 
 
 def letter_code(index: int) -> str:
@@ -49,8 +54,10 @@ def letter_code(index: int) -> str:
 @dataclass(frozen=True)
 class Results:
     settings: MultilabelAnalysis
+    coverage: Coverage
+    truth: Bools
+    names: list[str]  # of all the maps, with those left out
     samples: pd.DataFrame
-    coverage: pd.DataFrame
     splits: pd.DataFrame
     predictions: pd.DataFrame
     scores: pd.DataFrame
@@ -58,11 +65,18 @@ class Results:
     label_scores: pd.DataFrame
     baselines: pd.DataFrame
     comparisons: pd.DataFrame
+    tests: pd.DataFrame
 
     @classmethod
     def load(cls, settings: MultilabelAnalysis) -> "Results":
         folder = Path(settings.folder)
-        return cls(settings, *(read_tidy(folder / f"{f.name}.tsv") for f in fields(cls)[1:]))
+        return cls(
+            settings,
+            Coverage.load(folder / "work" / "coverage.npz"),
+            LabelledSamples.load(folder / "work" / "design.npz").truth,
+            read_tidy(folder / "coverage.tsv")["id"].tolist(),
+            *(read_tidy(folder / f"{f.name}.tsv") for f in fields(cls) if f.type is pd.DataFrame),
+        )
 
     @property
     def ladder(self) -> list[str]:
@@ -70,32 +84,40 @@ class Results:
         return sorted(self.settings.splits, key=SPLITS.index)
 
     @cached_property
+    def prospects(self) -> dict[str, Prospect]:
+        return {each.split: each for each in read_tests(self.tests)[0]}
+
+    @property
+    def agreement(self) -> Agreement:
+        return read_tests(self.tests)[1]
+
+    @cached_property
     def deciding(self) -> str:
-        """The strictest split whose test can succeed, or else the strictest.
+        strictest_first = (self.prospects[split] for split in reversed(self.ladder))
+        return deciding(strictest_first, self.settings.alpha).split
 
-        The choice rests on the design alone, never on a decoder's score, so α holds.
-        """
-        able = [split for split in self.ladder if not self.obstacle(split)]
-        return (able or self.ladder)[-1]
+    def finding(self, model: str) -> Finding:
+        split, given = self.deciding, self.settings
+        p = self.score(split, model, given.statistic)["p_corrected"]
+        doubts = coverage_doubts(self.coverage, self.truth, given.alpha)
+        prospect = self.prospects[split]
+        return finding(prospect, p, self.agreement, given.alpha, given.permutations, doubts)
 
-    def obstacle(self, split: str) -> str:
-        """What in the design keeps a split from deciding, or an empty string."""
-        alpha, groups = self.settings.alpha, GROUP_NAMES[split]
-        labels = select(self.label_scores, split=split)
-        by_auc = self.settings.statistic == "auc"
-        labellings = select(self.splits, split=split)["distinct_labellings"].item()
-        if split == "image" and self.samples["subject"].duplicated().any():
-            return (
-                "Subjects repeat, so holding out images leaves the same people in training. "
-                "For a verdict, add `subject` or `study` to `splits`."
-            )
-        if by_auc and labels["auc"].isna().all():
-            return f"No fold of held-out {groups} has a label both present and absent."
-        if too_few(labellings - 1, alpha) and not too_few(self.settings.permutations, alpha):
-            return f"The shuffles gave only {labellings} distinct labellings, too few to reach α."
-        if by_auc and labels["untestable"].notna().all():
-            return f"No label can be tested on held-out {groups}."
-        return ""
+    @cached_property
+    def shown(self) -> list[str]:
+        """The splits whose scores mean something. A preset's report leaves none out."""
+        return [
+            split
+            for split in self.ladder
+            if self.settings.preset
+            or self.prospects[split].smallest_p <= self.settings.alpha
+            or self.prospects[split].flaw is Flaw.SAME_PEOPLE
+            or (split == self.deciding and self.prospects[split].flaw is not Flaw.NO_PAIRS)
+        ]
+
+    def in_paper(self, place: str) -> str:
+        """For a caption. Only a replication points to the paper."""
+        return f" (the paper's {place})" if self.settings.preset else ""
 
     @property
     def decoders(self) -> list[str]:
@@ -109,7 +131,11 @@ class Results:
 
     @cached_property
     def codes(self) -> dict[str, str]:
-        return {label: letter_code(i) for i, label in enumerate(self.label_counts.index)}
+        """What stands for each label on an axis: the paper's letters, or else its name."""
+        labels = self.label_counts.index
+        if self.settings.preset:
+            return {label: letter_code(i) for i, label in enumerate(labels)}
+        return {label: short(label, 24) for label in labels}
 
     def score(self, split: str, model: str, metric: str) -> pd.Series:
         return select(self.scores, split=split, model=model, metric=metric).iloc[0]

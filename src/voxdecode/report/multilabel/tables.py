@@ -3,9 +3,9 @@
 import pandas as pd
 
 from voxdecode.report.multilabel import published
+from voxdecode.report.multilabel.obstacles import GROUP_NAMES
 from voxdecode.report.multilabel.results import (
     BASELINE_NAMES,
-    GROUP_NAMES,
     METRIC_NAMES,
     Results,
     model_name,
@@ -17,12 +17,14 @@ from voxdecode.report.page import Table, number, p_text
 
 def label_table(results: Results) -> Table:
     counts = results.label_counts
-    frame = pd.DataFrame({"Code": results.codes.values(), "Label": counts.index, "Maps": counts})
+    frame = pd.DataFrame({"Label": counts.index, "Maps": counts})
+    if results.settings.preset:
+        frame.insert(0, "Code", list(results.codes.values()))
     if published.is_paper_data(results.samples):
         paper = published.table_1().reindex(counts.index.str.casefold()).set_axis(counts.index)
         frame["Code in the paper"] = paper["code"].fillna("")
         frame["Maps in the paper"] = paper["n_published"].map(lambda n: number(n, 0))
-    return Table("table1_labels", "Labels, coded by prevalence (the paper's Table 1).", frame)
+    return Table("table1_labels", f"Labels by prevalence{results.in_paper('Table 1')}.", frame)
 
 
 def score_table(results: Results, split: str) -> Table:
@@ -43,9 +45,8 @@ def score_table(results: Results, split: str) -> Table:
         means = select(results.baselines, split=split, baseline=baseline)["mean"]
         rows.append([name, *means.map(number)])
 
-    caption = (
-        f"Mean (SD) over outer folds with {GROUP_NAMES[split]} held out (the paper's Table 2)."
-    )
+    paper = results.in_paper("Table 2")
+    caption = f"Mean (SD) over outer folds with {GROUP_NAMES[split]} held out{paper}."
     if results.settings.preset:
         caption += (
             f" * The paper's test: uncorrected p < {published.STAR} on all five metrics, which "
@@ -71,7 +72,7 @@ def p_value_table(results: Results, split: str) -> Table:
 
 def ladder_table(results: Results) -> Table:
     rows = []
-    for split in results.ladder:
+    for split in results.shown:
         for model in results.decoders:
             score = results.score(split, model, results.settings.statistic)
             deciding = p_text(score["p_corrected"]) if split == results.deciding else ""
@@ -106,9 +107,11 @@ def comparison_table(results: Results, split: str) -> Table:
 
 def label_auc_table(results: Results, split: str) -> Table:
     scores = select(results.label_scores, split=split).set_index("label")
-    frame = pd.DataFrame(
-        {"Label": {name: f"{code}: {name}" for name, code in results.codes.items()}}
-    )
+    names = {
+        name: f"{code}: {name}" if results.settings.preset else name
+        for name, code in results.codes.items()
+    }
+    frame = pd.DataFrame({"Label": names})
     for model in results.decoders:
         rows = select(scores, model=model)
         frame[model_name(model)] = (

@@ -1,21 +1,17 @@
 """Say in plain words what a multilabel analysis shows, and what it cannot."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
-from voxdecode.across.folds import FOLDS
-from voxdecode.inference.permutation import too_few
-from voxdecode.report.multilabel.published import earns_star, reconstructed_contrasts
+from voxdecode.inference.finding import Finding, Obstacle, Status
+from voxdecode.report.multilabel.obstacles import GROUP_NAMES, remedy, weakness
+from voxdecode.report.multilabel.published import earns_star
 from voxdecode.report.multilabel.results import (
-    BASELINE_NAMES,
-    GROUP_NAMES,
     METRIC_NAMES,
     Results,
     model_name,
     select,
 )
-from voxdecode.report.page import Verdict, number, p_phrase, percent
+from voxdecode.report.page import Verdict, number, p_phrase
 from voxdecode.words import counted, listing
 
 # What a significant result means, and so what a result that is not significant fails to show.
@@ -25,6 +21,7 @@ CLAIMS = {
     "contrast": "labels carry to new contrasts of known studies",
     "study": "processes are decoded in new experiments",
 }
+NAMED = 3  # labels in a headline
 ONE_STUDY_CLAIM = "processes are decoded in new contrasts of this study"
 
 
@@ -43,9 +40,8 @@ def statistic_name(results: Results) -> str:
 def lead(results: Results) -> str:
     split = results.deciding
     contrasts = counted(results.samples["contrast"].nunique(), "contrast")
-    data = (
-        f"{len(results.samples)} maps of {contrasts}, with {counted(len(results.codes), 'label')}."
-    )
+    labels = counted(len(results.codes), "label")
+    data = f"{len(results.samples):,} maps of {contrasts}, with {labels}."
     if not (results.decoders and results.settings.permutations):
         return f"{data} No decoder was tested against a null, so the scores are descriptive."
     return (
@@ -56,105 +52,70 @@ def lead(results: Results) -> str:
 
 
 def verdict(results: Results, model: str) -> Verdict:
-    split = results.deciding
-    score = results.score(split, model, results.settings.statistic)
-    detail = f"{_effect(results, model)} {_against_baselines(results, model)}"
-    detail += _on_lenient_splits(results, model)
+    found, claimed = results.finding(model), claim(results, results.deciding)
+    sentences = [_effect(results, model), _against_baseline(results, model)]
+    if found.reason:
+        headline = "Confounded with site" if found.status is Status.CONFOUNDED else "No verdict"
+        sentences.insert(0, _why_untested(results, found))
+    elif not found.found:
+        headline = f"No evidence that {claimed}"
+    elif found.doubts:
+        headline = "Missing values may explain the result"
+        sentences.insert(0, f"The test passes, but {listing(list(map(str, found.doubts)))}.")
+    else:
+        headline = claimed.capitalize() + _clearest(results, model)
+        if "decoded" not in claimed:
+            sentences.append("This split cannot show that a process is decoded.")
     if earns_star(select(results.scores, split="image", model=model), results.settings):
-        detail += " It passes the paper's own test, which holds out images."
-    if obstacle := _obstacle(results):
-        return Verdict(model_name(model), "caution", "No verdict", f"{obstacle} {detail}")
-    if score["p_corrected"] > results.settings.alpha:
-        return Verdict(model_name(model), "no", f"No evidence that {claim(results, split)}", detail)
-    if "decoded" not in claim(results, split):
-        detail += " This split cannot show that a process is decoded."
-    return Verdict(model_name(model), "yes", claim(results, split).capitalize(), detail)
+        sentences.append("It passes the paper's own test, which holds out images.")
+    detail = " ".join(filter(None, sentences))
+    return Verdict(model_name(model), found.outcome, headline, detail)
 
 
-def _obstacle(results: Results) -> str:
-    """Why the deciding test cannot decide, or an empty string."""
-    settings = results.settings
-    if obstacle := results.obstacle(results.deciding):
-        if results.samples["subject"].is_unique and not {"image", "subject"} & {*results.ladder}:
-            obstacle += " Give each map's `subject`, or if all differ, add `image` to `splits`."
-        return obstacle
-    if not settings.permutations:
+def _clearest(results: Results, model: str) -> str:
+    """Name the labels that pass on their own."""
+    labels = select(results.label_scores, split=results.deciding, model=model)
+    passed = labels[labels["p_corrected"] <= results.settings.alpha]
+    names = passed.sort_values("auc", ascending=False, kind="stable")["label"].tolist()
+    if len(names) > NAMED + 1:
+        names[NAMED:] = [f"{len(names) - NAMED} more"]
+    return f": {listing(names)}" if names else ""
+
+
+def _why_untested(results: Results, found: Finding) -> str:
+    if found.reason is Obstacle.NO_PERMUTATIONS and not results.prospects[results.deciding].flaw:
         return "No permutations were run."
-    if too_few(settings.permutations, settings.alpha):
-        return f"{settings.permutations} permutations are too few to reach α."
-    return ""
+    if found.reason is Obstacle.FEW_PERMUTATIONS:
+        return f"{counted(results.settings.permutations, 'permutation')} cannot reach α."
+    if found.reason is Obstacle.UNDEFINED:
+        return "The score is undefined."
+    prospect = results.prospects[results.deciding]
+    return f"{weakness(prospect)} {remedy(prospect, results.ladder)}"
 
 
 def _effect(results: Results, model: str) -> str:
-    split, statistic = results.deciding, results.settings.statistic
-    score = results.score(split, model, statistic)
-    null = select(results.null, split=split, model=model, metric=statistic)["value"]
-    test = f" (null mean {number(null.mean())}, corrected {p_phrase(score['p_corrected'])})"
-    return f"The {statistic_name(results)} is {number(score['mean'])}{test if len(null) else ''}."
+    split, given = results.deciding, results.settings
+    score = results.score(split, model, given.statistic)
+    if pd.isna(score["mean"]):
+        return ""
+    effect = f"The {statistic_name(results)} is {number(score['mean'])}"
+    null = select(results.null, split=split, model=model, metric=given.statistic)["value"]
+    if not len(null):
+        return f"{effect}."
+    effect += f" (null mean {number(null.mean())}, corrected {p_phrase(score['p_corrected'])})"
+    if results.finding(model).status is Status.NOT_FOUND and score["p_corrected"] <= given.alpha:
+        effect += (
+            f", but people do not agree on a pattern ({p_phrase(results.agreement.p)}): noise "
+            "that differs between contrasts, or that they share, can give such a score"
+        )
+    return f"{effect}."
 
 
-def _against_baselines(results: Results, model: str) -> str:
+def _against_baseline(results: Results, model: str) -> str:
     """Compare by the descriptive interval, so that a hair's breadth is not called a win."""
-    split, parts = results.deciding, []
-    for metric in ("f1", "one_minus_hamming"):
-        ours, baselines = results.score(split, model, metric), results.baseline_means(split, metric)
-        best, name = baselines.max(), BASELINE_NAMES[baselines.idxmax()].split(",")[0].lower()
-        side = "above" if ours["low"] > best else "below" if ours["high"] < best else "level with"
-        parts.append(
-            f"{METRIC_NAMES[metric]} is {number(ours['mean'])}, {side} the best baseline "
-            f"({name}, {number(best)})"
-        )
-    scrambled = results.score(split, model, "f1")["scrambled"]
-    if pd.notna(scrambled):
-        parts.append(f"with label sets scrambled among contrasts, F1 is {number(scrambled)}")
-    return "; ".join(parts) + "."
-
-
-def _on_lenient_splits(results: Results, model: str) -> str:
-    statistic = results.settings.statistic
-    scores = [
-        f"{number(results.score(split, model, statistic)['mean'])} with {GROUP_NAMES[split]}"
-        for split in results.ladder[: results.ladder.index(results.deciding)]
-    ]
-    return f" {METRIC_NAMES[statistic]} is {listing(scores)} held out." if scores else ""
-
-
-def notices(results: Results) -> Iterator[str]:
-    if reconstructed_contrasts(results.samples):
-        yield (
-            "The process labels are a reconstruction: they are model-labelled from the task "
-            "descriptions, guided by the paper's label counts. They are not the paper's own."
-        )
-        if "joint" in results.decoders:
-            yield "The joint model was designed on these studies, so its scores are optimistic."
-    coverage = results.coverage.set_index("id")["coverage"].sort_values()
-    if coverage.min() < 1:
-        yield (
-            f"Maps have values in a median {percent(coverage.median())} of the voxels or features, "
-            f"and the rest count as 0. The lowest is {coverage.index[0]}, with "
-            f"{percent(coverage.min())}; coverage.tsv lists them all."
-        )
-    if not results.decoders:
-        yield "Popularity is a baseline and gets no verdict. Add a decoder to `models`."
-    stricter = results.ladder[results.ladder.index(results.deciding) + 1 :]
-    for name in stricter:
-        yield (
-            f"This design cannot test whether {claim(results, name)}, so a more lenient split "
-            f"decides. {results.obstacle(name)}"
-        )
-    for split in results.splits[~results.splits["split"].isin(stricter)].itertuples():
-        held_out = f"With {GROUP_NAMES[split.split]} held out"
-        if min(split.outer_folds, split.inner_folds) < FOLDS:
-            tuning = "" if split.inner_folds > 1 else ", so nothing could be tuned"
-            yield (
-                f"{held_out} there are only {split.groups} groups: {split.outer_folds} outer "
-                f"folds, with as few as {split.inner_folds} inner{tuning}."
-            )
-        labels = select(results.label_scores, split=split.split).drop_duplicates("label")
-        for reason, group in labels.groupby("untestable"):
-            yield f"{held_out}, these cannot be tested ({reason}): {listing(list(group['label']))}."
-        if one_class := list(labels.loc[labels["one_class_folds"] > 0, "label"]):
-            yield (
-                f"{held_out}, these had one class in a training set and were predicted as that "
-                f"class there: {listing(one_class)}."
-            )
+    if results.deciding not in results.shown:
+        return ""
+    ours = results.score(results.deciding, model, "f1")
+    best = results.baseline_means(results.deciding, "f1").max()
+    side = "above" if ours["low"] > best else "below" if ours["high"] < best else "level with"
+    return f"F1 is {number(ours['mean'])}, {side} the best guess without a map ({number(best)})."
