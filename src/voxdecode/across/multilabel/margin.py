@@ -20,6 +20,7 @@ class Margin(LinearModel):
     """A label with one class in the training set scores -1 or 1, as that class."""
 
     loss: Literal["hinge", "logistic"]
+    balanced: bool = False  # whether a label's two classes weigh the same
 
     def view(self, fold: Fold) -> View:
         return fold.margin
@@ -52,7 +53,8 @@ class Margin(LinearModel):
         signs = training_signs(fold, truth)
         fixed = np.trunc(signs.mean(axis=1))
         hinge = self.loss == "hinge"
-        return Batch(fold.margin.workspace, signs[fixed == 0], grid, hinge, fold.intercept), fixed
+        space = fold.margin.workspace
+        return Batch(space, signs[fixed == 0], grid, hinge, fold.intercept, self.balanced), fixed
 
 
 class Search:
