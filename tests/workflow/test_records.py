@@ -130,3 +130,14 @@ def test_a_failure_shows_its_cause_and_its_log(tmp_path, analysis):
     assert done.stdout.count("\n") < 10
     assert cause.startswith("voxdecode: the step 'train' failed: ValueError")
     assert "Traceback" in Path(log.removeprefix("  Log: ")).read_text()
+
+
+def test_only_current_results_stand_beside_a_new_report(tmp_path, analysis):
+    decoder = Path("results/a/decoders/ridge.npz").read_bytes()
+    Path("results/a/decoders/mine.npz").write_text("mine")
+    run_workflow(tmp_path, [analysis | {"models": ["logistic"]}])
+    assert sorted(path.name for path in Path("results/a/decoders").iterdir()) == [
+        "logistic.npz",
+        "mine.npz",
+    ]
+    assert Path("results/a/work/earlier/decoders/ridge.npz").read_bytes() == decoder

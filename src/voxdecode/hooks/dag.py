@@ -6,10 +6,12 @@ folder. Any rule that runs one of voxdecode's scripts and writes within `results
 
 import atexit
 import math
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import snakemake.workflow
@@ -19,7 +21,6 @@ from snakemake.persistence import ParamsChange, PersistenceBase
 
 from voxdecode.errors import InputError
 from voxdecode.hooks.scripts import own_script
-from voxdecode.runtime.digests import files_in
 from voxdecode.runtime.fingerprints import absolute, code_fingerprint, value_fingerprint
 from voxdecode.runtime.folder import Folders
 from voxdecode.runtime.record import Record
@@ -36,7 +37,7 @@ def keep_records(results: str) -> None:
 class RecordedDAG(DAG):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        self.recipes: dict[Job, dict[str, str]] = {}  # of the jobs that have started
+        self.started: dict[Job, tuple[list[str], dict[str, str]]] = {}  # paths and recipe
         atexit.register(self._close_records)
 
     async def update_needrun(self, create_inventory: bool = False) -> None:
@@ -66,22 +67,31 @@ class RecordedDAG(DAG):
                 FOLDERS.lock()
             self._guard(job for job, _ in starting)  # hours may have passed since the first look
         for job, record in starting:
-            self.recipes[job] = self._recipe(job, record)
+            self.started[job] = _paths(job), self._recipe(job, record)
             record.start(_paths(job))
         FOLDERS.digests.save()
         super().register_running(jobs)
 
     async def finish(self, job: Any, update_checkpoint_dependencies: bool = True) -> Any:
         for done, record in _recorded([job]):
-            if done in self.recipes:
-                record.end(_paths(done), self.recipes.pop(done))
+            if done in self.started:
+                record.end(*self.started.pop(done))
+                if any(path.endswith("/summary.json") for path in done.output):
+                    self._put_away_leftovers(record)
         return await super().finish(job, update_checkpoint_dependencies)
 
     def _close_records(self) -> None:
         """Whatever appears in the place of a failed job's outputs from now on is not ours."""
         with suppress(OSError):  # the disk is full
-            for job, record in _recorded(self.recipes):
-                record.end(_paths(job), recipe=None)
+            for job, record in _recorded(self.started):
+                record.end(self.started[job][0], recipe=None)
+
+    def _put_away_leftovers(self, record: Record) -> None:
+        """Beside a new report, a result of earlier settings would pass for a new one."""
+        current = [path for job in self.jobs if _record(job) is record for path in _paths(job)]
+        if leftovers := record.leftovers(current):
+            read = {Path(path).resolve() for path in self._users_inputs()}
+            record.put_away(path for path in leftovers if Path(path).resolve() not in read)
 
     def _find_reason(self, job: Job) -> bool:
         """Give Snakemake the reason to run a job again, if there is one."""
@@ -91,9 +101,9 @@ class RecordedDAG(DAG):
         assert record
         entry = record.entry(map(absolute, job.output))
         read = {f for other, files in self.depending[job].items() if _record(other) for f in files}
-        present = (path for path in map(absolute, read) if any(files_in(path)))
+        present = filter(os.path.lexists, map(absolute, read))
         if not entry or not entry.recipe or not all(map(record.is_intact, present)):
-            if any(any(files_in(path)) for path in job.output):
+            if any(map(os.path.lexists, job.output)):
                 reason.params_changed = ParamsChange(only_old={"no record of these outputs"})
             else:
                 reason.missing_output.update(job.output)

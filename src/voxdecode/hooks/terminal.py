@@ -1,12 +1,14 @@
 """Follow Snakemake's log events to show progress, and for `voxdecode run` to replace them."""
 
 import logging
+import os
 import shutil
 import sys
 import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Hashable
+from pathlib import Path
 from typing import Any
 
 from snakemake.logging import logger
@@ -36,6 +38,7 @@ class Terminal(logging.Handler):
     def follow(self, workflow: Any, job_seconds: Callable[[Any], float], notes: list[str]) -> None:
         """Call this while the Snakefile loads. `job_seconds` is the cost model's view of a job."""
         self.workflow, self.job_seconds, self.notes = workflow, job_seconds, notes
+        self.folder = Path.cwd()  # under --directory, Snakemake leaves it again
         logger.addHandler(self)
 
     def shows(self, record: logging.LogRecord) -> bool:
@@ -74,7 +77,8 @@ class Terminal(logging.Handler):
             self.ended.set()
             self._write("")
         if self.progress and success:
-            outputs = [str(path) for job in self.workflow.dag.jobs for path in job.output]
+            made = (path for job in self.workflow.dag.jobs for path in job.output)
+            outputs = [self._from_here(p) for p in made if p.endswith((".json", ".html"))]
             count, seconds = self.progress.done.total(), time.time() - self.began
             print(f"Finished in {_duration(seconds)}." if count else "Everything is up to date.")
             for line in verdict_lines(sorted(p for p in outputs if p.endswith("/summary.json"))):
@@ -82,10 +86,14 @@ class Terminal(logging.Handler):
             for index in (path for path in outputs if path.rpartition("/")[2] == "index.html"):
                 print(f"Open {index} for all reports.")
         elif self.progress:
+            failures = [(rule, self._from_here(log)) for rule, log in self.failures.values()]
             others = [line for error in self.errors[:1] for line in error.strip().splitlines()]
-            lines = failure_lines(list(self.failures.values())) or others[:20]
+            lines = failure_lines(failures) or others[:20]
             print(*lines or ["voxdecode: the run was stopped."], sep="\n", file=sys.stderr)
             print("The same command carries on from here. --verbose says more.", file=sys.stderr)
+
+    def _from_here(self, path: str) -> str:
+        return str(path) if Path.cwd() == self.folder else os.path.normpath(self.folder / path)
 
     def _starts_jobs(self, record: logging.LogRecord) -> bool:
         starts = getattr(record, "event", None) == LogEvent.WORKFLOW_STARTED

@@ -5,6 +5,7 @@ folder, so the record holds wherever the folder is moved or copied.
 """
 
 import json
+import os
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -19,6 +20,7 @@ ANALYSIS_RECORD, INDEX_RECORD = "record.jsonl", ".record.jsonl"
 HEADER = json.dumps({"voxdecode record": 1})
 # Nobody edits these, and they can be large, so they are known by name and size alone.
 SCRATCH = ("work/", "null/", "logs/", ".index.log")
+EARLIER = "work/earlier"
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,20 @@ class Record:
             if not ours:
                 yield file
 
+    def leftovers(self, current: Iterable[str]) -> list[str]:
+        """Our own results that lie at none of these paths. Downloads are worth keeping."""
+        places = set(map(self._name, current))
+        paths = [
+            f"{self.folder}/{name}"
+            for name in self.marks
+            if not name.startswith((*SCRATCH, "data/")) and places.isdisjoint(_and_parents(name))
+        ]
+        return [path for path in paths if Path(path).is_file() and not any(self.strangers(path))]
+
+    def put_away(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            os.renames(path, f"{self.folder}/{EARLIER}/{self._name(path)}")
+
     def start(self, paths: Iterable[str]) -> None:
         self._append(Entry([self._name(path) for path in paths]))
 
@@ -90,7 +106,7 @@ class Record:
 
     def _was_being_written(self, name: str) -> bool:
         """A run that was killed could not note what its jobs had left."""
-        entries = (self.latest.get(str(path)) for path in (name, *PurePosixPath(name).parents))
+        entries = map(self.latest.get, _and_parents(name))
         return any(entry and entry.files is None for entry in entries)
 
     def _note(self, entry: Entry) -> None:
@@ -116,6 +132,10 @@ class Record:
             draft.replace(self.path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def _and_parents(name: str) -> list[str]:
+    return [name, *map(str, PurePosixPath(name).parents)]
 
 
 def _line(entry: Entry) -> str:
