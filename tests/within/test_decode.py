@@ -47,11 +47,18 @@ def oracle_fold(classifier, train, labels, test):
         prior = np.log(model.priors_)
         model.intercept_ -= prior if len(classes) > 2 else prior[1] - prior[0]
         return model.predict(test)
+    # "balanced", in weights that add up exactly: rounding would move libsvm's intercept.
+    counts = np.unique(labels, return_counts=True)[1]
+    weights = np.lcm.reduce(counts) / counts
+    weights /= 2 ** np.floor(np.log2(weights.max()))
+    cost *= counts.mean() / (counts * weights)[0] if classifier == "svm" else 1
     model = {
-        "svm": SVC(kernel="linear", C=1),
+        "svm": SVC(kernel="linear", class_weight=dict(zip(classes, weights, strict=True))),
         "ridge": RidgeClassifier(alpha=0.5),
         # Two softmax weight vectors carry half the penalty of their difference.
-        "logistic": LogisticRegression(C=1 + (len(classes) == 2), tol=1e-9, max_iter=2000),
+        "logistic": LogisticRegression(
+            C=1 + (len(classes) == 2), class_weight="balanced", tol=1e-9, max_iter=2000
+        ),
     }[classifier]
     mean = train.mean(axis=0)  # changes no fit, but libsvm's float32 kernel would lose precision
     return model.fit((train - mean) * np.sqrt(cost), labels).predict((test - mean) * np.sqrt(cost))
@@ -130,6 +137,20 @@ def test_svm_matches_libsvm_on_noise_of_any_shape_and_baseline(shape, baseline):
     values, folds = values + baseline, leave_one_run_out(runs)
     ours = predict(values, labels[None], folds)[0]
     assert np.sum(ours != oracle(values, labels, folds, Method())) <= 1
+
+
+@pytest.mark.parametrize("classifier", ["svm", "logistic"])
+@pytest.mark.parametrize("voxels", [3, 216])
+@pytest.mark.parametrize(("rare", "common"), [(4, 20), (3, 101)])
+def test_a_rare_class_is_predicted_too(classifier, voxels, rare, common):
+    """With few voxels every weight ends on its bound, where rounding could tip the intercept."""
+    rng, labels = np.random.default_rng(0), np.tile(np.repeat([0, 1], [rare, common]), 6)
+    values = rng.normal(size=(len(labels), voxels))
+    values += 4 * np.outer(labels == 0, np.ones(voxels)) / voxels**0.5 * (0.3 if voxels < 9 else 1)
+    folds, method = leave_one_run_out(np.arange(6).repeat(rare + common)), Method(classifier)
+    ours = predict(values, labels[None], folds, method)[0]
+    assert np.sum(ours != oracle(values, labels, folds, method)) <= 1
+    assert min((ours[labels == code] == code).mean() for code in (0, 1)) > 0.25
 
 
 def test_svm_predicts_as_if_every_fit_were_finished():

@@ -1,5 +1,7 @@
 """Multinomial regression with an intercept, ``sum(loss) + |W|^2 / 2``, for many labellings.
 
+The loss weighs the classes equally, as scikit-learn's ``class_weight="balanced"``.
+
 Only the best class of each test sample is wanted. The penalty keeps the optimum within the
 gradient's length of any weights, so a fit stops once no such move could change a prediction. The
 unpenalised intercepts are held to the same bound, as their curvature grows with a class's size.
@@ -26,15 +28,19 @@ def multinomial(train: Floats, indicators: Bools, test: Floats, scatter: Floats)
     """
     train, test = (np.column_stack([x, np.ones(len(x))]) for x in (train, test))
     parts = train, test, np.append(scatter, len(train)), np.append(np.ones(len(scatter)), 0)
-    exact, rough = _Problem(*parts), _Problem(*(part.astype(np.float32) for part in parts))
+    counts = np.count_nonzero(indicators, axis=2, keepdims=True)
+    classes = np.count_nonzero(counts, axis=1, keepdims=True)
+    weighted = bool(((counts > 0) & (counts * classes != len(train))).any())
+    shares = len(train) / classes / np.maximum(counts, 1)
+    exact = _Problem(weighted, *parts)
+    rough = _Problem(weighted, *(part.astype(np.float32) for part in parts))
     scores = []
     for rows in batches(len(indicators), indicators.size):
-        weights, error = _fit(rough, indicators[rows], None, ROUGH_STEPS)
+        members = indicators[rows] * shares[rows] if weighted else indicators[rows]
+        weights, error = _fit(rough, members, None, ROUGH_STEPS)
         weights, unsure = weights.astype(np.float64), error > 0
         if unsure.any():
-            weights[unsure], error = _fit(
-                exact, indicators[rows][unsure], weights[unsure], EXACT_STEPS
-            )
+            weights[unsure], error = _fit(exact, members[unsure], weights[unsure], EXACT_STEPS)
             if not error.max() <= TOLERANCE:
                 raise ArithmeticError("Logistic regression did not converge.")
         scores.append(times(weights, test.T))
@@ -45,6 +51,7 @@ def multinomial(train: Floats, indicators: Bools, test: Floats, scatter: Floats)
 class _Problem:
     """Weights are (labelling, class, axis). The last axis is the intercept's."""
 
+    weighted: bool  # whether indicators hold samples' weights, or only ones
     train: Floats
     test: Floats
     scatter: Floats
@@ -55,6 +62,9 @@ class _Problem:
         """About the error in a computed gradient's length."""
         return float(np.finfo(self.train.dtype).eps) * (len(self.train) + 100)
 
+    def shares(self, indicators: Floats) -> Floats | float:
+        return indicators.sum(axis=1, keepdims=True) if self.weighted else 1.0
+
     def evaluate(self, weights: Floats, indicators: Floats) -> tuple[Floats, Floats]:
         """Return each labelling's objective and its gradient."""
         scores, pull = times(weights, self.train.T), self.penalty * weights
@@ -62,9 +72,10 @@ class _Problem:
         objective = _dot(pull, weights) / 2 - _dot(scores, indicators)
         errors = np.exp(scores, out=scores)
         totals = errors.sum(axis=1, keepdims=True)
-        errors *= 1 / totals
+        shares = self.shares(indicators)
+        errors *= shares / totals
         errors -= indicators
-        objective += np.log(totals).sum(axis=2, keepdims=True)
+        objective += (shares * np.log(totals)).sum(axis=2, keepdims=True)
         return objective, times(errors, self.train) + pull
 
     def is_settled(self, weights: Floats, error: Floats) -> Bools:
@@ -76,7 +87,7 @@ class _Problem:
 
 
 def _fit(
-    problem: _Problem, members: Bools, start: Floats | None, steps: int
+    problem: _Problem, members: Floats | Bools, start: Floats | None, steps: int
 ) -> tuple[Floats, Floats]:
     """Run L-BFGS, with a growing memory, from the Hessian of the fit by priors alone.
 
@@ -91,7 +102,7 @@ def _fit(
         weights = np.zeros_like(inverse)
         weights[..., -1:] = np.log(priors, out=np.full_like(priors, ABSENT), where=priors > 0)
         objective = -len(problem.train) * _dot(priors, weights[..., -1:])
-        gradient = times(priors - indicators, problem.train)
+        gradient = times(priors * problem.shares(indicators) - indicators, problem.train)
     else:
         # What all classes share changes no score, and no step would remove rounding's share of it.
         present = priors > 0

@@ -33,6 +33,7 @@ class Sorted(NamedTuple):
     bounds: Ints  # (class + 1,): where each class starts
     stretches: Ints  # where each run of up to LANES neighbours starts
     trained: Bools  # (fold, sorted sample)
+    counts: Ints  # (fold, class) training samples
     gram: Floats  # (sorted sample, sorted sample); for two classes, the pair's own kernel
 
 
@@ -48,7 +49,8 @@ class PairwiseSVM:
     """One labelling's cross-validation, laid out once for any number of kernels.
 
     ``train`` and ``test`` are (fold, sample), and a label of -1 takes a sample out of both. Each
-    fit has ``C = 1 / mean(|x|)^2`` over its training samples. Tied votes go to the first class.
+    fit has ``C = 1 / mean(|x|)^2`` over its training samples, and weighs the classes equally, as
+    scikit-learn's ``class_weight="balanced"``. Tied votes go to the first class.
     """
 
     def __init__(self, labels: Ints, train: Bools, test: Bools):
@@ -71,11 +73,13 @@ class PairwiseSVM:
         self.ballot = votes.blank_ballot(len(sizes), len(firsts))
         self.memory = smo.allocate(sizes[self.ballot.pairs].sum(axis=1), len(train))
         shape = len(samples), len(samples) + LANES
+        bounds, trained = np.append(0, sizes.cumsum()), train.take(samples, axis=1)
         self.sorted = Sorted(
             samples.astype(np.uint32),
-            np.append(0, sizes.cumsum()),
+            bounds,
             _stretches(samples),
-            train.take(samples, axis=1),
+            trained,
+            np.add.reduceat(trained, bounds[:-1], axis=1, dtype=np.int64),
             self.memory.kernel if len(sizes) == 2 else np.zeros(shape, np.float32),
         )
 
@@ -122,8 +126,10 @@ def _cross_validate(
             if len(wanted) > 1:
                 _gather(data.gram, ((a, b), (c, d)), memory.kernel)
             for fold in range(len(fits) if rough else 0):
-                cost, trained = (lengths[fold] or 1) ** -2, data.trained[fold]
-                smo.begin(memory, fits[fold], cost, trained[a:b], trained[c:d])
+                counts, trained = data.counts[fold], data.trained[fold]
+                cost = (lengths[fold] or 1) ** -2 * _mean_count(counts)
+                smo.balance(fits[fold], cost, counts[first], counts[second])
+                smo.begin(memory, fits[fold], trained[a:b], trained[c:d])
             smo.solve(memory, fits, wanted[pair], b - a, b - a + d - c, ROUGH if rough else FINE)
             sides = data.samples[a:b], data.samples[c:d]
             _decide(gram, sides, tiles, memory, pair, wanted[pair], ballot.decisions)
@@ -139,6 +145,14 @@ def _any(flags: Bools) -> bool:
     for flag in flags:
         found |= flag
     return found
+
+
+@smo.inlined
+def _mean_count(counts: Ints) -> float:
+    total = classes = 0
+    for count in counts:
+        total, classes = total + count, classes + (count > 0)
+    return total / max(classes, 1)
 
 
 @smo.inlined

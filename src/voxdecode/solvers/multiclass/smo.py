@@ -1,10 +1,10 @@
 """One pair of classes' SVM in every fold, by sequential minimal optimisation in float32.
 
 With signs y, kernel K and cost C, the weights ``w = y * alpha / C`` maximise ``y.w - C w.K.w / 2``
-with ``sum(w) = 0`` and ``0 <= y w <= 1``. Each step moves weight to the steepest sample that may
-rise from the flattest that may fall, until their slopes are within a tolerance. Every fold
-starts from zero, so none learns from another. They share the kernel and take turns, which lets the
-CPU overlap their steps.
+with ``sum(w) = 0`` and ``y w`` between 0 and its class's room. Each step moves weight to the
+steepest sample that may rise from the flattest that may fall, until their slopes are within a
+tolerance. Every fold starts from zero, so none learns from another. They share the kernel and take
+turns, which lets the CPU overlap their steps.
 
 Reading memory bounds a step, so a slope's lowest bits do extra duty. In memory, two of them say
 which ways its weight may move. In the search for the steepest, a few hold the sample's number.
@@ -42,6 +42,8 @@ FIT = np.dtype(
     [
         ("start", np.uint64),  # its place in the weights and slopes
         ("cost", np.float32),
+        ("above", np.float32),  # the room of a positive sample's weight, and of a negative one's
+        ("below", np.float32),
         ("overshoot", np.float32),
         ("riser", np.uint32),  # the samples of the last step
         ("faller", np.uint32),
@@ -64,7 +66,7 @@ class Memory(NamedTuple):
     states: Ints  # the slopes' memory, as integers
     kernel: Floats  # (sample, sample), with the positive class first
     diagonal: Floats  # (sample,)
-    ceilings: Floats  # (sample,): a weight's upper bound; the lower is 1 less
+    positive: Floats  # (sample,): 1 in the positive class, or else 0
     numbers: Ints  # (1, sample): 0, 1, 2...
     leaders: Floats  # (2 * fold, LANES): each lane's steepest rise, and its steepest fall
     winners: Floats  # (1, 2 * fold): the steepest of each row's lanes
@@ -86,7 +88,7 @@ def allocate(sizes: Ints, folds: int) -> Memory:
         states=slopes.view(np.uint32),
         kernel=aligned(size, size + LANES),
         diagonal=np.zeros(size, np.float32),
-        ceilings=np.zeros(size, np.float32),
+        positive=np.zeros(size, np.float32),
         numbers=np.arange(size, dtype=np.uint32)[None],
         leaders=aligned(turns, LANES),
         winners=aligned(1, turns),
@@ -97,9 +99,24 @@ def allocate(sizes: Ints, folds: int) -> Memory:
 
 
 @inlined
-def begin(memory: Memory, fit: Any, cost: float, positive: Bools, negative: Bools) -> None:
+def balance(fit: Any, cost: float, positives: int, negatives: int) -> None:
+    """Share a class's total `cost` among its training samples, whatever their number.
+
+    Each room is the other class's count over a power of 2. Both classes then fill up together with
+    no rounding, which would leave one weight free and give the intercept to its class.
+    """
+    fit.above = fit.below = unit = 1.0
+    if positives != negatives and positives and negatives:
+        while 2 * unit <= max(positives, negatives):
+            unit *= 2
+        fit.above, fit.below = negatives / unit, positives / unit
+    fit.cost = cost / max(positives, 1) / fit.above
+
+
+@inlined
+def begin(memory: Memory, fit: Any, positive: Bools, negative: Bools) -> None:
     """Zero a fit's weights. The masks say which of each class's samples it trains on."""
-    fit.cost, fit.riser, fit.faller, fit.step, fit.shift, fit.level = cost, 0, 0, 0, 0, 0
+    fit.riser, fit.faller, fit.step, fit.shift, fit.level = 0, 0, 0, 0, 0
     for k in range(0, len(positive) + len(negative), LANES):
         store(memory.weights, 0, fit.start + k, store(memory.slopes, 0, fit.start + k, full(0)))
     states = memory.states[0, fit.start :]
@@ -136,7 +153,7 @@ def solve(
     while tags < count:
         tags = np.uint32(2 * tags + 1)
     for i in range(count):
-        memory.ceilings[i], memory.diagonal[i] = i < positives, memory.kernel[i, i]
+        memory.positive[i], memory.diagonal[i] = i < positives, memory.kernel[i, i]
     for fold in range(len(fits)):
         memory.unsolved[left] = fold
         left += wanted[fold]
@@ -179,7 +196,7 @@ def intercept(memory: Memory, fit: Any, count: int) -> float:
         score = np.float32(0)
         for k in range(count):
             score += memory.kernel[i, k] * weights[k]
-        slope = 2.0 * memory.ceilings[i] - 1 - np.float64(fit.cost * score)
+        slope = 2.0 * memory.positive[i] - 1 - np.float64(fit.cost * score)
         top = max(top, slope) if states[i] & MAY_RISE else top
         bottom = min(bottom, slope) if states[i] & MAY_FALL else bottom
     return (top + bottom) / 2
@@ -208,7 +225,8 @@ def _update(vectors: int, memory: Memory, fits: Any, turns: int, tags: int) -> N
 def _step(memory: Memory, fit: Any, i: int, j: int, gap: float) -> None:
     weights, states, a, b = memory.weights[0], memory.states[0], fit.start + i, fit.start + j
     curvature = memory.diagonal[i] + memory.diagonal[j] - memory.kernel[i, j] - memory.kernel[i, j]
-    rise, fall = memory.ceilings[i] - weights[a], weights[b] - memory.ceilings[j] + ONE
+    rise = memory.positive[i] * fit.above - weights[a]
+    fall = weights[b] - memory.positive[j] * fit.below + fit.below
     step = min(fit.overshoot * gap / max(fit.cost * curvature, SLACK * SLACK), rise, fall)
     weights[a] += step
     weights[b] -= step
