@@ -15,11 +15,12 @@ if TYPE_CHECKING:
 
 start_job(snakemake.log[0])
 params, output = snakemake.params, snakemake.output
+recipe = Recipe(params.wanted, **params.recipe)
 if params.betas:
-    subject = from_betas(params.subject, params.betas, params.wanted, params.exclude_runs)
+    subject = from_betas(params.subject, params.betas, recipe, params.exclude_runs)
 else:
     runs, excluded = read_runs(snakemake.input.runs), read_runs(snakemake.input.excluded)
-    subject = from_runs(params.subject, runs, Recipe(params.wanted, **params.recipe), excluded)
+    subject = from_runs(params.subject, runs, recipe, excluded)
 patterns, mean = subject.finish(params.space)
 patterns.save(output.patterns)
 write_volume(mean, subject.grid, output.mean, patterns.space.is_mni)

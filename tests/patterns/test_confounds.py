@@ -32,7 +32,7 @@ def test_regression_inside_the_brain_mask_equals_nilearn(tmp_path, runs):
     np.testing.assert_allclose(patterns.values[: len(volumes)], zscore(cleaned[volumes]), atol=1e-4)
     motion = zscore(clean(table[MOTION].to_numpy(), standardize=None)[volumes])
     np.testing.assert_allclose(
-        patterns.samples.confounds["motion"][: len(volumes)], motion, atol=1e-6
+        patterns.samples.confounds["motion"][: len(volumes), :6], motion, atol=1e-6
     )
 
 

@@ -35,7 +35,7 @@ def test_cleaning_equals_scipy():
 def test_the_high_pass_removes_slow_waves_only():
     slow, fast = (np.cos(2 * np.pi * cycles * (np.arange(100) + 0.5) / 100) for cycles in (2, 9))
     np.testing.assert_allclose(
-        residuals((slow + fast)[:, None], drifts(100, 3))[:, 0], fast, atol=1e-9
+        residuals((slow + fast)[:, None], drifts(np.arange(100.0), 0.03))[:, 0], fast, atol=1e-9
     )
 
 

@@ -32,11 +32,11 @@ class Extraction:
     @cached_property
     def subject(self):
         given, wanted = self.analysis, wanted_conditions(self.analysis)
+        recipe = Recipe(wanted, **{key: getattr(given, key) for key in RECIPE_KEYS})
         if given.betas:
             rows = self.survey.betas[self.label]
-            return from_betas(self.label, rows, wanted, given.exclude_runs)
+            return from_betas(self.label, rows, recipe, given.exclude_runs)
         used, excluded = RunFinder(given).runs(self.label)
-        recipe = Recipe(wanted, **{key: getattr(given, key) for key in RECIPE_KEYS})
         return from_runs(self.label, used, recipe, excluded)
 
     @cached_property
@@ -44,7 +44,7 @@ class Extraction:
         return self.subject.finish(self.analysis.space)[0]
 
     def counts(self):
-        return {row[1]: tuple(row[2:]) for row in self.subject.counts().to_numpy()}
+        return {row[1]: tuple(row[2:5]) for row in self.subject.counts().to_numpy()}
 
     def region(self, index=0):
         return in_region(self.patterns, self.analysis.rois[index], self.label)

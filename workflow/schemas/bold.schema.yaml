@@ -12,9 +12,13 @@ properties:
     type: string
     format: path
   betas:
-    description: A table of your own estimates, in place of `bids`, with `path`, `subject`, `run`, `condition`, and optionally `session`, `task` and `block` (for trials that the null must move together).
+    description: A table of your own estimates, in place of `bids`, with `path`, `subject`, `run`, `condition`, and optionally `session`, `task`, `onset` and `block` (for trials that the null must move together).
     type: string
     format: path
+  center_betas:
+    description: Subtract each run's mean from your own betas, in test runs too. With few betas a run, this raises the accuracy.
+    type: boolean
+    default: true
   source:
     description: Public or simulated data, in place of your files.
     enum: [haxby2001, simulated]
@@ -84,6 +88,11 @@ properties:
   confounds:
     description: Columns of the confounds table to regress out of each run. `*` matches any text, as in `trans_*`.
     type: array
+    items: {type: string}
+  audit:
+    description: More columns of the events, the confounds or the betas table that must not predict the conditions.
+    type: array
+    uniqueItems: true
     items: {type: string}
   censor_fd:
     description: Censor volumes whose framewise displacement exceeds this many millimetres.

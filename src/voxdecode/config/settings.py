@@ -120,6 +120,8 @@ class WithinAnalysis(Analysis):
     confounds: list[str] | None
     censor_fd: float | None
     max_censored: float
+    center_betas: bool
+    audit: list[str] | None
     categories: list[Category]  # None until the survey, if left to the data
 
 

@@ -1,5 +1,6 @@
 """A table of the user's own estimates, such as SPM's betas or FSL's copes."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,16 +8,19 @@ from functools import cache
 from itertools import islice
 
 from voxdecode.errors import InputError, refuse, suggestion
+from voxdecode.inputs.audited import audited_cells
 from voxdecode.inputs.bold.bids import Entities, plain_value
 from voxdecode.inputs.images import Image, open_image, pick_volume
 from voxdecode.inputs.listed import open_listed
 from voxdecode.inputs.names import MISSING, name_key, unify
+from voxdecode.inputs.row_order import rows_are_in_time
 from voxdecode.inputs.tables import MISSING_NUMBERS, TextTable, header_key, read_table
 
 REQUIRED = ("path", "subject", "run", "condition")
 OPTIONAL = ("session", "task", "block")
 ORIGINS = ("study", "studyid", "dataset", "experiment", "site", "cohort", "group")
-Beta = dict[str, str]  # one row, with all of the required and optional columns
+AUDITED = "audit: "  # starts the keys of a row's audited cells
+Beta = dict[str, str]  # one row, with all of the required and optional columns, and `onset`
 
 
 def read_betas(path: str, known: Sequence[str] = ()) -> TextTable:
@@ -60,11 +64,38 @@ def _namesakes(table: TextTable) -> Iterator[str]:
                 )
 
 
-def betas_of(table: TextTable) -> list[Beta]:
+def betas_of(table: TextTable, audit: Sequence[str] = ()) -> list[Beta]:
     """`row` leads back to the table, until `open_betas` has used it."""
     columns = {name: table[name] for name in (*REQUIRED, *OPTIONAL)}
     columns |= {"path": table.paths("path"), "row": list(map(str, range(len(table))))}
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    audited = audited_cells(table, ["duration", *audit])
+    columns |= {AUDITED + name: cells for name, cells in audited.items()}
+    betas = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    column = next((name for name in table.columns if header_key(name) == "onset"), None)
+    onsets = table.numbers(column).tolist() if column else None
+    subjects: dict[str, dict[str, list[Beta]]] = defaultdict(lambda: defaultdict(list))
+    for beta in betas:
+        subjects[beta["subject"]][_run_name(beta)].append(beta)
+    for runs in subjects.values():
+        _note_order(list(runs.values()), onsets)
+    return betas
+
+
+def _note_order(runs: list[list[Beta]], onsets: list[float] | None) -> None:
+    """Fill in a subject's `onset`, and each row's `place` of its run's `places`, if they are known.
+
+    Onsets that are missing or tied in any run leave the order unknown.
+    """
+    if onsets is None:
+        times = [list(map(float, range(len(run)))) for run in runs]
+        known = rows_are_in_time([[beta["condition"] for beta in run] for run in runs])
+    else:
+        times = [[onsets[int(beta["row"])] for beta in run] for run in runs]
+        known = all(len(set(filter(math.isfinite, own))) == len(own) for own in times)
+    for run, own in zip(runs, times, strict=True):
+        for place, index in enumerate(sorted(range(len(run)), key=own.__getitem__)):
+            order = {"onset": repr(own[index]), "place": str(place), "places": str(len(run))}
+            run[index] |= order if known else {"onset": ""}
 
 
 def open_betas(table: TextTable, betas: list[Beta], problems: list[str]) -> list[Image]:
@@ -106,12 +137,17 @@ def entities_of_beta(beta: Beta) -> Entities:
 
 
 def betas_by_run(betas: Sequence[Beta]) -> dict[str, list[Beta]]:
-    """Group one subject's rows. Their order in the table has no effect."""
+    """Group one subject's rows. They come in order of time if that is known, or else of name."""
     runs = defaultdict(list)
     for beta in sorted(betas, key=_order):
-        runs["_".join(map("-".join, entities_of_beta(beta).items()))].append(beta)
+        runs[_run_name(beta)].append(beta)
     return {name: runs[name] for name in sorted(runs, key=lambda name: (len(name), name))}
 
 
-def _order(beta: Beta) -> tuple[str, str, str, int]:
-    return beta["condition"], beta["block"], beta["path"], int(beta.get("volume", 0))
+def _run_name(beta: Beta) -> str:
+    return "_".join(map("-".join, entities_of_beta(beta).items()))
+
+
+def _order(beta: Beta) -> tuple[int, str, str, str, int]:
+    names = beta["condition"], beta["block"], beta["path"]
+    return int(beta.get("place", 0)), *names, int(beta.get("volume", 0))

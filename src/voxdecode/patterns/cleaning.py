@@ -7,10 +7,11 @@ from voxdecode.arrays import Bools, Floats, Ints
 CONSTANT = 1e-10  # a spread below this share of the values themselves is rounding error
 
 
-def drifts(n_volumes: int, cycles: float = 0) -> Floats:
-    """Return (volume, term): a constant, a line, and cosines of up to `cycles` per run."""
-    position = (np.arange(n_volumes) + 0.5) / n_volumes
-    half_cycles = np.arange(min(int(2 * cycles), n_volumes - 1) + 1)
+def drifts(times: Floats, cutoff: float = 0) -> Floats:
+    """Return (volume, term): a constant, a line, and cosines of up to `cutoff` Hz."""
+    step = (times[-1] - times[0]) / (len(times) - 1)
+    position = ((times - times[0]) / step + 0.5) / len(times)
+    half_cycles = np.arange(min(int(2 * cutoff * step * len(times) + 1e-9), len(times) - 1) + 1)
     return np.column_stack([np.cos(np.pi * np.outer(position, half_cycles)), position])
 
 
@@ -42,5 +43,5 @@ def clean_volumes(
 
     `nuisance` replaces the linear trend; it must hold a constant, as `drifts` does.
     """
-    nuisance = drifts(len(series)) if nuisance is None else nuisance
+    nuisance = drifts(np.arange(float(len(series)))) if nuisance is None else nuisance
     return zscore(residuals(series, nuisance, usable)[kept])

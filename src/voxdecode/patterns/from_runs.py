@@ -14,6 +14,7 @@ from voxdecode.inputs.bold.runs import Run
 from voxdecode.inputs.images import each_volume, open_image, read_mask
 from voxdecode.patterns.cleaning import drifts
 from voxdecode.patterns.estimates import Estimates, Estimator, Recipe, plan_estimates
+from voxdecode.patterns.run_samples import RunSamples
 from voxdecode.patterns.subject import RunPatterns, Subject
 
 CHUNK = 1024  # voxels cleaned at once, in double precision
@@ -23,61 +24,61 @@ def from_runs(
     label: str, runs: Sequence[Run], recipe: Recipe, excluded: Sequence[Run] = ()
 ) -> Subject:
     """All runs are put on the first one's grid. Those `excluded` are only counted."""
-    subject = Subject(label, open_image(runs[0].bold), recipe.wanted)
+    subject = Subject(label, open_image(runs[0].bold), recipe.wanted, recipe.audit or [])
     for run in excluded:
         conditions: list[str] = []
         with suppress(InputError):  # damage may be why the user left it out
             n_volumes = open_image(run.bold).shape[-1]
-            conditions += list(_plan(run, np.ones(n_volumes, bool), recipe).conditions)
+            conditions += list(plan_run(run, np.ones(n_volumes, bool), recipe).conditions)
         subject.exclude(run.name, conditions, "'exclude_runs' names it")
     for run in runs:
         n_volumes = open_image(run.bold).shape[-1]
-        confounds = read_confounds(run, n_volumes, recipe.confounds, recipe.censor_fd)
-        estimates = _plan(run, ~confounds.censored, recipe)
+        confounds = read_confounds(
+            run, n_volumes, recipe.confounds, recipe.censor_fd, subject.audit
+        )
+        estimates = plan_run(run, ~confounds.censored, recipe)
+        subject.count(estimates.lost, "lost")
         if (share := confounds.censored.mean()) > recipe.max_censored:
             reason = f"{share:.0%} of its volumes are censored"
             subject.exclude(run.name, estimates.conditions, reason)
         elif subject.admit(run.name, estimates.conditions, estimates.kept):
-            patterns = _extract(run, subject.grid, confounds, estimates, recipe)
-            subject.refuse_copy(run.bold, patterns.mean)
-            subject.add(patterns)
+            subject.add(_extract(run, subject, confounds, estimates, recipe))
     return subject
 
 
-def _plan(run: Run, usable: Bools, recipe: Recipe) -> Estimates:
-    events = read_events(run.events, recipe.condition_column, recipe.wanted)
-    times = run.volume_times(len(usable))
-    return plan_estimates(events[events.onsets < times[-1]], times, usable, recipe)
-
-
 def _extract(
-    run: Run, grid: Grid, confounds: Confounds, estimates: Estimates, recipe: Recipe
+    run: Run, subject: Subject, confounds: Confounds, estimates: Estimates, recipe: Recipe
 ) -> RunPatterns:
+    series, inside, mean = _read_series(run, subject.grid, ~confounds.censored)
+    subject.refuse_copy(run.bold, mean)
+    values, samples = estimated(run, series, confounds, estimates, recipe)
+    return RunPatterns(values, inside, mean, samples)
+
+
+def plan_run(run: Run, usable: Bools, recipe: Recipe) -> Estimates:
+    events = read_events(run.events, recipe.condition_column, recipe.wanted, recipe.audit or ())
+    return plan_estimates(events, run.volume_times(len(usable)), usable, recipe)
+
+
+def estimated(
+    run: Run, series: Floats, confounds: Confounds, estimates: Estimates, recipe: Recipe
+) -> tuple[Floats, RunSamples]:
+    """Turn a run's (volume, column) series into (sample, column) patterns, and describe them."""
     usable = ~confounds.censored
-    slow = drifts(len(usable), recipe.cutoff * len(usable) * run.repetition_time)
+    slow = drifts(run.volume_times(len(usable)), recipe.cutoff)
     nuisance = np.column_stack([slow, confounds.regressors])
     if nuisance.shape[1] > usable.sum() - 3:
         raise InputError(
             f"{run.bold}: {nuisance.shape[1]} drifts and confounds leave nothing of its "
             f"{usable.sum()} usable volumes. Name fewer 'confounds', or lower 'high_pass'."
         )
-    series, inside, mean = _read_series(run, grid, usable)
-    # The audit asks whether motion and the global signal carry the conditions, so they keep
-    # what the confounds would take.
-    audited = np.column_stack([series.mean(axis=1, dtype=float), confounds.motion])
-    audited = estimates.estimator(slow)(audited)
-    return RunPatterns(
-        values=_in_chunks(estimates.estimator(nuisance), series),
-        inside=inside,
-        mean=mean,
-        conditions=estimates.conditions[estimates.kept],
-        blocks=estimates.blocks[estimates.kept],
-        block_conditions=estimates.block_conditions,
-        times=estimates.times[estimates.kept],
-        confounds={"motion": audited[:, 1:], "global_signal": audited[:, :1]},
-        session=run.session,
-        task=run.task,
-    )
+    # The audit asks if its series carry the conditions, so they keep what confounds would take.
+    plain = estimates.estimator(slow)
+    audited = {("global_signal", ""): series.mean(axis=1, dtype=float)} | confounds.features
+    measured = dict(zip(audited, plain.apply(np.column_stack([*audited.values()])).T, strict=True))
+    estimator = estimates.estimator(nuisance) if confounds.regressors.size else plain
+    samples = estimates.samples(estimator.noise, measured, run.session, run.task)
+    return _in_chunks(estimator, series), samples
 
 
 def _read_series(run: Run, grid: Grid, usable: Bools) -> tuple[Floats, Bools, Floats]:
@@ -108,6 +109,6 @@ def _read_series(run: Run, grid: Grid, usable: Bools) -> tuple[Floats, Bools, Fl
     return series if varies.all() else series.compress(varies, axis=1), inside, mean
 
 
-def _in_chunks(estimate: Estimator, series: Floats) -> Floats:
+def _in_chunks(estimator: Estimator, series: Floats) -> Floats:
     chunks = (series[:, first : first + CHUNK] for first in range(0, series.shape[1], CHUNK))
-    return np.hstack([estimate(chunk.astype(float)).astype(np.float32) for chunk in chunks])
+    return np.hstack([estimator.apply(chunk.astype(float)).astype(np.float32) for chunk in chunks])

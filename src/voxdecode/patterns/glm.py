@@ -1,8 +1,9 @@
 """Betas per trial or per condition, as weights on one run's volumes."""
 
-import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
+from math import factorial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from voxdecode.inputs.bold.events import Events
 from voxdecode.patterns.cleaning import CONSTANT, residuals
 
 RESPONSE_LENGTH = 32.0  # seconds
+NOISE_MEMORY = 2.0  # seconds in which the noise's autocorrelation is taken to fall to 1/e
 SEEN = 0.5  # a beta from less than this share of a response's energy is mostly noise
 
 
@@ -52,19 +54,35 @@ class Model:
         return residuals(regressors, np.column_stack([nuisance, self.others]), self.usable)
 
 
+def noise_of(weights: Floats, step: float) -> Floats:
+    """Return the SD that noise of unit SD gives each row of (beta, volume) weights."""
+    variances = np.vecdot(weights, weights)
+    for lag in range(1, min(int(4 * NOISE_MEMORY / step) + 1, weights.shape[1])):
+        products = np.vecdot(weights[:, lag:], weights[:, :-lag])
+        variances += 2 * np.exp(-lag * step / NOISE_MEMORY) * products
+    return np.sqrt(variances)
+
+
+def responses_at(times: Floats, onsets: Floats, durations: Floats) -> Floats:
+    """Convolve each event with SPM's response: (time, event). A long event levels off at 1."""
+    since = times[:, None] - onsets
+    return np.interp(since, *_step_response()) - np.interp(since - durations, *_step_response())
+
+
+@cache
+def _step_response() -> tuple[Floats, Floats]:
+    """Integrate a gamma density that peaks at 5 s, less a sixth of one that peaks at 15 s."""
+    lags = np.linspace(0, RESPONSE_LENGTH, 3201)
+    peak, undershoot = (lags**mode * np.exp(-lags) / factorial(mode) for mode in (5, 15))
+    area = np.cumsum(peak - undershoot / 6)
+    return lags, area / area[-1]
+
+
 def _trial_responses(events: Events, times: Floats) -> tuple[Floats, Floats]:
-    """Convolve each event with SPM's response: (volume, event).
-
-    Also returns each response's sum of squares, had the run gone on at both ends.
-    """
-    from nilearn.glm.first_level import compute_regressor
-
-    step = times[1] - times[0]
-    margin = int(np.ceil(RESPONSE_LENGTH / step))
-    longer = times[0] + step * np.arange(-margin, len(times) + margin)
-    responses = np.zeros((len(longer), len(events)))
-    with warnings.catch_warnings(action="ignore"):  # about events far outside the run
-        for i, (onset, duration) in enumerate(zip(events.onsets, events.durations, strict=True)):
-            event = np.array([[onset - longer[0]], [duration], [1]])
-            responses[:, i] = compute_regressor(event, "spm", longer - longer[0])[0][:, 0]
-    return responses[margin:-margin], (responses**2).sum(axis=0)
+    """Return (volume, event) responses, and their sums of squares had the run gone on."""
+    step = (times[-1] - times[0]) / (len(times) - 1)
+    margin = step * np.arange(1, RESPONSE_LENGTH / step + 1)
+    longer = np.concatenate([times[0] - margin[::-1], times, times[-1] + margin])
+    # An instant is given the length that it has in nilearn.
+    responses = responses_at(longer, events.onsets, np.maximum(events.durations, step / 50))
+    return responses[len(margin) : -len(margin)], (responses**2).sum(axis=0)

@@ -13,6 +13,7 @@ from voxdecode.data.dataset import Dataset
 
 # The ratio of two conditions' noise SD up to which nothing is done. The harm grows with its square.
 TOLERATED = 1.1
+OUTLYING = 3  # times the usual squared residual, of a condition's samples or of the columns
 MOST_COLUMNS = 4000  # that the estimate reads
 
 
@@ -54,13 +55,14 @@ def estimated_noise(values: Floats, conditions: Strings, runs: Ints) -> Floats:
     codes = np.unique(conditions, return_inverse=True)[1]
     members = (codes[:, None] == np.unique(codes)).astype(float)
     model = np.column_stack([members, runs[:, None] == np.unique(runs)])
-    basis, lengths, _ = np.linalg.svd(model, full_matrices=False)
-    basis = basis[:, lengths > 1e-9]
-    left = values[:, :: -(-values.shape[1] // MOST_COLUMNS)].astype(float)
-    size = (left**2).sum(axis=0)
-    left -= basis @ (basis.T @ left)
-    squares = members.T @ left**2
-    squares = squares[:, squares.sum(axis=0) > 1e-10 * size]
+    values = values[:, :: 1 + values.shape[1] // MOST_COLUMNS].astype(float)
+    squares, basis = _residual_squares(values, model)
+    if squares.shape[1] < 2:
+        return np.ones(len(codes))
+    sizes = squares.mean(axis=1)
+    usual = sizes <= OUTLYING * np.array([np.median(sizes[own > 0]) for own in members.T])[codes]
+    if not usual.all():  # a spike in one sample says nothing of its condition
+        members, (squares, basis) = members[usual], _residual_squares(values[usual], model[usual])
     if squares.shape[1] < 2:
         return np.ones(len(codes))
     # Fitting the means passes some of each condition's noise to the others' residuals.
@@ -68,8 +70,26 @@ def estimated_noise(values: Floats, conditions: Strings, runs: Ints) -> Floats:
     passed = np.diag((1 - 2 * (basis**2).sum(axis=1)) @ members) + shared
     # Departures from equal noise; those that the design cannot show come out as 0.
     equal = passed.sum(axis=1, keepdims=True)
-    excess = np.linalg.pinv(passed, 1e-8) @ (squares / squares.sum(axis=0) * equal.sum() - equal)
+    excess = np.linalg.pinv(passed, 1e-8) @ (
+        members.T @ squares * equal.sum() - equal * squares.sum(axis=0)
+    )
     mean, error = excess.mean(axis=1), excess.std(axis=1, ddof=1) / np.sqrt(excess.shape[1])
     if (np.abs(mean) <= 3 * error).all():
         return np.ones(len(codes))
     return np.sqrt(np.maximum(1 + mean, np.maximum(error, 1e-4)))[codes]
+
+
+def _residual_squares(values: Floats, model: Floats) -> tuple[Floats, Floats]:
+    """Return squared residuals whose columns sum to 1 on average, and the model's axes.
+
+    Columns without noise are dropped, and the noisiest are scaled down, lest a few decide.
+    """
+    basis, lengths, _ = np.linalg.svd(model, full_matrices=False)
+    basis = basis[:, lengths > 1e-9]
+    squares = (values - basis @ (basis.T @ values)) ** 2
+    squares = squares[:, squares.sum(axis=0) > 1e-12 * (values**2).sum(axis=0)]
+    if squares.size:
+        totals = squares.sum(axis=0)
+        squares /= np.maximum(totals, OUTLYING * np.median(totals))
+        squares /= squares.sum(axis=0).mean()
+    return squares, basis

@@ -8,32 +8,27 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from voxdecode.arrays import Bools, Floats, Ints, Strings
-from voxdecode.data.dataset import Dataset, Samples, in_turn
+from voxdecode.arrays import Bools, Floats, Strings
+from voxdecode.data.dataset import Dataset
 from voxdecode.data.grids import Grid
 from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError, refuse
 from voxdecode.inputs.conditions import scarce_conditions
 from voxdecode.inputs.images import Image
 from voxdecode.inputs.spaces import space_of
+from voxdecode.patterns.run_samples import RunSamples, joined
 
-OUTCOMES = ("kept", "censored", "excluded")
+OUTCOMES = ("kept", "censored", "excluded", "lost")
 
 
 @dataclass(frozen=True)
 class RunPatterns:
-    """One run's share of a `Dataset`. Its blocks count from 0."""
+    """One run's share of a `Dataset`."""
 
     values: Floats
     inside: Bools  # on the subject's grid: the voxels that are the columns of `values`
     mean: Floats  # on the subject's grid
-    conditions: Strings
-    blocks: Ints
-    block_conditions: Strings
-    times: Floats
-    confounds: dict[str, Floats]
-    session: str
-    task: str
+    samples: RunSamples
 
 
 @dataclass
@@ -41,6 +36,7 @@ class Subject:
     label: str
     reference: Image  # gives the grid
     wanted: list[str]
+    audit: list[str]
     notes: dict[str, str] = field(default_factory=dict)  # why each excluded run is
     _runs: list[RunPatterns] = field(default_factory=list)
     _counts: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -94,7 +90,9 @@ class Subject:
         """Return the patterns in the voxels that every run has, and the mean image."""
         runs = self._runs
         lost = "".join(f" {run} is excluded, as {reason}." for run, reason in self.notes.items())
-        problems = scarce_conditions(self.label, [run.conditions for run in runs], self.wanted)
+        problems = scarce_conditions(
+            self.label, [run.samples.conditions for run in runs], self.wanted
+        )
         refuse(problem + lost for problem in problems)
         inside = np.logical_and.reduce([run.inside for run in runs])
         if not inside.any():
@@ -102,33 +100,13 @@ class Subject:
                 f"subject {self.label}: no voxel has data in every run. Check that the runs are "
                 "in one space, and name a faulty one under 'exclude_runs'."
             )
-        sizes = [len(run.conditions) for run in runs]
-        numbers = np.repeat(np.arange(len(runs)), sizes)
-        n_blocks = [len(run.block_conditions) for run in runs]
+        described = [run.samples for run in runs]
+        numbers = np.repeat(np.arange(len(runs)), [len(run.values) for run in runs])
         mean = np.mean([run.mean for run in runs], axis=0)
-        samples = Samples(
-            conditions=np.concatenate([run.conditions for run in runs]),
-            runs=numbers,
-            blocks=np.concatenate([run.blocks + sum(n_blocks[:i]) for i, run in enumerate(runs)]),
-            block_conditions=np.concatenate([run.block_conditions for run in runs]),
-            block_runs=np.repeat(np.arange(len(runs)), n_blocks),
-            slots=in_turn(np.repeat(np.arange(len(runs)), n_blocks)),
-            sessions=np.repeat([run.session for run in runs], sizes),
-            tasks=np.repeat([run.task for run in runs], sizes),
-            times=np.concatenate([run.times for run in runs]),
-            noise=np.ones(len(numbers)),
-            confounds=_stacked([run.confounds for run in runs]),
-        )
         values = np.empty((len(numbers), inside.sum()), np.float32)
         while runs:  # each run is freed once it is copied, so that memory does not double
             run = runs.pop()
             values[numbers == len(runs)] = run.values[:, inside[run.inside]]
         space = Volume.of(inside, self.grid.affine, self.is_mni(stated_space))
         mean = np.where(np.isfinite(mean), mean, 0).astype(np.float32)
-        return Dataset(values, samples, space), mean
-
-
-def _stacked(runs: list[dict[str, Floats]]) -> dict[str, Floats]:
-    """Join the confounds that were measured in every run."""
-    names = [name for name in runs[0] if all(name in run and run[name].size for run in runs)]
-    return {name: np.vstack([run[name] for run in runs]) for name in names}
+        return Dataset(values, joined(described, values, self.audit), space), mean

@@ -8,6 +8,7 @@ from voxdecode.config.settings import (
 )
 from voxdecode.inputs.bold.events import BLOCK_GAP
 from voxdecode.patterns.estimates import RECIPE_KEYS, Recipe
+from voxdecode.patterns.noise import TOLERATED
 from voxdecode.words import listing
 
 
@@ -15,12 +16,20 @@ def patterns_methods(analysis: WithinAnalysis) -> str:
     """Cover the steps from the images, after any preprocessing, to the patterns."""
     recipe = Recipe(**{key: getattr(analysis, key) for key in RECIPE_KEYS})
     if analysis.betas:
+        centred = "centred within each run, test runs included, and not"
         sentences = [
             "Patterns were the supplied estimates of the decoded conditions. Each voxel was "
-            "centred within each run and was not scaled. Empty maps were left out."
+            f"{centred if recipe.center_betas else 'neither centred nor'} scaled. Empty maps were "
+            "left out."
         ]
     else:
         sentences = [*_origin(analysis), *_cleaning(recipe), _estimation(recipe)]
+    if analysis.betas or recipe.patterns != "volumes":
+        source = "residuals" if analysis.betas else "design"
+        sentences.append(
+            f"If the {source} showed that a subject's conditions differed in noise by over "
+            f"{TOLERATED - 1:.0%}, each run's betas were rescaled about their mean to equal noise."
+        )
     if analysis.exclude_runs:
         sentences.append(f"Excluded beforehand: {', '.join(analysis.exclude_runs)}.")
     sentences.append(
@@ -57,7 +66,7 @@ def _cleaning(recipe: Recipe) -> Iterator[str]:
 
 def _estimation(recipe: Recipe) -> str:
     model = (
-        "by ordinary least squares with SPM's canonical response (nilearn), with one regressor for "
+        "by ordinary least squares with SPM's canonical response, with one regressor for "
         "each condition that was not decoded"
     )
     if recipe.patterns == "trial-betas":

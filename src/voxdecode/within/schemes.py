@@ -28,6 +28,13 @@ class Move(StrEnum):
     RENAME = "rename"  # the classes, so that blocks that belong together stay so
 
 
+TESTS = {
+    Move.SHUFFLE: "permutation of the blocks or trials within each run",
+    Move.ROTATE: "rotation of each run's order of trials",
+    Move.RENAME: "permutation of the conditions' names within each run",
+}
+
+
 @dataclass(frozen=True)
 class Draw:
     """How one sequence of labels is redrawn. Runs with equal draws get equal relabellings."""
@@ -74,6 +81,11 @@ class Scheme:
     draws: list[Draw]  # (run,)
     trades: list[list[int]]  # groups of runs that also trade their whole orders
     apart: bool  # whether each run is relabelled on its own
+
+    @property
+    def description(self) -> str:
+        move = Counter(draw.move for draw in self.draws).most_common(1)[0][0]
+        return TESTS[move] + (", and of the orders among runs" if self.trades else "")
 
     @property
     def traded(self) -> int:

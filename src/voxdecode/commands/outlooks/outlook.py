@@ -11,6 +11,8 @@ from voxdecode.inputs.survey.findings import Survey
 
 # For each kind of analysis, a function from its settings and its survey to its outlooks.
 OUTLOOKS: dict[str, str] = {
+    "roi": "voxdecode.commands.outlooks.within:outlooks",
+    "searchlight": "voxdecode.commands.outlooks.within:outlooks",
     "multilabel": "voxdecode.commands.outlooks.label_sets:outlooks",
 }
 

@@ -1,19 +1,21 @@
 """A run's events, and the blocks that they form."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints, Strings
 from voxdecode.errors import InputError
+from voxdecode.inputs.audited import Features, audited_cells, features
 from voxdecode.inputs.names import MISSING, name_key, unify
 from voxdecode.inputs.tables import read_table
 
 REST = ("rest", "baseline", "fixation")  # not conditions, unless a category set names them
 BLOCK_GAP = 4.0  # seconds; events of one condition that are closer form one block
 SHORTEST_BLOCK = 8.0  # seconds; anything shorter is a trial, whose response overlaps the next
-MOST = 0.75  # in a random order, at most half of the streaks are longer than one trial
+MOST = 0.75
+LONG_STREAK = 4  # trials, on average; a random order of two conditions has 2
 ROUNDING = 1e-6  # seconds
 
 
@@ -24,9 +26,11 @@ class Events:
     onsets: Floats
     durations: Floats
     conditions: Strings
+    features: Features = field(default_factory=dict)  # for the audit
 
     def __getitem__(self, rows: Ints | Bools) -> "Events":
-        return Events(self.onsets[rows], self.durations[rows], self.conditions[rows])
+        own = {key: values[rows] for key, values in self.features.items()}
+        return Events(self.onsets[rows], self.durations[rows], self.conditions[rows], own)
 
     def __len__(self) -> int:
         return len(self.onsets)
@@ -43,7 +47,9 @@ class Events:
         return np.isin(self.conditions, list(conditions))
 
 
-def read_events(path: str, column: str = "trial_type", known: Sequence[str] = ()) -> Events:
+def read_events(
+    path: str, column: str = "trial_type", known: Sequence[str] = (), audit: Sequence[str] = ()
+) -> Events:
     """Read the rows that have an onset and a condition, spelled as in `known` if it is there."""
     table = read_table(path, ["onset", "duration", column])
     ignored = {*MISSING, *REST} - set(map(name_key, known))
@@ -54,7 +60,10 @@ def read_events(path: str, column: str = "trial_type", known: Sequence[str] = ()
         raise InputError(f"{place}: 'duration' is negative. Write seconds, or n/a.")
     conditions = np.array(unify(table[column], known), dtype=str)
     durations = _filled(durations, conditions, np.isin(conditions, known))
-    events = Events(onsets, durations, conditions)
+    audited: Features = {}
+    for name, cells in audited_cells(table, audit).items():
+        audited |= features(name, cells)
+    events = Events(onsets, durations, conditions, audited)
     timed = np.flatnonzero(np.isfinite(onsets))
     # A row that was logged twice is one event.
     distinct = {(onsets[i], events.conditions[i], durations[i]): i for i in timed}
@@ -112,12 +121,14 @@ def is_block_design(runs: Sequence[Events], wanted: Collection[str]) -> bool:
 def gap_within_blocks(trials: Events, wanted: Collection[str]) -> float | None:
     """Return the gap that joins a run's trials into blocks, or None if they are interleaved.
 
-    Trials that come in streaks share their noise like a block's, however short or slow they are.
+    Trials in long streaks, or in streaks of a set length, share their noise like a block's,
+    however short or slow they are.
     """
     if is_block_design([trials], wanted):
         return BLOCK_GAP
     streaks = np.bincount(block_numbers(trials, wanted, np.inf))
-    return np.inf if (streaks > 1).mean() >= MOST else None
+    is_set = np.bincount(streaks)[2:].max(initial=0) >= MOST * len(streaks)
+    return np.inf if is_set or len(trials) >= LONG_STREAK * len(streaks) else None
 
 
 def planned_blocks(events: Events, wanted: Collection[str], gap: float = BLOCK_GAP) -> Events:

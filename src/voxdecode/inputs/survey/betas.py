@@ -1,6 +1,7 @@
 """Survey a table of the user's own estimates."""
 
 from voxdecode.config.settings import WithinAnalysis
+from voxdecode.inputs.audited import absent_columns, audited_cells
 from voxdecode.inputs.betas import (
     betas_by_run,
     betas_of,
@@ -28,7 +29,9 @@ def survey_betas(analysis: WithinAnalysis, survey: Survey) -> dict[str, Holdings
         if getattr(analysis, key)
     ]
     listed = read_betas(table, wanted_conditions(analysis))
-    rows = betas_of(listed)
+    audit = analysis.audit or ()
+    rows, audited = betas_of(listed, audit), audited_cells(listed, audit)
+    survey.problems += absent_columns(audit, audited, listed.columns, f"{table} has")
     labels = chosen_subjects(analysis, sorted({row["subject"] for row in rows}), table)
     rows = [row for row in rows if row["subject"] in labels]
     for key, column in (("task", "task"), ("sessions", "session")):

@@ -1,11 +1,13 @@
 """Survey the runs in a BIDS folder."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from voxdecode.config.settings import (
     WithinAnalysis,
 )
 from voxdecode.errors import InputError
+from voxdecode.inputs.audited import absent_columns
 from voxdecode.inputs.bold.clock import Clock, clock_notes, clock_problems
 from voxdecode.inputs.bold.confounds import read_confounds
 from voxdecode.inputs.bold.events import (
@@ -25,6 +27,7 @@ from voxdecode.inputs.limits import MAX_RUN_VOLUMES
 from voxdecode.inputs.problems import noting
 from voxdecode.inputs.survey.findings import Survey
 from voxdecode.inputs.survey.holdings import Holdings, chosen_subjects, unknown_exclusions
+from voxdecode.inputs.tables import read_table
 from voxdecode.words import counted
 
 
@@ -33,6 +36,7 @@ class _Checked(NamedTuple):
     image: Image
     clock: Clock
     is_censored: bool  # so much of it that it is excluded
+    audited: set[str]  # the confounds that its tables hold
 
     @property
     def events(self) -> Events:
@@ -40,6 +44,8 @@ class _Checked(NamedTuple):
 
 
 def survey_bids(analysis: WithinAnalysis, survey: Survey) -> dict[str, Holdings]:
+    if not analysis.center_betas:
+        survey.problems.append("'center_betas' is for a table of 'betas'. Remove the key.")
     runs = _checked_runs(analysis, survey)
     events = [each.events for of_subject in runs.values() for each in of_subject]
     if not (events and _check_clocks(runs, wanted_conditions(analysis), survey)):
@@ -49,6 +55,7 @@ def survey_bids(analysis: WithinAnalysis, survey: Survey) -> dict[str, Holdings]
     categories = settled_categories(analysis, found, place, survey.problems)
     analysis = survey.settle(analysis, categories=categories)
     wanted = wanted_conditions(analysis)
+    survey.problems += _unaudited([each for own in runs.values() for each in own], analysis)
     if not analysis.patterns:
         in_blocks = is_block_design([run.respelled(wanted) for run in events], wanted)
         analysis = survey.settle(analysis, patterns="volumes" if in_blocks else "trial-betas")
@@ -98,17 +105,26 @@ def _checked(run: Run, analysis: WithinAnalysis) -> _Checked:
         )
     if run.brain_mask:
         open_volume(run.brain_mask)
-    censored = 0.0
+    censored, audit, audited = 0.0, analysis.audit or (), set()
     if analysis.preprocess:
         require_registrable(image)
         if run.anatomy:
             require_registrable(open_volume(run.anatomy))
     else:
-        confounds = read_confounds(run, n_volumes, analysis.confounds, analysis.censor_fd)
-        censored = confounds.censored.mean()
-    events = read_events(run.events, analysis.condition_column, wanted_conditions(analysis))
+        confounds = read_confounds(run, n_volumes, analysis.confounds, analysis.censor_fd, audit)
+        censored, audited = confounds.censored.mean(), {name for name, _ in confounds.features}
+    events = read_events(run.events, analysis.condition_column, wanted_conditions(analysis), audit)
+    audited |= {name for name, _ in events.features}
     clock = Clock(run, run.volume_times(n_volumes), events, header_repetition_time(image))
-    return _Checked(run, image, clock, censored > analysis.max_censored)
+    return _Checked(run, image, clock, censored > analysis.max_censored, audited)
+
+
+def _unaudited(runs: list[_Checked], analysis: WithinAnalysis) -> Iterator[str]:
+    if analysis.audit:
+        tables = filter(None, [runs[0].run.events, runs[0].run.confounds])
+        headers = [header for path in tables for header in read_table(path).columns]
+        found = {name for each in runs for name in each.audited}
+        yield from absent_columns(analysis.audit, found, headers, "the events and confounds have")
 
 
 def _check_clocks(runs: dict[str, list[_Checked]], wanted: list[str], survey: Survey) -> bool:

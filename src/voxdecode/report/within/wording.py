@@ -11,6 +11,10 @@ from voxdecode.report.within.results import Results
 from voxdecode.words import listing
 
 MOST_NAMED = 3  # conditions, beyond which a set goes by its own name
+ROW_ORDER = (
+    " The order is that of the column 'onset', or else of the table's rows. If the rows are not in "
+    "order of time, add that column."
+)
 ENDINGS: dict[StrEnum, str] = {
     Doubt.IS_CONTROL: ", although it is a control",
     Doubt.CONTROL_DECODED: ", but so is a control",
@@ -54,8 +58,12 @@ def headline(result: Finding, decoded: Mapping[str, Reach], addition: str = "") 
 def caveats(results: Results, decoded: Collection[str]) -> list[str]:
     """What a reader of the scores must know, and then what limits the sets that were decoded."""
     given, notes = results.given, []
-    if given.betas or given.patterns == "run-betas":
-        notes.append("Betas were centred within each run, test runs included, which raises scores.")
+    if not given.center_betas:
+        notes.append("Betas were not centred within runs.")
+    elif given.betas or given.patterns == "run-betas":
+        notes.append(
+            "Betas were centred within each run, test runs included, which can raise scores."
+        )
     if not decoded:
         return notes
     rows = results.individual("scores")
@@ -88,6 +96,7 @@ def notices(results: Results) -> list[str]:
                 f"{_subjects(own.unique())}. A decoder may then read the time in the run, and no "
                 "test can tell that from the condition."
                 + (" To test the others, list them in 'subjects'." if some else "")
+                + (ROW_ORDER if results.given.betas else "")
             )
         elif judged(row, results).reason is Obstacle.FEW_RELABELLINGS:
             notes.append(
