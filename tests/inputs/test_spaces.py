@@ -95,7 +95,8 @@ def test_mni_anatomy_is_laid_only_on_images_in_mni_space(
             continue
         with pytest.raises(InputError, match="`space: MNI152`"):
             make_plan({"analyses": [{"name": "a"} | keys]})
-        if "space-" not in name and code != "unknown":
+        is_settled = "space-" in name or code == "unknown"
+        with pytest.raises(InputError) if is_settled else nullcontext():
             make_plan({"analyses": [{"name": "a", "space": "MNI152"} | keys]})
 
 

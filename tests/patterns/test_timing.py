@@ -87,8 +87,15 @@ def test_one_run_that_was_cut_short_is_used_and_named(trials):
     assert Extraction(bids=trials).survey.notes == []
     path = trials / "sub-01/func/sub-01_task-objects_run-02_bold.nii.gz"
     save_image(path, nibabel.load(path).get_fdata()[..., :40], tr=2)
-    (note,) = Extraction(bids=trials).survey.notes
-    assert "run-02: 6 of its 18 events fall outside a run of 78 s" in note
+    change_events(
+        trials, lambda table: table.assign(onset=table["onset"].mask(lambda t: t < 9)), "01"
+    )
+    found = Extraction(bids=trials)
+    late, untimed = found.survey.notes
+    assert "run-02: 6 of its 18 events fall outside a run of 78 s" in late
+    assert "run-01: 1 event without an onset" in untimed
+    counts = found.subject.counts()
+    assert counts["lost"].sum() == 3 * 18 - counts["kept"].sum() >= 7
 
 
 def test_what_is_merely_odd_is_named_once(trials):

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 
 MISSING = ("", "n/a")  # as `name_key` gives them; NA and null are names
-ADULT_MNI = r"(generic)?mni([-_]?152.*|305|colin27|_?2009.*|_anat)?|icbm152.*|ixi549space"
+ADULT_MNI = r"(generic)?mni(?!.*(infant|pa?ediatric|child|monkey|maca)).*|icbm152.*|ixi549space"
 
 
 def name_key(name: str) -> str:

@@ -62,10 +62,11 @@ def frame_of(image: AnyImage, stated: str | None = None) -> Frame:
         return Frame("surface", "is on the surface")
     name = Path(str(image.get_filename())).name
     entities = entities_of(name)
-    if named := entities.get("space") or entities.get("tpl"):
-        return _named(named, "its name")
-    if stated:
-        return _named(stated, "'space'")
+    named = entities.get("space") or entities.get("tpl")
+    if words := named or stated:
+        frame = _named(words, "its name" if named else "'space'")
+        if frame.name == "native" or space_code(image) != NO_CODE:  # no word places such an image
+            return frame
     if re.search(r"\+orig\b", name):
         return _named("orig", "its name")
     return frame_of_grid(Grid.of(image), _afni_code(image) or space_code(image))
@@ -74,7 +75,7 @@ def frame_of(image: AnyImage, stated: str | None = None) -> Frame:
 def frame_of_grid(grid: Grid, code: int | None = None) -> Frame:
     """Many tools write the scanner's code, or 'aligned', whatever the space."""
     if code == NO_CODE:
-        return Frame("unknown", "has no orientation (its sform_code and qform_code are 0)")
+        return Frame("unknown", "has no orientation (sform_code and qform_code are 0: repair them)")
     if grid.is_oblique:
         return Frame("native", "is tilted as in the scanner, so it is in a subject's own space")
     if code == TALAIRACH_CODE:

@@ -37,7 +37,8 @@ def from_runs(
             run, n_volumes, recipe.confounds, recipe.censor_fd, subject.audit
         )
         estimates = plan_run(run, ~confounds.censored, recipe)
-        subject.count(estimates.lost, "lost")
+        untimed = [name for name in estimates.trials.untimed if name in recipe.wanted]
+        subject.count([*estimates.lost, *untimed], "lost")
         if (share := confounds.censored.mean()) > recipe.max_censored:
             reason = f"{share:.0%} of its volumes are censored"
             subject.exclude(run.name, estimates.conditions, reason)

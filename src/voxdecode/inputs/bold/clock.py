@@ -14,6 +14,7 @@ from voxdecode.arrays import Bools, Floats
 from voxdecode.inputs.bold.events import Events
 from voxdecode.inputs.bold.runs import Run
 from voxdecode.inputs.tables import as_number, read_table
+from voxdecode.words import counted
 
 MOST_OUTSIDE = 0.1  # the share of its events that the usual run may miss
 LONG_IDLE = 60.0  # seconds after the last event
@@ -91,7 +92,7 @@ def clock_problems(clocks: Sequence[Clock], wanted: Collection[str]) -> Iterator
 
 def clock_notes(clocks: Sequence[Clock], wanted: Collection[str]) -> Iterator[str]:
     """Yield what is merely odd: one line for each kind, however many runs show it."""
-    for judge in (_lost, _idle, _other_header, _overlong):
+    for judge in (_lost, _untimed, _idle, _other_header, _overlong):
         causes = [(clock, cause) for clock in clocks if (cause := judge(clock, wanted))]
         if causes:
             clock, cause = causes[0]
@@ -151,6 +152,11 @@ def _lost(clock: Clock, wanted: Collection[str]) -> str | None:
         return None
     verb = "falls" if n_lost == 1 else "fall"
     return f"{n_lost} of its {is_wanted.sum()} events {verb} outside {clock.described()}."
+
+
+def _untimed(clock: Clock, wanted: Collection[str]) -> str | None:
+    count = sum(not wanted or name in wanted for name in clock.events.untimed)
+    return f"{counted(count, 'event')} without an onset cannot be used." if count else None
 
 
 def _idle(clock: Clock, wanted: Collection[str]) -> str | None:

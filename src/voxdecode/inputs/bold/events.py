@@ -27,10 +27,12 @@ class Events:
     durations: Floats
     conditions: Strings
     features: Features = field(default_factory=dict)  # for the audit
+    untimed: tuple[str, ...] = ()  # the conditions of the file's rows that have no onset
 
     def __getitem__(self, rows: Ints | Bools) -> "Events":
         own = {key: values[rows] for key, values in self.features.items()}
-        return Events(self.onsets[rows], self.durations[rows], self.conditions[rows], own)
+        parts = self.onsets[rows], self.durations[rows], self.conditions[rows]
+        return Events(*parts, own, self.untimed)
 
     def __len__(self) -> int:
         return len(self.onsets)
@@ -63,7 +65,7 @@ def read_events(
     audited: Features = {}
     for name, cells in audited_cells(table, audit).items():
         audited |= features(name, cells)
-    events = Events(onsets, durations, conditions, audited)
+    events = Events(onsets, durations, conditions, audited, tuple(conditions[np.isnan(onsets)]))
     timed = np.flatnonzero(np.isfinite(onsets))
     # A row that was logged twice is one event.
     distinct = {(onsets[i], events.conditions[i], durations[i]): i for i in timed}
