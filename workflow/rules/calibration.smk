@@ -13,7 +13,6 @@ rule calibration_block:
         runtime=15,
     params:
         seed=PLAN.seed,
-        code=code("calibration_block"),
     script:
         "../../scripts/calibration_block.py"
 
@@ -28,7 +27,5 @@ rule calibration:
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        code=code("calibration"),
     script:
         "../../scripts/calibration.py"

@@ -18,11 +18,9 @@ rule decoder:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(700, lambda data: 2 * fitting_megabytes(data) + maps_megabytes(data)),
-        runtime=scaled(5, lambda data: fitting_minutes(data)),
+        **needs("decoder"),
     params:
         settings=settings("seed", "scaling", "tune_on", "simulated", "save_individual_data"),
-        code=code("decoder"),
     script:
         "../../scripts/decoder.py"
 
@@ -38,10 +36,7 @@ rule decoder_maps:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(700, lambda data: fitting_megabytes(data) + 2 * maps_megabytes(data)),
-        runtime=scaled(5, lambda data: data.n_labels / 20),
-    params:
-        code=code("decoder_maps"),
+        **needs("decoder_maps"),
     script:
         "../../scripts/decoder_maps.py"
 
@@ -57,8 +52,6 @@ checkpoint structured_labels:
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        code=code("structured_labels"),
     script:
         "../../scripts/structured_labels.py"
 
@@ -74,11 +67,9 @@ rule structured_label:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1000, lambda data: 25 * maps_megabytes(data)),
-        runtime=scaled(30, lambda data: 10 * maps_megabytes(data)),
+        **needs("structured_label"),
     params:
         settings=settings("seed", "scaling", "structured"),
-        code=code("structured_label"),
     script:
         "../../scripts/structured_label.py"
 
@@ -97,10 +88,8 @@ rule structured_gather:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(700, lambda data: 2e-5 * data.n_labels * data.n_voxels),
-        runtime=scaled(5),
+        **needs("structured_gather"),
     params:
         settings=settings("seed", "splits", "scaling", "simulated", "save_individual_data"),
-        code=code("structured_gather"),
     script:
         "../../scripts/structured_gather.py"

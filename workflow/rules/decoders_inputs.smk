@@ -33,8 +33,3 @@ def structured_fits(wildcards):
     listed = checkpoints.structured_labels.get(analysis=wildcards.analysis).output[0]
     folder = f"<results>/{wildcards.analysis}/work/structured"
     return [f"{folder}/{name}.npz" for name in Path(listed).read_text().split()]
-
-
-def maps_megabytes(data):
-    """The feature matrix, which these jobs map into memory."""
-    return 4e-6 * data.n_samples * data.n_voxels

@@ -16,7 +16,6 @@ rule folds:
         ENVIRONMENT
     params:
         settings=settings("seed", "stratify"),
-        code=code("folds"),
     script:
         "../../scripts/folds.py"
 
@@ -34,7 +33,6 @@ rule permutations:
     params:
         seed=setting("seed"),
         total=setting("permutations"),
-        code=code("permutations"),
     script:
         "../../scripts/permutations.py"
 
@@ -49,11 +47,9 @@ rule train:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(500, fitting_megabytes),
-        runtime=scaled(5, fitting_minutes),
+        **needs("train"),
     params:
         settings=settings("seed", "scaling", "tune_on"),
-        code=code("train"),
     script:
         "../../scripts/train.py"
 
@@ -68,11 +64,9 @@ rule multilabel_null:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(500, fitting_megabytes),
-        runtime=scaled(5, lambda data: 50 * fitting_minutes(data)),
+        **needs("multilabel_null"),
     params:
         settings=settings("seed", "scaling", "tune_on"),
-        code=code("multilabel_null"),
     script:
         "../../scripts/multilabel_null.py"
 
@@ -91,11 +85,9 @@ rule multilabel_gather:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(700, lambda data: 0.01 * data.n_samples * data.n_labels),
-        runtime=scaled(10),
+        **needs("multilabel_gather"),
     params:
         settings=settings("seed", "splits", "models", "statistic", "simulated"),
-        code=code("multilabel_gather"),
     script:
         "../../scripts/multilabel_gather.py"
 
@@ -117,11 +109,9 @@ rule multilabel_report:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1500, lambda data: 0.01 * data.n_samples * data.n_labels),
-        runtime=scaled(10),
+        **needs("multilabel_report"),
     params:
         analysis=all_settings,
         facts=fingerprints(facts.OPENFMRI_LABELS, facts.OPENFMRI_PROCESSES),
-        code=code("multilabel_report"),
     script:
         "../../scripts/multilabel_report.py"

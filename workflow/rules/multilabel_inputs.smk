@@ -1,6 +1,7 @@
 # Look-ups for multilabel.smk.
 
 from voxdecode.across.folds import FOLDS
+from voxdecode.costs.multilabel import null_batches
 
 MULTILABEL_TABLES = {
     name: f"<results>/{{analysis}}/{name}.tsv"
@@ -24,16 +25,6 @@ def multilabel_results(wildcards):
             ]
             files[f"null_{split}_{model}"] = [
                 f"{folder}/null/{split}/{model}/{batch}.npy"
-                for batch in batch_names(given.permutations)
+                for batch in null_batches(given, survey(wildcards), model)
             ]
     return files
-
-
-def fitting_megabytes(data):
-    """A dozen copies of the Gram matrix, and the solvers' state for a block of labellings."""
-    return 1e-4 * data.n_samples**2 + 0.03 * data.n_samples * data.n_labels
-
-
-def fitting_minutes(data):
-    """A generous bound for one outer fold of ten labellings."""
-    return data.n_labels * (data.n_samples / 500) ** 2.5 / 100

@@ -8,7 +8,6 @@ include: "preprocess_inputs.smk"
 use rule find_runs as find_scans with:
     input:
         subject_scans,
-        records=RECORDS,
     output:
         runs=SCANS,
         excluded=temp("<results>/{analysis}/work/preprocessed/{subject}/excluded.json"),
@@ -17,8 +16,6 @@ use rule find_runs as find_scans with:
     params:
         subject=subject_label,
         settings=run_settings,
-        stamp=stamp(subject_scans),
-        code=code("find_runs"),
 
 
 rule realign:
@@ -34,11 +31,7 @@ rule realign:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(2000),
-        runtime=scaled(10, preprocessing_minutes),
-    params:
-        stamp=stamp(subject_scans),
-        code=code("realign"),
+        **needs("realign"),
     script:
         "../../scripts/realign.py"
 
@@ -56,10 +49,7 @@ rule normalise:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(2000),
-        runtime=scaled(10),
-    params:
-        code=code("normalise"),
+        **needs("normalise"),
     script:
         "../../scripts/normalise.py"
 
@@ -78,10 +68,7 @@ rule coregister:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(2000),
-        runtime=scaled(10),
-    params:
-        code=code("coregister"),
+        **needs("coregister"),
     script:
         "../../scripts/coregister.py"
 
@@ -101,10 +88,7 @@ rule resample:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(2000),
-        runtime=scaled(10, preprocessing_minutes),
-    params:
-        code=code("resample"),
+        **needs("resample"),
     script:
         "../../scripts/resample.py"
 
@@ -121,7 +105,5 @@ rule list_preprocessed:
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        code=code("list_preprocessed"),
     script:
         "../../scripts/list_preprocessed.py"

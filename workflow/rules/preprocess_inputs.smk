@@ -20,8 +20,3 @@ def preprocessing_files(wildcards):
         subject=[file_name(label) for label in subjects],
         name=names.split(),
     )
-
-
-def preprocessing_minutes(data):
-    """A generous bound: a second for each volume, at ten volumes to a pattern."""
-    return data.n_samples / 6

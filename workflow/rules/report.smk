@@ -11,11 +11,7 @@ rule checksums:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(500),
-        runtime=scaled(5, lambda data: len(data.subjects) + data.n_samples / 500),
-    params:
-        stamp=stamp(data_files),
-        code=code("checksums"),
+        **needs("checksums"),
     script:
         "../../scripts/checksums.py"
 
@@ -30,7 +26,5 @@ rule index:
     localrule: True
     conda:
         ENVIRONMENT
-    params:
-        code=code("index"),
     script:
         "../../scripts/index.py"

@@ -8,8 +8,6 @@ include: "sources_inputs.smk"
 
 
 rule simulate_maps:
-    input:
-        records=RECORDS,
     output:
         multiext("<results>/{analysis}/data/", "samples.tsv", "labels.tsv", "mask.nii.gz"),
         directory("<results>/{analysis}/data/maps"),
@@ -21,18 +19,14 @@ rule simulate_maps:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1000),
-        runtime=scaled(5),
+        **needs("simulate_maps"),
     params:
         seed=setting("seed"),
-        code=code("simulate_maps"),
     script:
         "../../scripts/simulate_maps.py"
 
 
 rule simulate_runs:
-    input:
-        records=RECORDS,
     output:
         [directory(f"<results>/{{analysis}}/data/sub-{label}") for label in planted.SUBJECTS],
         truth="<results>/{analysis}/data/truth.tsv",
@@ -43,18 +37,14 @@ rule simulate_runs:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1000),
-        runtime=scaled(5),
+        **needs("simulate_runs"),
     params:
         seed=setting("seed"),
-        code=code("simulate_runs"),
     script:
         "../../scripts/simulate_runs.py"
 
 
 rule fetch_haxby:
-    input:
-        records=RECORDS,
     output:
         directory("<results>/{analysis}/data/sub-{subject}"),
     log:
@@ -68,16 +58,12 @@ rule fetch_haxby:
         place=download_place,
         variant=setting("haxby_variant"),
         manifest=setting("manifest"),
-        stamp=stamp(named_files("manifest")),
         facts=fingerprints(facts.HAXBY_IMAGES, facts.HAXBY_SIDECARS),
-        code=code("fetch_haxby"),
     script:
         "../../scripts/fetch_haxby.py"
 
 
 rule fetch_openfmri_components:
-    input:
-        records=RECORDS,
     output:
         multiext("<results>/{analysis}/data/", "labels.tsv", "features.npy"),
         samples="<results>/{analysis}/data/samples.tsv",
@@ -92,14 +78,11 @@ rule fetch_openfmri_components:
         place=download_place,
         subjects=setting("subjects"),
         facts=fingerprints(*facts.OPENFMRI_TABLES),
-        code=code("fetch_openfmri_components"),
     script:
         "../../scripts/fetch_openfmri_components.py"
 
 
 rule fetch_openfmri_maps:
-    input:
-        records=RECORDS,
     output:
         "<results>/{analysis}/data/labels.tsv",
         directory("<results>/{analysis}/data/maps"),
@@ -115,7 +98,6 @@ rule fetch_openfmri_maps:
         place=download_place,
         subjects=setting("subjects"),
         facts=fingerprints(*facts.OPENFMRI_TABLES),
-        code=code("fetch_openfmri_maps"),
     script:
         "../../scripts/fetch_openfmri_maps.py"
 
@@ -123,7 +105,6 @@ rule fetch_openfmri_maps:
 rule fetch_neurovault:
     input:
         named_files("labels", "selection"),
-        records=RECORDS,
     output:
         directory("<results>/{analysis}/data/maps"),
         samples="<results>/{analysis}/data/samples.tsv",
@@ -139,7 +120,5 @@ rule fetch_neurovault:
     params:
         place=download_place,
         settings=settings("collection", "labels", "selection", "subjects", "splits"),
-        stamp=stamp(named_files("labels", "selection")),
-        code=code("fetch_neurovault"),
     script:
         "../../scripts/fetch_neurovault.py"

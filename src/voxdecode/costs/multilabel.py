@@ -1,8 +1,10 @@
 """What a multilabel analysis costs."""
 
+import math
+
 from voxdecode.across.decoders.names import final_models
 from voxdecode.across.folds import FOLDS
-from voxdecode.across.multilabel.crossval import RECOGNISING_SPLITS, SCRAMBLES
+from voxdecode.across.multilabel.crossval import AT_ONCE, RECOGNISING_SPLITS, SCRAMBLES
 from voxdecode.config.settings import MultilabelAnalysis
 from voxdecode.costs.maps import map_stages
 from voxdecode.costs.steps import Stages, Step, batch_size
@@ -32,9 +34,9 @@ def multilabel_stages(analysis: MultilabelAnalysis, data: Survey) -> Stages:
     training += (len(splits) + scrambled * SCRAMBLES) * sum(labellings)
     longest_fold = (2 * max(setups) + (1 + SCRAMBLES) * max(labellings)) / FOLDS
     null_jobs = [
-        setup + len(batch_range(batch)) * labelling
+        math.ceil(len(batch) / AT_ONCE) * setup + len(batch) * labelling
         for model, setup, labelling in zip(models, setups, labellings, strict=True)
-        for batch in null_batches(analysis, data, model) * len(splits)
+        for batch in map(batch_range, null_batches(analysis, data, model) * len(splits))
     ]
     maps, weights = 4e-6 * n * data.n_voxels, 4e-6 * labels * data.n_voxels
     saved = len(final_models(analysis))
@@ -60,6 +62,9 @@ def multilabel_stages(analysis: MultilabelAnalysis, data: Survey) -> Stages:
             saved * weights,
         ),
     ]
+    if analysis.structured:
+        seconds = labels * (FOLDS * len(splits) + 1) * maps / 2
+        fits.append(Step("structured_label", "structured fits", seconds, labels, 300 + 12 * maps))
     drawn = 0 if analysis.features else saved
     summaries = [
         Step("multilabel_gather", "report", 1 + 60 * rows, 1, 100 + 600 * rows, 90 * rows),
@@ -72,6 +77,8 @@ def multilabel_stages(analysis: MultilabelAnalysis, data: Survey) -> Stages:
             2 * drawn * weights,
         ),
     ]
+    if analysis.structured:
+        summaries.append(Step("structured_gather", "structured fits", 1, 1, 100 + 3 * weights))
     drawing = REPORT_SECONDS + drawn * labels * 0.15 + 5 * rows
     report = Step("multilabel_report", "report", drawing, 1, 300 + 600 * rows, 5)
     return [*map_stages(analysis, data), fits, summaries, [report]]
@@ -88,5 +95,5 @@ def _labelling_seconds(model: str, data: Survey) -> float:
 
 
 def _setup_seconds(model: str, data: Survey) -> float:
-    """Factorising all folds, which each job does once."""
+    """Factorising all folds, once for all the labellings that a job holds together."""
     return 0.35 * (data.n_samples / 480) ** 2.4 if LABELLING_SECONDS[model] else 0

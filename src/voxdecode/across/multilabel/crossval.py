@@ -16,6 +16,7 @@ from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.seeds import generator
 
 SCRAMBLES = 10
+AT_ONCE = 100  # permutations whose solvers' state a job keeps in memory together
 # With these splits every contrast is seen in training, so any labelling of them can be learnt.
 RECOGNISING_SPLITS = ("image", "subject")
 
