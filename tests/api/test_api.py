@@ -85,3 +85,23 @@ def test_the_permutation_test_refuses_when_no_shuffle_can_change_anything():
     groups = {"subject": range(60), "site": TRUTH[:, 0]}
     with pytest.raises(InputError, match="labels follow the sites"):
         permutation_test(MultilabelDecoder("ridge"), MAPS, TRUTH[:, :1], groups, split="subject")
+
+
+def test_patterns_that_no_relabelling_can_test_are_refused():
+    rng, runs = np.random.default_rng(0), np.arange(6).repeat(8)
+    X, onsets = rng.normal(size=(48, 20)), np.tile(np.arange(8), 6)
+
+    def test(y, **groups):
+        keys = {"split": "run", "permutations": 39}
+        return permutation_test(PatternClassifier(), X, y, {"run": runs} | groups, **keys)
+
+    with pytest.raises(InputError, match="no relabelling"):
+        test(runs % 2)
+    with pytest.raises(InputError, match="one order"):
+        test(np.tile([*"abbabaab"], 6))
+    with pytest.raises(InputError, match="one order"):
+        test(onsets % 2, onset=onsets)
+    X += 3 * (onsets % 2)[:, None]
+    assert test(onsets % 2).finding.outcome == "yes"
+    shuffled = rng.permuted(onsets.reshape(6, 8), axis=1).ravel()
+    assert test(onsets % 2, onset=shuffled).finding.outcome == "yes"

@@ -13,7 +13,7 @@ from voxdecode.across.multilabel.crossval import CrossValidation
 from voxdecode.across.multilabel.evidence import set_codes
 from voxdecode.across.multilabel.scoring import SCORES
 from voxdecode.api.estimators import MultilabelDecoder, PatternClassifier, require_choice
-from voxdecode.api.sweep import all_conditions
+from voxdecode.api.patterns import block_test, described
 from voxdecode.arrays import Floats
 from voxdecode.data.groups import Groups, straddles
 from voxdecode.errors import InputError
@@ -26,8 +26,6 @@ from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.maps.samples import NAMES
 from voxdecode.report.multilabel.obstacles import weakness
 from voxdecode.runtime.batches import batch_names, batch_range
-from voxdecode.within.scoring import accuracies, null_accuracies
-from voxdecode.within.variants import Variant
 
 # The columns of `groups` that each split's folds and null need.
 NEEDS = {
@@ -63,7 +61,8 @@ def permutation_test(
 
     ``groups`` is a table, or a dict of columns, with a row per sample. A `MultilabelDecoder` reads
     ``subject``, ``contrast``, ``study`` and ``site``; its split is ``image`` or one of the first
-    three. A `PatternClassifier` reads ``run`` and optionally ``block``, and its split is ``run``.
+    three. A `PatternClassifier` reads ``run``, and optionally ``block`` and ``onset``; its split is
+    ``run``. A design that no shuffle can change is refused.
     """
     if permutations < 0:
         raise InputError(f"permutations is {permutations}. Give 0 or more.")
@@ -76,11 +75,9 @@ def permutation_test(
     if not isinstance(estimator, PatternClassifier):
         raise InputError("The estimator must be a MultilabelDecoder or a PatternClassifier.")
     require_choice("split", split, ["run"])
-    found = all_conditions(X, y, _having(table, ["run"])["run"], table.get("block"))
-    values, variant = found.dataset.values, Variant("classifier", estimator.classifier)
-    null = [null_accuracies(values, [found], seed, block, variant)[..., 0] for block in blocks]
-    scores = np.vstack([accuracies(values, [found], variant), *null])
-    return _result(scores, ["accuracy"])
+    own = described(X, y, _having(table, ["run"]))
+    scores, found = block_test(own, estimator.classifier, blocks, seed, alpha)
+    return replace(_result(scores[:, None], ["accuracy"]), finding=found)
 
 
 def _test_label_sets(
