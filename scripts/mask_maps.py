@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from voxdecode.data.volume import Volume
 from voxdecode.errors import refuse
 from voxdecode.inputs.maps.files import open_maps
 from voxdecode.inputs.maps.samples import read_chosen_samples
@@ -20,6 +19,6 @@ problems: list[str] = []
 maps = open_maps(samples, given["mask"], problems, given["threshold"], given["space"])
 refuse(problems)
 assert maps
-coverage = write_features(masked_rows(maps), maps.mask.size, output.features, given["samples"])
-space = Volume.of(maps.mask.inside, maps.mask.grid.affine, maps.mask.frame.name == "mni")
+space = maps.space
+coverage = write_features(masked_rows(maps), len(space), output.features, given["samples"])
 write_coverage(coverage, samples["id"], space, output, given["simulated"])

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from voxdecode.data.features import Features
 from voxdecode.inputs.maps.features import open_features
 from voxdecode.inputs.maps.samples import chosen_rows, read_samples
 from voxdecode.patterns.feature_matrix import write_coverage, write_features
@@ -16,5 +15,4 @@ given, output = snakemake.params.settings, snakemake.output
 listed = read_samples(given["samples"])
 features, rows = open_features(given["features"], listed), chosen_rows(listed, given["subjects"])
 coverage = write_features(features.rows(rows), features.width, output.features, given["features"])
-ids, space = listed.take(rows)["id"], Features.numbered(features.width)
-write_coverage(coverage, ids, space, output, given["simulated"])
+write_coverage(coverage, listed.take(rows)["id"], features.space, output, given["simulated"])

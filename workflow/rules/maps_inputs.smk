@@ -1,5 +1,7 @@
 # Look-ups for maps.smk.
 
+from voxdecode.inputs.surfaces.paths import files_of
+
 FEATURE_FILES = {
     "features": "<results>/{analysis}/work/features.npy",
     "space": "<results>/{analysis}/work/space.npz",
@@ -9,4 +11,5 @@ FEATURE_FILES = {
 
 
 def map_files(wildcards):
-    return [*named_files("samples", "mask")(wildcards), *survey(wildcards).images]
+    named = named_files("samples", "mask")(wildcards)
+    return [*(file for path in named for file in files_of(path)), *survey(wildcards).images]

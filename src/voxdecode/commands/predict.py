@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "maps",
         metavar="MAP",
         nargs="+",
-        help="an image on any grid in the training maps' space, "
+        help="an image on any grid in the training maps' space (with {hemi} for a GIFTI pair), "
         "or a .npy matrix for a decoder that was trained on features",
     )
 

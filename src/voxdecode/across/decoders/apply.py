@@ -1,5 +1,6 @@
 """Rank the labels of new maps with a saved decoder."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -12,15 +13,19 @@ from voxdecode.across.decoders.saved import Decoder
 from voxdecode.arrays import Floats
 from voxdecode.data.features import Features
 from voxdecode.data.space import Space
+from voxdecode.data.surface import Surface
 from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError, refuse
 from voxdecode.files import require_file
-from voxdecode.inputs.images import Image, count_volumes, open_image, pick_volume
+from voxdecode.inputs.images import AnyImage, count_volumes, kind_of, open_any, pick_volume
 from voxdecode.inputs.maps.files import Maps
 from voxdecode.inputs.masks import Mask
 from voxdecode.inputs.matrices import MatrixFile
 from voxdecode.inputs.problems import first_few, noting
 from voxdecode.inputs.spaces import MNI, UNKNOWN
+from voxdecode.inputs.surfaces.agreement import require_fit, require_same_kind
+from voxdecode.inputs.surfaces.files import SurfaceImage
+from voxdecode.inputs.surfaces.paths import is_surface, with_both_sides
 from voxdecode.patterns.maps import masked_rows
 
 BATCH = 32
@@ -49,6 +54,8 @@ def read_rows(paths: list[str], space: Space) -> Iterator[tuple[str, Floats]]:
     if isinstance(space, Volume):
         inside, frame = space.on_grid(np.ones(len(space), bool)), MNI if space.mni else UNKNOWN
         rows = _image_rows(paths, Mask("the decoder's mask", space.grid, inside, frame))
+    elif isinstance(space, Surface) or all(map(is_surface, paths)):
+        rows = _image_rows(_in_pairs(paths, space), space)
     else:
         rows = _matrix_rows(paths, space)
     for name, row in rows:
@@ -71,9 +78,18 @@ def _ranking(decoder: Decoder, name: str, scores: Floats) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _image_rows(paths: list[str], mask: Mask) -> Iterator[tuple[str, Floats]]:
+def _in_pairs(paths: list[str], space: Space) -> list[str]:
+    """A shell's pattern names both hemispheres of a map, which are one sample."""
+    if not (isinstance(space, Surface) and len(space.layout.n_vertices) == 2):
+        return paths
+    joined = {path: with_both_sides(Path(path)) for path in paths}
+    uses = Counter(joined.values())
+    return list(dict.fromkeys(joined[path] if uses[joined[path]] > 1 else path for path in paths))
+
+
+def _image_rows(paths: list[str], mask: Mask | Space) -> Iterator[tuple[str, Floats]]:
     problems: list[str] = []
-    named: list[tuple[str, Image]] = []
+    named: list[tuple[str, AnyImage]] = []
     for path in paths:
         with noting(problems):
             named += _open_maps(path, mask).items()
@@ -83,10 +99,16 @@ def _image_rows(paths: list[str], mask: Mask) -> Iterator[tuple[str, Floats]]:
     return ((name, row.astype(np.float32)) for (name, _), row in zip(named, rows, strict=True))
 
 
-def _open_maps(path: str, mask: Mask) -> dict[str, Image]:
+def _open_maps(path: str, mask: Mask | Space) -> dict[str, AnyImage]:
     """Each volume of a 4D file is a map."""
-    image = open_image(path)
-    if cause := mask.misfit(image):
+    image, training = open_any(path), "the decoder's training data"
+    require_same_kind(
+        path, kind_of(image), training, "volume" if isinstance(mask, Mask) else mask.kind
+    )
+    if isinstance(image, SurfaceImage):
+        assert isinstance(mask, Space)
+        require_fit(path, image.space, training, mask)
+    elif isinstance(mask, Mask) and (cause := mask.misfit(image)):
         raise InputError(
             f"{path} {cause}. Normalise the map to the space of the training maps. If its header "
             "misleads, put that space in its file name, as in space-MNI152_map.nii.gz."

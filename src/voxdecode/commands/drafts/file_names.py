@@ -9,7 +9,8 @@ from pathlib import Path
 
 from voxdecode.commands.drafts.draft import IMAGES, find_files
 from voxdecode.errors import InputError
-from voxdecode.inputs.images import count_volumes, open_image
+from voxdecode.inputs.images import count_volumes, open_any
+from voxdecode.inputs.surfaces.paths import is_surface, with_both_sides
 from voxdecode.words import counted
 
 # Software writes several maps of each contrast. Of a subject's, only the first kind is taken.
@@ -21,11 +22,14 @@ KINDS = (
     "",
 )
 NOT_MAPS = r"mask(?!ed)|(?<!un)thresh|_T[12]w|_bold|ResMS|RPV|varcope|stat-variance"
+NOT_MAPS += r"|\.[dp](label|tseries|conn)$|_(sulc|curv|thickness)$"
 START = r"(?<![a-z0-9])"
 SUBJECT = START + r"(?:sub(?:j|ject)?[-_]?(\d[a-z0-9]*)|sub-([a-z0-9]+)|[sp](\d+)(?![a-z0-9]))"
 STUDY = START + r"(?:study[-_]?([a-z0-9]+)|(ds\d+[a-z]?))"
 REPEAT = START + r"(?:run|ses|session)[-_]?\d+|" + START + r"ses-[a-z0-9]+"
-ENDING = "(" + "|".join(map(re.escape, IMAGES)) + ")$"
+GIFTI = (".func.gii", ".shape.gii")
+ENDING = r"(\.[dp]scalar)?(" + "|".join(map(re.escape, IMAGES + GIFTI)) + ")$"
+SIDE = r"[._]?(hemi-)?\{hemi\}h?"
 DEPTH = 10
 
 
@@ -35,8 +39,9 @@ def samples_from_names(folder: Path, table_folder: Path) -> tuple[list[dict[str,
     Also returns a line for each reason for which images were left out.
     """
     names = {
-        path: re.sub(ENDING, "", path.relative_to(folder).as_posix(), flags=re.I)
-        for path in find_files(folder, IMAGES, DEPTH)
+        path: re.sub(f"{ENDING}|{SIDE}", "", path.relative_to(folder).as_posix(), flags=re.I)
+        for file in find_files(folder, IMAGES + GIFTI, DEPTH)
+        for path in [Path(with_both_sides(file)) if file.suffix == ".gii" else file]
     }
     reasons = dict(_left_out(names))
     maps = [
@@ -61,9 +66,13 @@ def samples_from_names(folder: Path, table_folder: Path) -> tuple[list[dict[str,
 
 def _left_out(names: dict[Path, str]) -> Iterator[tuple[Path, str]]:
     groups = defaultdict(list)
+    maps = [path for path, name in names.items() if not re.search(NOT_MAPS, name, re.I)]
+    best = min(map(_form, maps), default=0)
     for path, name in names.items():
         if re.search(NOT_MAPS, name, re.I):
             yield path, "named like a mask, a scan, or a map of variances or thresholded values"
+        elif _form(path) > best:
+            yield path, "beside another form (volumes, then CIFTI, then GIFTI, then parcels)"
         else:
             groups[_owner(name)].append(path)
     n_owned = sum(len(paths) for (_, subject), paths in groups.items() if subject)
@@ -74,6 +83,12 @@ def _left_out(names: dict[Path, str]) -> Iterator[tuple[Path, str]]:
                 yield path, "with no subject in the path"
             elif not re.search(kind, path.name):
                 yield path, "beside a better kind of map (z, then t, then the effect)"
+
+
+def _form(path: Path) -> int:
+    if not is_surface(path):
+        return 0
+    return 3 if ".pscalar" in path.name else 2 if path.suffix == ".gii" else 1
 
 
 def _owner(name: str) -> tuple[str, str]:
@@ -88,7 +103,7 @@ def _volumes(path: Path, name: str) -> list[tuple[str, str]]:
     """A subject's 4D file holds contrasts. Any other is taken to hold one map of each subject."""
     n_volumes = 1
     with suppress(InputError):  # the survey says what is wrong with it
-        n_volumes = count_volumes(open_image(path))
+        n_volumes = count_volumes(open_any(path))
     if n_volumes == 1:
         return [(name, "")]
     word = "volume" if _matched(SUBJECT, name) else "subject"

@@ -1,11 +1,16 @@
 """Draft a multilabel analysis from a folder of tables, or of maps alone."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from voxdecode.commands.drafts.draft import IMAGES, TABLES, Draft, find_files, find_table
 from voxdecode.commands.drafts.file_names import samples_from_names
+from voxdecode.commands.drafts.surfaces import set_mesh
+from voxdecode.errors import InputError
 from voxdecode.inputs.maps.samples import read_samples
+from voxdecode.inputs.surfaces.files import open_surface
+from voxdecode.inputs.surfaces.paths import is_surface
 
 
 def draft_maps(folder: Path, config: Path) -> Draft | None:
@@ -35,14 +40,19 @@ def draft_maps(folder: Path, config: Path) -> Draft | None:
         draft.set("labels", str(labels), "each contrast is its own label: edit it, joining with ;")
         split = "subject" if len(set(columns.get("subject", ()))) > 1 else "image"
         draft.set("splits", [split], "remove this line once contrasts share labels")
-    _set_data(draft, folder, has_maps="path" in columns)
+    first = str(samples.parent / columns["path"][0]) if columns.get("path") else ""
+    if is_surface(first):
+        with suppress(InputError):  # the survey says what is wrong with it
+            set_mesh(draft, folder, open_surface(first))
+    else:
+        _set_data(draft, folder, has_maps="path" in columns)
     return draft.offer("permutations", 100, "for a quick look; the default is 1000")
 
 
 def _set_data(draft: Draft, folder: Path, has_maps: bool) -> None:
-    matrices = find_files(folder, (".npy", *TABLES), 1)
+    matrices = find_files(folder, (".npy", ".pscalar.nii", *TABLES), 1)
     features = [path for path in matrices if "feature" in path.name.lower()]
-    features += [path for path in matrices if path.suffix == ".npy"]
+    features += [path for path in matrices if path.suffix in (".npy", ".nii")]
     masks = [
         path for path in find_files(folder, IMAGES, 1) if re.search("mask(?!ed)", path.name, re.I)
     ]

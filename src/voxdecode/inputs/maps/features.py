@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from voxdecode.arrays import Floats
+from voxdecode.data.features import Features
+from voxdecode.data.space import Space
 from voxdecode.errors import InputError, refuse
 from voxdecode.files import require_file
 from voxdecode.inputs.cells import read_sheets
@@ -15,6 +17,7 @@ from voxdecode.inputs.maps.samples import NAMES
 from voxdecode.inputs.matrices import MatrixFile, spans
 from voxdecode.inputs.names import name_key
 from voxdecode.inputs.problems import first_few
+from voxdecode.inputs.surfaces.paths import is_surface
 from voxdecode.inputs.tables import (
     MISSING_NUMBERS,
     OTHER_HEADERS,
@@ -39,8 +42,13 @@ NOT_FEATURES = {
 
 
 @dataclass(frozen=True)
-class Features:
+class FeatureMatrix:
     matrix: MatrixFile | Floats  # a row for each row of the samples table
+    parcels: Space | None = None  # if the file names its columns so
+
+    @property
+    def space(self) -> Space:
+        return self.parcels or Features.numbered(self.width)
 
     @property
     def width(self) -> int:
@@ -57,9 +65,11 @@ class Features:
             yield from (values for row, values in zip(span, block, strict=True) if row in kept)
 
 
-def open_features(path: str | Path, samples: TextTable) -> Features:
+def open_features(path: str | Path, samples: TextTable) -> FeatureMatrix:
     """Check the matrix against the whole samples table. Of a .npy, only the header is read."""
     path = Path(path)
+    if is_surface(path):
+        return _from_parcels(path, samples)
     require_file(path)
     if path.suffix.lower() in (".npz", ".pkl", ".pickle", ".pt", ".joblib", ".mat", ".h5"):
         raise InputError(
@@ -73,7 +83,24 @@ def open_features(path: str | Path, samples: TextTable) -> Features:
         raise InputError(f"{path}: {n_rows} rows, but {samples.path} has {len(samples)}. {fix}")
     if width > MAX_VOXELS:
         raise InputError(f"{path}: {width:,} features; the limit is {MAX_VOXELS:,}. Drop some.")
-    return Features(matrix)
+    return FeatureMatrix(matrix)
+
+
+def _from_parcels(path: Path, samples: TextTable) -> FeatureMatrix:
+    from voxdecode.inputs.surfaces.files import open_surface  # nibabel is slow to import
+
+    image = open_surface(path)
+    if not isinstance(image.space, Features):
+        raise InputError(
+            f"{path}: it holds maps of the surface. List it in the column 'path' of "
+            f"{samples.path}, once for each map, and remove 'features'."
+        )
+    if image.n_maps != len(samples):
+        raise InputError(
+            f"{path}: {image.n_maps} maps, but {samples.path} has {len(samples)} rows. Give it one "
+            "map per sample, in order."
+        )
+    return FeatureMatrix(image.read(), image.space)
 
 
 def _from_table(path: Path, samples: TextTable) -> Floats:

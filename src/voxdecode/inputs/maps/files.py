@@ -1,23 +1,36 @@
 """Check the maps that a samples table lists, from their headers."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from voxdecode.data.grids import Grid
-from voxdecode.inputs.images import Image, image_files, space_code
+from voxdecode.data.space import Space
+from voxdecode.data.volume import Volume
+from voxdecode.inputs.images import AnyImage, Image, image_files, kind_of, space_code
 from voxdecode.inputs.listed import open_listed
 from voxdecode.inputs.masks import Mask, default_mask, reference_mask
 from voxdecode.inputs.problems import first_few, noting
 from voxdecode.inputs.spaces import Frame, frame_of
+from voxdecode.inputs.surfaces.agreement import require_alike, require_same_kind
+from voxdecode.inputs.surfaces.files import SurfaceImage
+from voxdecode.inputs.surfaces.masks import masked_space
+from voxdecode.inputs.surfaces.meshes import require_no_mesh
+from voxdecode.inputs.surfaces.paths import is_surface
 from voxdecode.inputs.tables import TextTable
 from voxdecode.words import counted
 
 
 @dataclass(frozen=True)
 class Maps:
-    images: list[Image]  # one for each sample
-    mask: Mask
+    images: Sequence[AnyImage]  # one for each sample
+    mask: Mask | Space  # voxels, or else vertices or parcels
+
+    @property
+    def space(self) -> Space:
+        if isinstance(self.mask, Space):
+            return self.mask
+        return Volume.of(self.mask.inside, self.mask.grid.affine, self.mask.frame.name == "mni")
 
     @property
     def files(self) -> list[str]:
@@ -30,14 +43,28 @@ def open_maps(
     problems: list[str],
     threshold: float | None = None,
     space: str | None = None,
+    mesh: str | None = None,
 ) -> Maps | None:
     """Return the maps with their mask, or else add every problem with them to `problems`."""
     if "path" not in samples:
         problems.append(f"{samples.path}: there is no column 'path'. Add it, or set 'features'.")
         return None
     found = samples.blanks("path")
-    images = open_listed(samples, found)
+    listed = open_listed(samples, found)
+    if unlike := _unlike(samples, listed):
+        problems += found + unlike
+        return None
+    images = {row: image for row, image in listed.items() if isinstance(image, Image)}
+    surfaces = [image for image in listed.values() if isinstance(image, SurfaceImage)]
+    if surfaces or (not listed and mask_path and is_surface(mask_path)):
+        with noting(found):
+            if not found:
+                return Maps(surfaces, masked_space(surfaces[0], mask_path, threshold, mesh))
+        problems += found
+        return None
     with noting(found):
+        if images:
+            require_no_mesh(mesh)
         mask = reference_mask(mask_path, threshold)
         if mask_path:
             mask = replace(mask, frame=_frame(mask, images.values(), space))
@@ -47,6 +74,20 @@ def open_maps(
             return Maps(maps, mask if mask_path else default_mask(list(map(Grid.of, maps))))
     problems += found
     return None
+
+
+def _unlike(samples: TextTable, images: dict[int, AnyImage]) -> list[str]:
+    """List the maps that differ from the first in kind, or in their surface."""
+    problems: list[str] = []
+    first = next(iter(images.values()), None)
+    for row, image in images.items():
+        assert first is not None
+        name, other = samples["path"][row], str(first.get_filename())
+        with noting(problems, samples.place(row)):
+            require_same_kind(name, kind_of(image), other, kind_of(first))
+            if isinstance(image, SurfaceImage) and isinstance(first, SurfaceImage):
+                require_alike(name, image.space, other, first.space)
+    return first_few(problems)
 
 
 def _frame(mask: Mask, images: Collection[Image], stated: str | None) -> Frame:

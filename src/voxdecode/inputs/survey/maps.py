@@ -52,7 +52,11 @@ def _survey_samples(analysis: MultilabelAnalysis, labels: TextTable | None, surv
     if maps := open_maps(
         samples, analysis.mask, survey.problems, analysis.threshold, analysis.space
     ):
-        survey.n_voxels, survey.images = maps.mask.size, maps.files
+        survey.n_voxels, survey.images = len(maps.space), maps.files
+        if analysis.structured and maps.space.kind != "volume":
+            survey.problems.append(
+                "'structured' fits SpaceNet, which needs volumes. Remove the key."
+            )
 
 
 def survey_design(

@@ -1,7 +1,9 @@
 """What limits a multilabel analysis's verdicts."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
+from voxdecode.data.space import Space
 from voxdecode.report.coverage import coverage_notices
 from voxdecode.report.multilabel.obstacles import GROUP_NAMES, remedy, weakness
 from voxdecode.report.multilabel.published import reconstructed_contrasts
@@ -18,7 +20,7 @@ def notices(results: Results) -> Iterator[str]:
         )
         if "joint" in results.decoders:
             yield "The joint model was designed on these studies, so its scores are optimistic."
-    unit = "features" if results.settings.features else "voxels"
+    unit = Space.load(Path(results.settings.folder) / "work" / "space.npz").unit
     yield from coverage_notices(results.coverage, results.names, unit)
     if not results.decoders:
         yield "Popularity is a baseline and gets no verdict. Add a decoder to 'models'."
