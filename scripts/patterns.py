@@ -1,8 +1,10 @@
 """Turn one subject's runs, or their own betas, into labelled whole-brain patterns."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from voxdecode.data.grids import write_volume
+from voxdecode.data.volume import Volume
 from voxdecode.inputs.bold.runs import read_runs
 from voxdecode.patterns.estimates import Recipe
 from voxdecode.patterns.from_betas import from_betas
@@ -23,6 +25,11 @@ else:
     subject = from_runs(params.subject, runs, recipe, excluded)
 patterns, mean = subject.finish(params.space)
 patterns.save(output.patterns)
-write_volume(mean, subject.grid, output.mean, patterns.space.is_mni)
+if isinstance(subject.space, Volume):
+    write_volume(
+        subject.space.on_grid(mean), subject.space.grid, output.mean, patterns.space.is_mni
+    )
+else:
+    Path(output.mean).touch()
 write_tidy(subject.counts(), output.counts)
 write_tidy(subject.excluded_runs(), output.excluded)

@@ -12,6 +12,7 @@ from voxdecode.across.multilabel.crossval import CrossValidation
 from voxdecode.across.multilabel.nested import Training
 from voxdecode.across.shuffles import permutations
 from voxdecode.config.resolve import resolve
+from voxdecode.data.features import Features
 from voxdecode.inference.multilabel import tables
 from voxdecode.inference.multilabel.agreement import agreement
 from voxdecode.inference.multilabel.prospects import prospect
@@ -47,6 +48,7 @@ def results_of(folder, truth, n_contrasts, splits, subjects=10, maps=None, prefi
     write_tidy(tables.samples(design), folder / "samples.tsv")
     write_tidy(rows[["id"]], folder / "coverage.tsv")
     (folder / "work").mkdir()
+    Features.numbered(40).save(folder / "work/space.npz")
     design.save(folder / "work/design.npz")
     write_features(maps, 40, folder / "work/x.npy", "x").save(folder / "work/coverage.npz")
     keys = {"name": "a", "kind": "multilabel", "models": "ridge", "permutations": 39}

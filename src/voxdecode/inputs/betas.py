@@ -10,7 +10,7 @@ from itertools import islice
 from voxdecode.errors import InputError, refuse, suggestion
 from voxdecode.inputs.audited import audited_cells
 from voxdecode.inputs.bold.bids import Entities, plain_value
-from voxdecode.inputs.images import Image, open_image, pick_volume
+from voxdecode.inputs.images import AnyImage, open_any, pick_volume
 from voxdecode.inputs.listed import open_listed
 from voxdecode.inputs.names import MISSING, name_key, unify
 from voxdecode.inputs.row_order import rows_are_in_time
@@ -98,7 +98,7 @@ def _note_order(runs: list[list[Beta]], onsets: list[float] | None) -> None:
             run[index] |= order if known else {"onset": ""}
 
 
-def open_betas(table: TextTable, betas: list[Beta], problems: list[str]) -> list[Image]:
+def open_betas(table: TextTable, betas: list[Beta], problems: list[str]) -> list[AnyImage]:
     """Open the images of these rows, and note each one's `volume` in its row."""
     images = open_listed(table.take(int(beta["row"]) for beta in betas), problems)
     for row, image in images.items():
@@ -106,9 +106,9 @@ def open_betas(table: TextTable, betas: list[Beta], problems: list[str]) -> list
     return list(images.values())
 
 
-def beta_images(betas: Sequence[Beta]) -> list[Image]:
+def beta_images(betas: Sequence[Beta]) -> list[AnyImage]:
     """Open rows that `open_betas` has checked."""
-    opened = cache(open_image)
+    opened = cache(open_any)
     return [pick_volume(opened(beta["path"]), int(beta["volume"])) for beta in betas]
 
 

@@ -7,12 +7,12 @@ from itertools import compress
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.data.grids import Grid, resample
 from voxdecode.inputs.audited import Features, features
 from voxdecode.inputs.betas import AUDITED, Beta, beta_images, betas_by_run
 from voxdecode.inputs.bold.bids import is_excluded
 from voxdecode.inputs.bold.events import Events, block_numbers, gap_within_blocks
-from voxdecode.inputs.images import Image, image_name, read_volumes
+from voxdecode.inputs.columns import read_columns
+from voxdecode.inputs.images import image_name
 from voxdecode.patterns.estimates import Recipe
 from voxdecode.patterns.run_samples import Plan, RunSamples, block_features
 from voxdecode.patterns.subject import RunPatterns, Subject
@@ -29,7 +29,7 @@ def from_betas(
     used = [name for name in runs if not is_excluded(name, exclude_runs)]
     images = beta_images([row for name in used for row in runs[name]])
     subject = Subject(label, images[0], recipe.wanted, recipe.audit or [])
-    volumes = _on_grid(images, subject.grid)
+    volumes = zip(map(image_name, images), read_columns(images, subject.space), strict=True)
     for name, rows in runs.items():
         if name in used:
             _add_run(subject, name, rows, volumes, recipe.center_betas)
@@ -60,7 +60,7 @@ def _add_run(
     lowest, highest = reduce(np.minimum, maps), reduce(np.maximum, maps)
     inside = np.isfinite(lowest) & np.isfinite(highest) & (lowest < highest)
     values = np.array([volume[inside] for volume in maps])
-    mean = np.zeros(subject.grid.shape)
+    mean = np.zeros(len(subject.space))
     mean[inside] = values.mean(axis=0, dtype=float)
     if centre:
         values -= mean[inside]
@@ -99,8 +99,3 @@ def _blocks(rows: list[Beta], events: Events) -> Ints:
     names = set(events.conditions)
     gap = rows[0]["onset"] and gap_within_blocks(events, names)
     return block_numbers(events, names, gap) if gap else np.arange(len(rows))
-
-
-def _on_grid(images: list[Image], grid: Grid) -> Iterator[tuple[str, Floats]]:
-    for image, volume in zip(images, read_volumes(images), strict=True):
-        yield image_name(image), resample(volume, Grid.of(image), grid, nearest=True)

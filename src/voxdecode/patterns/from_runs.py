@@ -6,12 +6,14 @@ from contextlib import suppress
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats
-from voxdecode.data.grids import Grid, resample
+from voxdecode.data.space import Space
+from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError
 from voxdecode.inputs.bold.confounds import Confounds, read_confounds
 from voxdecode.inputs.bold.events import read_events
 from voxdecode.inputs.bold.runs import Run
-from voxdecode.inputs.images import each_volume, open_image, read_mask
+from voxdecode.inputs.columns import stored_at
+from voxdecode.inputs.images import count_volumes, each_volume, open_any, read_mask
 from voxdecode.patterns.cleaning import drifts
 from voxdecode.patterns.estimates import Estimates, Estimator, Recipe, plan_estimates
 from voxdecode.patterns.run_samples import RunSamples
@@ -24,15 +26,15 @@ def from_runs(
     label: str, runs: Sequence[Run], recipe: Recipe, excluded: Sequence[Run] = ()
 ) -> Subject:
     """All runs are put on the first one's grid. Those `excluded` are only counted."""
-    subject = Subject(label, open_image(runs[0].bold), recipe.wanted, recipe.audit or [])
+    subject = Subject(label, open_any(runs[0].bold), recipe.wanted, recipe.audit or [])
     for run in excluded:
         conditions: list[str] = []
         with suppress(InputError):  # damage may be why the user left it out
-            n_volumes = open_image(run.bold).shape[-1]
+            n_volumes = count_volumes(open_any(run.bold))
             conditions += list(plan_run(run, np.ones(n_volumes, bool), recipe).conditions)
         subject.exclude(run.name, conditions, "'exclude_runs' names it")
     for run in runs:
-        n_volumes = open_image(run.bold).shape[-1]
+        n_volumes = count_volumes(open_any(run.bold))
         confounds = read_confounds(
             run, n_volumes, recipe.confounds, recipe.censor_fd, subject.audit
         )
@@ -50,7 +52,7 @@ def from_runs(
 def _extract(
     run: Run, subject: Subject, confounds: Confounds, estimates: Estimates, recipe: Recipe
 ) -> RunPatterns:
-    series, inside, mean = _read_series(run, subject.grid, ~confounds.censored)
+    series, inside, mean = _read_series(run, subject.space, ~confounds.censored)
     subject.refuse_copy(run.bold, mean)
     values, samples = estimated(run, series, confounds, estimates, recipe)
     return RunPatterns(values, inside, mean, samples)
@@ -82,22 +84,25 @@ def estimated(
     return _in_chunks(estimator, series), samples
 
 
-def _read_series(run: Run, grid: Grid, usable: Bools) -> tuple[Floats, Bools, Floats]:
+def _read_series(run: Run, space: Space, usable: Bools) -> tuple[Floats, Bools, Floats]:
     """Return (volume, voxel) for the brain's finite and varying voxels, their mask and the mean."""
-    image = open_image(run.bold)
-    own = Grid.of(image)
-    # Each of the grid's voxels as a position in the run's stored volumes; -1 if it has none.
-    stored = np.arange(own.size, dtype=float).reshape(own.shape, order="F")
-    positions = np.nan_to_num(resample(stored, own, grid, nearest=True), nan=-1).astype(np.intp)
-    inside = (positions >= 0) & (read_mask(run.brain_mask, grid) if run.brain_mask else True)
+    image = open_any(run.bold)
+    positions = stored_at(image, space)
+    inside = positions >= 0
+    if run.brain_mask and isinstance(space, Volume):
+        inside &= read_mask(run.brain_mask, space.grid).ravel()
     columns = positions[inside]
-    series, total = np.zeros((len(usable), len(columns)), np.float32), np.zeros(own.size)
+    series, total = (
+        np.zeros((len(usable), len(columns)), np.float32),
+        np.zeros(max(positions.max(), 0) + 1),
+    )
     lowest, highest = (np.full(len(columns), limit, np.float32) for limit in (np.inf, -np.inf))
     with np.errstate(invalid="ignore"):
         for row, volume, is_usable in zip(series, each_volume(image), usable, strict=True):
             if is_usable:
-                volume.ravel("F").take(columns, out=row)
-                total += volume.ravel("F")
+                stored = volume.ravel("F")
+                stored.take(columns, out=row)
+                total += stored[: len(total)]
                 lowest, highest = np.minimum(lowest, row), np.maximum(highest, row)
     varies = np.isfinite(lowest) & np.isfinite(highest) & (lowest < highest)
     if not varies.any():

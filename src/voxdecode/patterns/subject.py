@@ -4,18 +4,18 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from voxdecode.arrays import Bools, Floats, Strings
 from voxdecode.data.dataset import Dataset
-from voxdecode.data.grids import Grid
-from voxdecode.data.volume import Volume
+from voxdecode.data.space import Space
 from voxdecode.errors import InputError, refuse
+from voxdecode.inputs.columns import whole_space
 from voxdecode.inputs.conditions import scarce_conditions
-from voxdecode.inputs.images import Image
-from voxdecode.inputs.spaces import space_of
+from voxdecode.inputs.images import AnyImage
 from voxdecode.patterns.run_samples import RunSamples, joined
 
 OUTCOMES = ("kept", "censored", "excluded", "lost")
@@ -26,15 +26,15 @@ class RunPatterns:
     """One run's share of a `Dataset`."""
 
     values: Floats
-    inside: Bools  # on the subject's grid: the voxels that are the columns of `values`
-    mean: Floats  # on the subject's grid
+    inside: Bools  # over the subject's `space`: the columns of `values`
+    mean: Floats  # over the subject's `space`
     samples: RunSamples
 
 
 @dataclass
 class Subject:
     label: str
-    reference: Image  # gives the grid
+    reference: AnyImage  # gives the grid or the surface
     wanted: list[str]
     audit: list[str]
     notes: dict[str, str] = field(default_factory=dict)  # why each excluded run is
@@ -42,12 +42,10 @@ class Subject:
     _counts: Counter[tuple[str, str]] = field(default_factory=Counter)
     _seen: dict[bytes, str] = field(default_factory=dict)
 
-    @property
-    def grid(self) -> Grid:
-        return Grid.of(self.reference)
-
-    def is_mni(self, stated_space: str | None) -> bool:
-        return space_of(self.reference, stated_space) == "mni"
+    @cached_property
+    def space(self) -> Space:
+        """All voxels or vertices, with data or without."""
+        return whole_space(self.reference)
 
     def count(self, conditions: Iterable[str], outcome: str) -> None:
         self._counts.update((str(name), outcome) for name in conditions)
@@ -86,8 +84,10 @@ class Subject:
         rows = [(self.label, *note) for note in sorted(self.notes.items())]
         return pd.DataFrame(rows, columns=["subject", "run", "reason"])
 
-    def finish(self, stated_space: str | None = None) -> tuple[Dataset, Floats]:
-        """Return the patterns in the voxels that every run has, and the mean image."""
+    def finish(
+        self, stated_space: str | None = None, mesh: str | None = None
+    ) -> tuple[Dataset, Floats]:
+        """Return the patterns in the columns that every run has, and the mean over `space`."""
         runs = self._runs
         lost = "".join(f" {run} is excluded, as {reason}." for run, reason in self.notes.items())
         problems = scarce_conditions(
@@ -107,6 +107,6 @@ class Subject:
         while runs:  # each run is freed once it is copied, so that memory does not double
             run = runs.pop()
             values[numbers == len(runs)] = run.values[:, inside[run.inside]]
-        space = Volume.of(inside, self.grid.affine, self.is_mni(stated_space))
+        space = whole_space(self.reference, stated_space, mesh).take(inside)
         mean = np.where(np.isfinite(mean), mean, 0).astype(np.float32)
         return Dataset(values, joined(described, values, self.audit), space), mean

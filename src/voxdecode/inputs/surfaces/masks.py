@@ -1,6 +1,5 @@
 """The vertices or parcels that an analysis of maps uses."""
 
-
 from voxdecode.data.space import Space
 from voxdecode.errors import InputError
 from voxdecode.inputs.binary import marked

@@ -22,7 +22,7 @@ from voxdecode.inputs.bold.registrable import require_registrable
 from voxdecode.inputs.bold.runs import Run
 from voxdecode.inputs.bold.timing import header_repetition_time
 from voxdecode.inputs.conditions import settled_categories, wanted_conditions
-from voxdecode.inputs.images import Image, open_image, open_volume
+from voxdecode.inputs.images import AnyImage, count_volumes, open_any, open_image, open_volume
 from voxdecode.inputs.limits import MAX_RUN_VOLUMES
 from voxdecode.inputs.problems import noting
 from voxdecode.inputs.survey.findings import Survey
@@ -33,7 +33,7 @@ from voxdecode.words import counted
 
 class _Checked(NamedTuple):
     run: Run
-    image: Image
+    image: AnyImage
     clock: Clock
     is_censored: bool  # so much of it that it is excluded
     audited: set[str]  # the confounds that its tables hold
@@ -96,18 +96,18 @@ def _checked_runs(analysis: WithinAnalysis, survey: Survey) -> dict[str, list[_C
 
 
 def _checked(run: Run, analysis: WithinAnalysis) -> _Checked:
-    image = open_image(run.bold)
-    n_volumes = image.shape[3] if len(image.shape) == 4 else 1
+    image = open_any(run.bold)
+    n_volumes = count_volumes(image)
     if not 3 <= n_volumes <= MAX_RUN_VOLUMES:
         raise InputError(
-            f"{run.bold}: its shape is {image.shape}, and a run is 4D with 3 to "
+            f"{run.bold}: it has {counted(n_volumes, 'volume')}, and a run is 4D with 3 to "
             f"{MAX_RUN_VOLUMES:,} volumes. Replace it, or name it under 'exclude_runs'."
         )
     if run.brain_mask:
         open_volume(run.brain_mask)
     censored, audit, audited = 0.0, analysis.audit or (), set()
     if analysis.preprocess:
-        require_registrable(image)
+        require_registrable(open_image(run.bold))
         if run.anatomy:
             require_registrable(open_volume(run.anatomy))
     else:
