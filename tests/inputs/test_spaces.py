@@ -14,12 +14,12 @@ from support.maps import Lab
 from voxdecode.across.decoders.apply import ranked_labels
 from voxdecode.across.decoders.saved import load_decoder
 from voxdecode.config.settings import RoiAnalysis
-from voxdecode.data.grids import Grid, write_volume
+from voxdecode.data.grids import write_volume
+from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError
 from voxdecode.inputs.images import open_image, open_volume
-from voxdecode.inputs.masks import Mask
 from voxdecode.inputs.mni import NORMALISED_MM, mni_grid
-from voxdecode.inputs.spaces import MNI, UNKNOWN, space_of, stated_space
+from voxdecode.inputs.spaces import space_of, stated_space
 from voxdecode.plan import make_plan
 
 
@@ -135,11 +135,11 @@ def test_raw_runs_do_not_pass_for_fmripreps(tmp_path):
 @pytest.mark.parametrize("is_mni", [True, False])
 def test_a_decoder_remembers_its_space_and_takes_4d_files(tmp_path, is_mni):
     inside, affine = FSL
-    mask = Mask("m", Grid(inside.shape, affine), inside > 0, MNI if is_mni else UNKNOWN)
+    space = Volume.of(inside > 0, affine, is_mni)
     trained = load_decoder(FIXTURE)
-    weights = np.ones((len(trained.labels), mask.size))
+    weights = np.ones((len(trained.labels), len(space)))
     predictor = replace(trained.predictor, weights=weights)
-    replace(trained, mask=mask, predictor=predictor).save(tmp_path / "d.npz")
+    replace(trained, space=space, predictor=predictor).save(tmp_path / "d.npz")
     decoder = load_decoder(tmp_path / "d.npz")
     series = save_box(tmp_path / "4d.nii.gz", SPM, "aligned", volumes=(2,))
     assert list(ranked_labels(decoder, [series])["map"].unique()) == [
