@@ -4,9 +4,16 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 from support.problems import SHAPES, make_problem
 
-from voxdecode.solvers.one_vs_all import active_set, hinge, logistic, splitting
+from voxdecode.solvers.one_vs_all import (
+    active_set,
+    hinge,
+    logistic,
+    splitting,
+    stiff_logistic,
+    sure,
+)
 from voxdecode.solvers.one_vs_all.basis import factorise, novelty
-from voxdecode.solvers.one_vs_all.workspace import Workspace
+from voxdecode.solvers.one_vs_all.workspace import Exact, Workspace
 
 COSTS = np.array([1e-3, 0.1, 3.0, 100.0])
 NONE_HELD = np.arange(0)
@@ -21,10 +28,15 @@ def signed_problem(shape, scale=1.0):
     return Workspace(basis, basis.features[:0]), np.where(truth.T, 1.0, -1.0)
 
 
+def pivoted(features, signs, costs, held=NONE_HELD, worth=1.0):
+    worth, start = worth * np.ones(len(signs)), np.zeros(features.shape[1])
+    return active_set.pivot(Exact.of(features), signs, worth, costs, start, np.array(held))[0]
+
+
 def distance_to_sure_solver(space, signs, is_hinge):
     ours = splitting.Batch(space, signs, COSTS, is_hinge, intercept=False).solve()
-    sure = [[SURE[is_hinge](y[:, None] * space.features, c) for y in signs] for c in COSTS]
-    return (np.linalg.norm(ours - sure, axis=-1) / np.linalg.norm(sure, axis=-1)).max()
+    exact = [[SURE[is_hinge](y[:, None] * space.features, c) for y in signs] for c in COSTS]
+    return (np.linalg.norm(ours - exact, axis=-1) / np.linalg.norm(exact, axis=-1)).max()
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -110,35 +122,62 @@ def test_pivoting_along_the_grid_equals_the_interior_point_method(kind, scale):
     if kind == "rare_label":  # the whole larger class lies on the margin
         features[:, 0], signs = 10, np.where(np.arange(150) < 15, 1.0, -1.0)
     features = scale * features
-    state = active_set.begin(features, features.T.copy(), signs, np.zeros(8), NONE_HELD)
-    for cost in COSTS[[3, 2, 0, 1]]:
-        assert active_set.descend(state, cost)
-        sure = features @ hinge.solve_hinge(signs[:, None] * features, cost)
-        np.testing.assert_allclose(features @ state.weights, sure, atol=1e-3 * abs(sure).max())
+    costs = COSTS[[3, 2, 0, 1]]
+    for cost, weights in zip(costs, pivoted(features, signs, costs), strict=True):
+        scores = features @ hinge.solve_hinge(signs[:, None] * features, cost)
+        np.testing.assert_allclose(features @ weights, scores, atol=1e-3 * abs(scores).max())
 
 
-@pytest.mark.parametrize(("held", "kept"), [([3, 9, 20], 3), ([3, 9, 0, 1], 0)])
-def test_pivoting_starts_from_held_samples_unless_they_are_copies(held, kept):
+@pytest.mark.parametrize("held", [[3, 9, 20], [3, 9, 0, 1]])
+def test_pivoting_starts_from_held_samples_even_if_they_are_copies(held):
     features, truth, _ = make_problem("few_features")
     features[1], signs = features[0], np.where(truth[:, 0], 1.0, -1.0)
-    state = active_set.begin(features, features.T.copy(), signs, np.zeros(8), np.array(held))
-    assert (state.held >= 0).sum() == kept
-    assert active_set.descend(state, 3.0)
-    sure = hinge.solve_hinge(signs[:, None] * features, 3.0)
-    np.testing.assert_allclose(state.weights, sure, atol=1e-5)
+    [ours] = pivoted(features, signs, np.array([3.0]), held)
+    np.testing.assert_allclose(ours, hinge.solve_hinge(signs[:, None] * features, 3.0), atol=1e-5)
 
 
 def test_pivoting_reports_a_state_that_rounding_has_spoilt():
     space, signs = signed_problem("few_features")
-    state = active_set.begin(space.features, space.columns, signs[0], np.zeros(8), NONE_HELD)
-    assert active_set.descend(state, 100.0)
-    state.weights[:] *= 1.001
-    assert not active_set.descend(state, 100.0)
+    features, columns, margins = space.exact
+    spoilt = Exact(
+        features * (1 + 1e-3 * np.sin(np.arange(features.size))).reshape(features.shape),
+        columns,
+        margins,
+    )
+    start = np.ones(len(margins)), COSTS[-1:], np.zeros(len(columns)), NONE_HELD
+    assert len(active_set.pivot(space.exact, signs[0], *start)[0]) == 1
+    assert len(active_set.pivot(spoilt, signs[0], *start)[0]) == 0
+
+
+@pytest.mark.parametrize("steps", [stiff_logistic.MAX_STEPS, 1])
+@both_losses
+def test_barely_separable_classes_at_a_huge_cost(is_hinge, steps, monkeypatch):
+    monkeypatch.setattr(stiff_logistic, "MAX_STEPS", steps)
+    rng = np.random.default_rng(0)
+    features = 1e3 * rng.standard_normal((260, 105)) / np.sqrt(np.arange(1, 106))
+    gram, signs = (
+        features @ features.T,
+        np.where(rng.random((3, 220)).T < [0.5, 0.3, 0.05], 1.0, -1.0).T,
+    )
+    basis = factorise(gram[:220, :220], novelty(gram[:220, :220], 0.0))
+    space = Workspace(basis, held := basis.new_features(gram[220:, :220]))
+    exact = np.array(
+        [[SURE[is_hinge](y[:, None] * space.features, c) for y in signs] for c in COSTS]
+    )
+
+    tuning, final = (splitting.Batch(space, signs, COSTS, is_hinge, False) for _ in range(2))
+    assert len(final.stiff) >= 3
+    error = np.linalg.norm(final.solve() - exact, axis=-1) / np.linalg.norm(exact, axis=-1)
+    assert error.max() < 2e-3
+    positive, doubtful = np.ones((2, tuning.grid.size, 40), bool)
+    tuning.settle(tuning.grid.ravel(), positive, doubtful, 1000)
+    assert not doubtful.any()
+    np.testing.assert_array_equal(positive[tuning.grid], exact @ held.T > 0)
 
 
 def test_failed_pivoting_falls_back_on_the_interior_point_method(monkeypatch):
     failures = []
-    monkeypatch.setattr(splitting, "descend", lambda _, cost: failures.append(cost))
+    monkeypatch.setattr(sure, "pivot", lambda *given: (failures.append(1) or [], given[4]))
     assert distance_to_sure_solver(*signed_problem("few_features"), True) < 2e-3
     assert failures
 
@@ -174,14 +213,7 @@ def test_balanced_classes_equal_scikit_learn(shape, is_hinge):
         )
         theirs = oracle.fit(space.features, signs[-1]).coef_[0]
         assert np.linalg.norm(weights[-1] - theirs) < 2e-3 * np.linalg.norm(theirs)
-        state = active_set.begin(
-            space.features,
-            space.columns,
-            signs[-1],
-            0 * theirs,
-            NONE_HELD,
-            1 / (1 + signs[-1] * signs[-1].mean()),
-        )
         if is_hinge:
-            assert active_set.descend(state, cost)
-            np.testing.assert_allclose(state.weights, theirs, atol=1e-5)
+            worth = 1 / (1 + signs[-1] * signs[-1].mean())
+            [by_pivots] = pivoted(space.features, signs[-1], np.array([cost]), worth=worth)
+            np.testing.assert_allclose(by_pivots, theirs, atol=1e-5)

@@ -1,10 +1,11 @@
 """One look for all figures: sized for a journal page, and safe for colour-blind readers."""
 
+from colorsys import hsv_to_rgb
 from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib.colors import hsv_to_rgb, to_hex
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
@@ -48,4 +49,4 @@ def colour(index: int) -> str:
     """No two indices share one: past the palette, hues step by the golden angle."""
     if index < len(COLOURS):
         return COLOURS[index]
-    return to_hex(hsv_to_rgb((index * 0.618034 % 1, 0.85, (0.5, 0.9, 0.7)[index % 3])))
+    return to_hex(hsv_to_rgb(index * 0.618034 % 1, 0.85, (0.5, 0.9, 0.7)[index % 3]))

@@ -11,16 +11,17 @@ fails the final check of its duality gap, goes to a slow and sure solver.
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.solvers.one_vs_all.active_set import ActiveSet, begin, descend
-from voxdecode.solvers.one_vs_all.hinge import hinge_gap, solve_hinge
-from voxdecode.solvers.one_vs_all.logistic import logistic_gap, solve_logistic
+from voxdecode.solvers.one_vs_all.hinge import hinge_gap
+from voxdecode.solvers.one_vs_all.logistic import logistic_gap
 from voxdecode.solvers.one_vs_all.splitting_steps import (
     PROBLEM,
     UNKNOWN,
+    advance,
     judge_signs,
     linear_half,
-    loss_half,
 )
+from voxdecode.solvers.one_vs_all.stiff_logistic import follow
+from voxdecode.solvers.one_vs_all.sure import sure_regressions, sure_svms
 from voxdecode.solvers.one_vs_all.workspace import Workspace
 
 MAX_GAP = 1e-3  # a safety net, far above what convergence leaves: duality gap over objective
@@ -29,6 +30,11 @@ MAX_STEPS = 200  # plus one per feature, since the sure solvers' cost grows with
 # of a map that have opposite labels, can creep so slowly that it looks converged.
 MAX_PULL = 1e3
 FEW_FEATURES = 200  # below this, and below the number of samples, an SVM's pivots are cheap
+
+
+STIFF_LOGISTIC = 100  # features; with fewer, steps are quick at any C
+ROUGH_STEPS = 20
+NO_SIGNS = np.zeros((0, 0), bool)
 
 
 class Batch:
@@ -64,11 +70,14 @@ class Batch:
         self.duals = np.zeros((count, n), np.float32)  # the loss half's over `worth`: 0 to C
         self.weights = np.zeros((count, rank), np.float32)
         self.surely: dict[int, Floats] = {}  # the weights that came from the sure solvers
-        self.few_features = hinge and rank < min(n, FEW_FEATURES)
-        self.active_sets: dict[int, ActiveSet] = {}  # by label
-        self.patience = 2 * rank if self.few_features else MAX_STEPS + rank
+        few_features = 0 < rank < min(n, FEW_FEATURES)
+        self.patience = 2 * rank if hinge and few_features else MAX_STEPS + rank
         pulls = self.costs * space.typical * np.mean(space.lengths**2)
         self.suspect_duals = np.where(hinge & (pulls > MAX_PULL), 0.99 * self.costs, np.inf)
+        # These go straight to a method that follows each label from one C to the next. The limits
+        # are where that began to pay, on 10 to 150 features.
+        limit = (rank / 30) ** 4.5 if hinge else MAX_PULL if rank >= STIFF_LOGISTIC else np.inf
+        self.stiff = self.grid[few_features & (pulls[self.grid] > limit).any(axis=1)]
         if rank:  # without features, all weights and errors are 0 already
             self._start()
 
@@ -97,11 +106,13 @@ class Batch:
 
     def solve(self) -> Floats:
         """Converge and check every problem. Return the weights, (C, label, feature)."""
-        while len(rows := np.flatnonzero(self.problems["error"])):
-            self._step(rows)
+        self._follow_stiff(signs_only=False)
+        self._finish(
+            self._advance(np.flatnonzero(self.problems["error"]), MAX_STEPS + self.patience)
+        )
         weights = self.weights.astype(float)
-        for row in np.flatnonzero(~(self._relative_gaps(weights) <= MAX_GAP)):
-            self._solve_surely(int(row))
+        unproven = np.flatnonzero(~(self._relative_gaps(weights) <= MAX_GAP))
+        self._finish(np.setdiff1d(unproven, list(self.surely)))
         for number, sure in self.surely.items():
             weights[number] = sure
         return weights[self.grid]
@@ -111,26 +122,45 @@ class Batch:
 
         Stops after ``steps`` steps. Updates ``positive`` and ``doubtful``, (problem, sample).
         """
-        rows = rows[doubtful[rows].any(axis=1)]
-        for _ in range(steps):
-            if not len(rows):
-                break
-            self._step(rows)
-            scores = self.space.probe.after(self.weights, rows)
-            rows = judge_signs(rows, scores, self.space.blank, self.problems, positive, doubtful)
+        finished = self._follow_stiff(signs_only=True)
+        self._judge(finished, positive, doubtful)
+        stuck = self._advance(rows[doubtful[rows].any(axis=1)], steps, positive, doubtful)
+        self._finish(stuck)
+        self._judge(stuck, positive, doubtful)
 
-    def _step(self, rows: Ints) -> None:
-        """Advance the problems in ``rows``."""
-        fitted = self.space.score.after(self.weights, rows)
-        arrays = self.problems, self.targets, self.gaps, self.duals, self.signs, self.worth
-        loss_half(self.hinge, rows, fitted, *arrays, self.space.lengths)
-        self._linear_half(rows, self.space.project.after(self.targets, rows))
-        state = self.problems[rows]
-        stuck = (state["steps"] >= self.patience) | ~np.isfinite(state["change"])
-        stuck |= (state["largest"] > self.suspect_duals[rows]) & (state["error"] <= state["size"])
-        # From the largest C down, so that each sure solution is close to the one before.
-        for row in rows[stuck][::-1]:
-            self.weights[row] = self._solve_surely(int(row))
+    def _judge(self, rows: Ints, positive: Bools, doubtful: Bools) -> None:
+        if len(rows):
+            scores = self.space.probe.after(self.weights, rows)
+            judge_signs(rows, scores, self.space.blank, self.problems, positive, doubtful)
+
+    def _advance(
+        self, rows: Ints, steps: int, positive: Bools = NO_SIGNS, doubtful: Bools = NO_SIGNS
+    ) -> Ints:
+        """Step the problems in ``rows``, and return those that got stuck."""
+        space = self.space
+        state = self.problems, self.targets, self.gaps, self.duals, self.weights, self.suspect_duals
+        panels = space.score.panels, space.project.panels, space.probe.panels
+        arrays = (
+            state,
+            (self.signs, self.worth),
+            (*panels, space.lengths, space.spectrum, space.blank),
+        )
+        return advance(self.hinge, rows, steps, self.patience, *arrays, positive, doubtful)
+
+    def _follow_stiff(self, signs_only: bool) -> Ints:
+        """Solve the stiff problems, if that is yet to do, from a rough fit at their smallest C."""
+        stiff, self.stiff = self.stiff, self.stiff[:0]
+        if stiff.size and self.hinge:
+            self._advance(stiff[0], self.patience // 2)
+            self._finish(stiff.ravel())
+        elif stiff.size:
+            self._advance(stiff[0], ROUGH_STEPS)
+            start = self.costs[stiff[:, 0]], self.weights[stiff[0]]
+            fits = follow(self.space, self.signs, self.worth, *start, signs_only)
+            for rows, fit in zip(stiff, fits, strict=True):
+                self.weights[rows], self.duals[rows], self.problems["error"][rows] = fit
+            self._finish(stiff[~(self.problems["error"][stiff] < UNKNOWN / 2)])
+        return stiff.ravel()
 
     def _linear_half(self, rows: Ints, projected: Floats) -> None:
         spectrum, n = self.space.spectrum, len(self.space.lengths)
@@ -147,38 +177,23 @@ class Batch:
             penalty -= (implied[:, -1] - weights[:, -1]) ** 2 / 2
         return (hinge_gap if self.hinge else logistic_gap)(weights, margins, duals, penalty, costs)
 
-    def _solve_surely(self, row: int) -> Floats:
-        if row not in self.surely:
-            self.surely[row] = self._sure_weights(row)
-            self.problems["error"][row], self.problems["largest"][row] = 0, self.costs[row]
-        return self.surely[row]
+    def _finish(self, rows: Ints) -> None:
+        rows = np.sort(rows)
+        labels = self.problems["label"][rows]
+        for label in set(labels.tolist()):
+            self._solve_surely(rows[labels == label], label)
+        self.problems["error"][rows], self.problems["largest"][rows] = 0, self.costs[rows]
 
-    def _sure_weights(self, row: int) -> Floats:
-        label, cost = self.problems["label"][row], self.costs[row]
-        if self.hinge and (weights := self._pivot(row)) is not None:
-            return weights
-        signed = self.signs[label, :, None] * self.space.features
-        costs = cost * self.worth[label].astype(float)
+    def _solve_surely(self, rows: Ints, label: int) -> None:
+        signs, worth = self.signs[label].astype(float), self.worth[label].astype(float)
+        problem = self.space, signs, worth, self.costs[rows]
         if self.hinge:
-            return solve_hinge(signed, costs)
-        others = [self.surely[other] for other in self.grid[:, label] if other in self.surely]
-        return solve_logistic(signed, costs, self.weights[row], *others)
-
-    def _pivot(self, row: int) -> Floats | None:
-        """Finish an SVM from its label's last active set, or from the margin that steps found."""
-        space, label, cost = self.space, self.problems["label"][row], self.costs[row]
-        state, guess = self.active_sets.pop(label, None), self.weights[row]
-        inside = np.minimum(self.duals[row], (1 - 1e-5) * cost - self.duals[row])
-        margin = np.argsort(-inside)[: min(np.count_nonzero(inside > 0), len(guess))]
-        problem = space.features, space.columns, self.signs[label]
-        for held in margin, margin[:0]:  # a fresh start where the first ended sheds its rounding
-            state = state or begin(*problem, guess, held, self.worth[label])
-            if descend(state, cost):
-                if self.few_features:  # larger ones would take too much memory
-                    self.active_sets[label] = state
-                return state.weights.copy()
-            guess, state = state.weights, None
-        return None
+            found = sure_svms(*problem, self.weights[rows[0]], self.duals[rows[0]])
+        else:
+            others = [self.surely[row] for row in self.grid[:, label] if row in self.surely]
+            found = sure_regressions(*problem, self.weights[rows], others)
+        self.weights[rows] = found
+        self.surely.update(zip(rows.tolist(), found, strict=True))
 
     def largest_duals(self, rows: Ints) -> Floats:
         """Return generous estimates of the largest dual coefficient at each problem's optimum."""

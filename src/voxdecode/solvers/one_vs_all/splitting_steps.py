@@ -11,6 +11,7 @@ from numba import njit
 
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.solvers.compiled.jit import cached
+from voxdecode.solvers.compiled.packed import WIDTH, multiply
 
 TOLERANCE = 1e-4  # on a converged problem's estimated error, relative to its size
 ROUNDING = 1e-6  # the relative change that float32 can keep up for ever at a fixed point
@@ -46,7 +47,7 @@ def _rough_log(x: Any) -> Any:
 
 
 @inlined
-def _miss_probability(margin: Any) -> Any:
+def miss_probability(margin: Any) -> Any:
     """Return ``1 / (1 + exp(margin))`` for margins above -1, by Padé's approximant and squaring."""
     x = min(margin, f32(48)) * f32(1 / 32)
     even, odd = f32(120) + f32(12) * x * x, x * (f32(60) + x * x)
@@ -64,7 +65,7 @@ def _logistic_push(start: Any, limit: Any) -> Any:
     log_limit = _rough_log(limit)
     margin = max(max(start, ZERO), log_limit - _rough_log(max(log_limit - start, ONE)))
     for _ in range(2):  # Halley's method, from within 0.7 of the root
-        miss = _miss_probability(margin)
+        miss = miss_probability(margin)
         push, slope = limit * miss, limit * miss * (ONE - miss)
         excess, bend = start + push - margin, slope * (HALF - miss)
         change = excess * (ONE + slope) / ((ONE + slope) * (ONE + slope) - excess * bend)
@@ -211,3 +212,48 @@ def judge_signs(
         left[count] = row
         count += doubts > 0
     return left[:count]
+
+
+@compiled
+def advance(
+    hinge: bool,
+    rows: Ints,
+    steps: int,
+    patience: int,
+    state: tuple[Any, Floats, Floats, Floats, Floats, Floats],
+    classes: tuple[Floats, Floats],
+    space: tuple[Floats, Floats, Floats, Floats, Floats, Bools],
+    positive: Bools,
+    doubtful: Bools,
+) -> Ints:
+    """Step each row up to ``steps`` times, and return those that got stuck.
+
+    A row stops when no held-out sign is in doubt, or if ``doubtful`` is empty, when it converges.
+    """
+    problems, targets, gaps, duals, weights, suspect_duals = state
+    (signs, worth), (score, project, probe, lengths, spectrum, blank) = classes, space
+    fitted = np.empty((len(rows), len(score) * WIDTH), f32)
+    projected = np.empty((len(rows), len(project) * WIDTH), f32)
+    held = np.empty((len(rows), len(probe) * WIDTH), f32)
+    rows, stuck, n_stuck = rows.copy(), np.empty_like(rows), 0
+    for _ in range(steps):
+        if not len(rows):
+            break
+        multiply(weights, rows, score, fitted, np.bool_(False), np.bool_(False))
+        loss_half(hinge, rows, fitted, problems, targets, gaps, duals, signs, worth, lengths)
+        multiply(targets, rows, project, projected, np.bool_(False), np.bool_(False))
+        linear_half(hinge, rows, projected, problems, weights, spectrum, len(lengths))
+        count = 0
+        for row in rows:
+            problem = problems[row]
+            is_finite = f32(problem.change).view(np.uint32) & 0x7FFFFFFF < 0x7F800000  # in fastmath
+            creeps = problem.largest > suspect_duals[row] and problem.error <= problem.size
+            if problem.steps >= patience or creeps or not is_finite:
+                stuck[n_stuck], n_stuck = row, n_stuck + 1
+            elif len(doubtful) or problem.error:
+                rows[count], count = row, count + 1
+        rows = rows[:count]
+        if len(doubtful):
+            multiply(weights, rows, probe, held, np.bool_(False), np.bool_(False))
+            rows = judge_signs(rows, held, blank, problems, positive, doubtful)
+    return stuck[:n_stuck]

@@ -1,12 +1,30 @@
 """A basis and its held-out samples in the form that ``splitting.Batch`` steps on."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from voxdecode.arrays import Floats
 from voxdecode.solvers.compiled.packed import Packed
 from voxdecode.solvers.one_vs_all.basis import Basis
+
+# With a rare label, a whole class can lie on the margin. Margins that differ a little cannot tie.
+JITTER = 1e-8
+
+
+class Exact(NamedTuple):
+    """The float64 arrays that the SVM's pivots work on."""
+
+    features: Floats  # (sample, feature), padded with zeros so that loops need no scalar tail
+    columns: Floats  # (feature, sample)
+    margins: Floats
+
+    @classmethod
+    def of(cls, features: Floats) -> "Exact":
+        padded = np.pad(features, ((0, 0), (0, -features.shape[1] % 8)))
+        margins = 1 + JITTER * np.sin(np.arange(len(features)) ** 2)
+        return cls(np.ascontiguousarray(padded), np.ascontiguousarray(features.T), margins)
 
 
 class Workspace:
@@ -33,6 +51,9 @@ class Workspace:
         self.probe = Packed(held.T * training_reach / np.where(self.blank, 1, reach))
 
     @cached_property
-    def columns(self) -> Floats:
-        """The features as (feature, sample), for the SVM's pivots."""
-        return np.ascontiguousarray(self.features.T)
+    def exact(self) -> Exact:
+        return Exact.of(self.features)
+
+    @cached_property
+    def whitened_columns(self) -> Floats:
+        return np.ascontiguousarray(self.features.T / self.lengths, np.float32)
