@@ -18,10 +18,12 @@ pathvars:
 
 wildcard_constraints:
     analysis="[^/]+",
-    batch=r"\d+-\d+",
+    batch=r"\d+-\d+|none",
+    categories=r"[\w-]+",
+    chunk=r"\d+of\d+",
     model="[a-z]+",
     outer=r"\d",
-    roi=r"[\w-]+",
+    part=r"atlas|rois\d+",
     split="[a-z]+",
     subject=r"[\w-]+",
 
@@ -39,6 +41,7 @@ include: "workflow/rules/decoders.smk"
 include: "workflow/rules/multilabel.smk"
 include: "workflow/rules/patterns.smk"
 include: "workflow/rules/preprocess.smk"
+include: "workflow/rules/within.smk"
 include: "workflow/rules/roi.smk"
 include: "workflow/rules/searchlight.smk"
 include: "workflow/rules/report.smk"

@@ -20,12 +20,12 @@ from voxdecode.config.settings import Category
 from voxdecode.data.dataset import Dataset
 from voxdecode.data.volume import Volume
 from voxdecode.runtime.batches import BATCH_SIZE
+from voxdecode.within.accuracy import accuracy
 from voxdecode.within.categories import CategorySet, category_sets
 from voxdecode.within.decode import Method, predict
 from voxdecode.within.relabel import relabellings
-from voxdecode.within.scoring import null_accuracies
-from voxdecode.within.searchlight.scoring import sphere_scores
-from voxdecode.within.sweep import sweep
+from voxdecode.within.scoring import Scoring, null_accuracies
+from voxdecode.within.sweep import Draws, sweep
 
 REPEATS = 20
 
@@ -55,7 +55,7 @@ def decoding() -> Iterator[Row]:
     for name, subject in subjects().items():
         values, sets, runs = subject.values, haxby_sets(subject), subject.samples.runs
         fractions = [tenth / 10 for tenth in range(1, 10)]
-        ours = warm_cpu(sweep, values, sets, fractions, range(REPEATS), 0, "region") / REPEATS
+        ours = warm_cpu(_sweep, values, sets, fractions) / REPEATS
         theirs = ROI.seconds_per_draw(values.astype(float), subject.samples.conditions, runs)
         yield Row("sweep, one draw", name, ours, "libsvm", theirs)
 
@@ -64,6 +64,10 @@ def decoding() -> Iterator[Row]:
         theirs = sum(cpu(ROI.accuracy, values.astype(float), y, runs, kept) for y, kept in shuffled)
         yield Row("block permutation, all category sets", name, ours, "libsvm", theirs)
         yield from _classifiers(name, sets[0])
+
+
+def _sweep(values: np.ndarray, sets: list[CategorySet], fractions: list[float]) -> None:
+    sweep(Draws(values, sets, Scoring(), "region"), fractions, range(REPEATS))
 
 
 def _classifiers(name: str, found: CategorySet) -> Iterator[Row]:
@@ -103,7 +107,10 @@ def searchlight() -> Iterator[Row]:
             ("searchlight map, correlation", "correlation", found.labels[None], 8),
         ):
             centres, scale = np.linspace(0, n_voxels - 1, spheres, dtype=int), n_voxels / spheres
-            ours = warm_cpu(sphere_scores, found, labellings, centres, radius, classifier)
+            members = subject.space.within(centres, radius)
+            ours = warm_cpu(
+                accuracy, subject.values, members, labellings, found.folds, Method(classifier)
+            )
             theirs = _nilearn_searchlight(subject, labellings[0], centres, radius, classifier)
             ours *= scale / len(labellings)
             yield Row(work, name, ours, baseline, theirs * scale, BOTH_SLICED)

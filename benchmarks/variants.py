@@ -66,6 +66,6 @@ def _first_fold(variant: Variant, patterns: Dataset, labels: np.ndarray) -> None
     if (confounds := variant.confounds(patterns)) is not None:
         values = values - LinearRegression().fit(confounds[train], values[train]).predict(confounds)
     model = estimators(values)["svm"]
-    if variant.method.select < 1:
-        model = make_pipeline(SelectPercentile(percentile=100 * variant.method.select), model)
+    if variant.setting == "selection":
+        model = make_pipeline(SelectPercentile(percentile=100 * float(variant.value)), model)
     model.fit(values[train], labels[train]).predict(values[~train])

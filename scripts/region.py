@@ -1,12 +1,9 @@
-"""Cut one region out of one subject's patterns."""
+"""Find some named regions, or an atlas's parcels, among one subject's voxels."""
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-import pandas as pd
-
-from voxdecode.data.dataset import Dataset
-from voxdecode.patterns.regions import in_region
+from voxdecode.data.space import Space
+from voxdecode.patterns.regions import place_atlas, place_rois
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy
 
@@ -14,8 +11,10 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-patterns = Dataset.load(snakemake.input.patterns)
-region, facts = in_region(patterns, snakemake.params.rois[0], snakemake.params.subject)
-region.save(snakemake.output.patterns)
-region.space.write(np.ones(len(region.space), bool), snakemake.output.patterns.removesuffix(".npz"))
-write_tidy(pd.DataFrame([facts]), snakemake.output.facts)
+params, space = snakemake.params, Space.load(snakemake.input.patterns)
+if params.rois:
+    members, facts = place_rois(space, params.rois, params.subject)
+else:
+    members, facts = place_atlas(space, params.subject, **params.atlas)
+members.save(snakemake.output.members)
+write_tidy(facts, snakemake.output.facts)

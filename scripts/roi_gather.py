@@ -1,8 +1,10 @@
-"""Join an ROI analysis's jobs into its tidy files, and make its tests."""
+"""Join an ROI analysis's jobs into its tidy files and maps, and make its tests."""
 
 from typing import TYPE_CHECKING
 
+from voxdecode.config.settings import RoiAnalysis
 from voxdecode.inference.within.gather import gather
+from voxdecode.inference.within.maps import write_parcel_maps
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy
 
@@ -10,7 +12,10 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-given = snakemake.params.settings
-tables = gather(dict(snakemake.input.items()), snakemake.params.subjects, given)
-for name, path in snakemake.output.items():
-    write_tidy(tables[name], path, given["simulated"])
+given, subjects = RoiAnalysis.given(snakemake.params.settings), snakemake.params.subjects
+files = dict(snakemake.input.items())
+tables = gather(files, subjects, given)
+for name, table in tables.items():
+    write_tidy(table, snakemake.output[name], given.simulated)
+if given.atlas:
+    write_parcel_maps(files, subjects, tables, given)

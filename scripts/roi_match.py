@@ -1,21 +1,21 @@
-"""Cross-validate one subject's target and control with equally many voxels."""
+"""Score some of one subject's targets beside each control, with equally many voxels."""
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from voxdecode.data.dataset import Dataset
+from voxdecode.arrays import save_arrays
+from voxdecode.config.settings import RoiAnalysis
 from voxdecode.runtime.job import start_job
-from voxdecode.within.categories import category_sets
-from voxdecode.within.sweep import at_equal_size
+from voxdecode.within.regions import Regions, beside_controls, load_members
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-given, job = snakemake.params, snakemake.wildcards
-target, control = map(Dataset.load, snakemake.input)
-sets = category_sets(target, given.categories, job.subject)
-regions = {job.roi: target.values, job.control: control.values}
-size, accuracy = at_equal_size(regions, sets, given.draws, given.seed)
-np.savez(snakemake.output[0], accuracy=accuracy, n_voxels=size)
+params, job = snakemake.params, snakemake.wildcards
+given, targets = (
+    RoiAnalysis.given(params.settings),
+    load_members([snakemake.input.members], job.chunk),
+)
+members = beside_controls(targets, load_members(snakemake.input.controls), params.controls)
+regions = Regions.load(snakemake.input.patterns, members, job.subject, given)
+save_arrays(snakemake.output[0], regions.matched(params.controls, params.draws))

@@ -1,23 +1,18 @@
-"""Cross-validate a block of random voxel subsets of each size, in one subject's region."""
+"""Score a batch of random voxel subsets of each size, in some of one subject's regions."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from voxdecode.data.dataset import Dataset
+from voxdecode.arrays import save_arrays
+from voxdecode.config.settings import RoiAnalysis
 from voxdecode.runtime.batches import batch_range
 from voxdecode.runtime.job import start_job
-from voxdecode.within.categories import category_sets
-from voxdecode.within.sweep import sweep
+from voxdecode.within.regions import Regions, load_members
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-given, job = snakemake.params, snakemake.wildcards
-patterns = Dataset.load(snakemake.input[0])
-sets = category_sets(patterns, given.categories, job.subject)
-draws = batch_range(job.batch)
-scores = sweep(patterns.values, sets, given.fractions, draws, given.seed, job.roi)
-by_size: dict[str, Any] = {str(size): accuracies for size, accuracies in scores.items()}
-np.savez(snakemake.output[0], **by_size)
+given, job = RoiAnalysis.given(snakemake.params.settings), snakemake.wildcards
+members = load_members([snakemake.input.members], job.chunk)
+regions = Regions.load(snakemake.input.patterns, members, job.subject, given)
+save_arrays(snakemake.output[0], regions.swept(given.fractions, batch_range(job.batch)))

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from voxdecode.config.settings import RoiAnalysis
 from voxdecode.inference.within.gather import gather_variants
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy
@@ -11,5 +12,6 @@ if TYPE_CHECKING:
 
 start_job(snakemake.log[0])
 params, files = snakemake.params, dict(snakemake.input.items())
-table = gather_variants(files, params.subjects, params.variants, params.settings)
-write_tidy(table, snakemake.output[0], params.settings["simulated"])
+given = RoiAnalysis.given(params.settings)
+table = gather_variants(files, params.subjects, params.variants, given)
+write_tidy(table, snakemake.output[0], given.simulated)

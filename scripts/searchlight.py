@@ -1,30 +1,34 @@
-"""Score one chunk of a subject's spheres, under the true labels or a block of relabellings."""
+"""Score a chunk of every subject's spheres, and keep what the tests need of their null."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from voxdecode.data.dataset import Dataset
-from voxdecode.runtime.batches import batch_range
+from voxdecode.arrays import Ints, save_arrays
+from voxdecode.config.settings import SearchlightAnalysis
+from voxdecode.data.space import Space
+from voxdecode.inference.searchlight.pooling import Centres, pool
+from voxdecode.runtime.batches import batch_range, chunk_of
 from voxdecode.runtime.job import start_job
-from voxdecode.within.categories import category_sets
-from voxdecode.within.relabel import null_scores
-from voxdecode.within.searchlight.scoring import sphere_scores
+from voxdecode.within.scoring import Scoring
+from voxdecode.within.spheres import sphere_scores, stored_scores
 
 if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-params, wildcards = snakemake.params, snakemake.wildcards
-[found] = category_sets(
-    Dataset.load(snakemake.input.patterns), params.categories, wildcards.subject
-)
-chunk, chunks = map(int, wildcards.chunk.split("of"))
-centres = np.array_split(np.load(snakemake.input.centres)["columns"], chunks)[chunk - 1]
-score: Callable[..., Any] = partial(sphere_scores, centres=centres, **params.method)
-if batch := wildcards.get("batch"):
-    np.save(snakemake.output[0], null_scores(found, params.seed, batch_range(batch), score))
-else:
-    np.save(snakemake.output[0], score(found, found.labels[None, None]))
+params, job, files = snakemake.params, snakemake.wildcards, snakemake.input
+given = SearchlightAnalysis.given(params.settings)
+centres = Centres.of(list(map(Space.load, files.centres)), params.space)
+
+
+def scores(subject: int, rows: Ints) -> Any:
+    if files.stored:
+        paths = np.reshape(files.stored, (len(params.subjects), params.stored_chunks, -1))
+        return stored_scores(paths[subject].tolist(), rows)
+    places = centres.subjects[subject].places[rows]
+    how = params.category, given.radius, Scoring.of(given), batch_range(job.batch)
+    return sphere_scores(files.patterns[subject], params.subjects[subject], places, *how)
+
+
+save_arrays(snakemake.output[0], pool(centres, scores, *chunk_of(job.chunk)))

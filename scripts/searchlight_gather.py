@@ -1,7 +1,8 @@
-"""Join a searchlight's chunks into maps and tidy files, and make its tests."""
+"""Join a searchlight's evidence into maps and tidy files, and make its tests."""
 
 from typing import TYPE_CHECKING
 
+from voxdecode.config.settings import SearchlightAnalysis
 from voxdecode.inference.searchlight.gather import gather
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy
@@ -11,7 +12,7 @@ if TYPE_CHECKING:
 
 start_job(snakemake.log[0])
 params = snakemake.params
-given = params.settings | {"chunks": params.chunks, "space": params.space}
-tables = gather(dict(snakemake.input.items()), params.subjects, given)
+given = SearchlightAnalysis.given(params.settings)
+tables = gather(dict(snakemake.input.items()), params.subjects, params.space, given)
 for name, table in tables.items():
-    write_tidy(table, snakemake.output[name], given["simulated"])
+    write_tidy(table, snakemake.output[name], given.simulated)

@@ -11,19 +11,17 @@ groups:
   train: train
   multilabel_null: multilabel_null
   region: region
-  roi_whole: roi_whole
   roi_sweep: roi_sweep
   roi_match: roi_match
   roi_null: roi_null
-  roi_audit: roi_audit
-  searchlight: searchlight
+  audit: audit
+  searchlight_centres: searchlight_centres
 group-components:
   train: 24
   multilabel_null: 4
   region: 24
-  roi_whole: 24
   roi_sweep: 4
   roi_match: 4
-  roi_null: 8
-  roi_audit: 8
-  searchlight: 4
+  roi_null: 4
+  audit: 8
+  searchlight_centres: 24

@@ -6,6 +6,7 @@ from support.bids import ROIS, write_betas
 from support.workflow import ROOT, run_workflow
 
 from voxdecode.data.dataset import Dataset
+from voxdecode.data.neighbourhoods import Neighbourhoods
 from voxdecode.tidy import read_tidy
 
 
@@ -14,10 +15,11 @@ def test_haxby_patterns_equal_the_reference(tmp_path, shared, reference):
     haxby["bids"] = str(ROOT / haxby["bids"])
     for roi in haxby["rois"]:
         roi["mask"] = str(ROOT / roi["mask"])
-    targets = [f"results/haxby-slice/work/regions/1/{roi['name']}.npz" for roi in haxby["rois"]]
-    run_workflow(tmp_path, [haxby], *targets)
-    for roi, target in zip(haxby["rois"], targets, strict=True):
-        patterns = Dataset.load(tmp_path / target)
+    work = "results/haxby-slice/work"
+    run_workflow(tmp_path, [haxby], f"{work}/regions/1/rois1.npz")
+    members = Neighbourhoods.load(tmp_path / work / "regions/1/rois1.npz")
+    for roi, columns in zip(haxby["rois"], members, strict=False):
+        patterns = Dataset.load(tmp_path / work / "patterns/1.npz", columns)
         values, conditions, runs = reference("roi").load(haxby["bids"], roi["mask"])
         np.testing.assert_allclose(patterns.values, values, atol=1e-6)
         np.testing.assert_array_equal(patterns.samples.conditions, conditions)
@@ -28,7 +30,7 @@ def test_haxby_patterns_equal_the_reference(tmp_path, shared, reference):
 def test_adding_a_subject_to_the_betas_keeps_the_others(tmp_path):
     write_betas(tmp_path)
     analyses = [{"name": "own", "kind": "roi", "betas": "betas.tsv", "rois": ROIS}]
-    target = "results/own/work/regions/01/target.tsv"
+    target = "results/own/work/regions/01/rois1.tsv"
     run_workflow(tmp_path, analyses, target)
     facts = read_tidy(tmp_path / target).iloc[0]
     assert (facts["subject"], facts["n_voxels"]) == ("01", 57) and facts["grey_matter"] > 0.5

@@ -11,10 +11,15 @@ from support.brains import ScaledClassifier, brain, category_set
 from voxdecode.data.grids import Grid
 from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError
+from voxdecode.within.accuracy import accuracy
 from voxdecode.within.decode import Method, balanced_accuracy, predict
 from voxdecode.within.relabel import relabellings
-from voxdecode.within.searchlight.scoring import sphere_scores
-from voxdecode.within.searchlight.stored import STEPS
+from voxdecode.within.scoring import Scoring
+
+
+def sphere_scores(own, centres, radius, classifier, permutations=range(0)):
+    spheres, scoring = own.dataset.space.within(centres, radius), Scoring(method=Method(classifier))
+    return scoring.with_null(own.dataset.values, own, spheres, permutations)
 
 
 def test_spheres_hold_the_voxels_within_the_radius_on_a_sheared_grid():
@@ -44,13 +49,13 @@ def test_maps_agree_with_nilearn(classifier):
     theirs = SearchLight(
         mask, radius=5, estimator=ScaledClassifier(classifier), cv=LeaveOneGroupOut()
     ).fit(series, found.labels, groups=patterns.samples.runs)
-    ours = sphere_scores(found, found.labels, np.arange(len(patterns.space)), 5, classifier)
-    differences = np.abs(ours / STEPS - theirs.scores_[where]) * len(patterns.samples.runs)
+    ours = sphere_scores(found, np.arange(len(patterns.space)), 5, classifier)[:, 0, 0]
+    differences = np.abs(ours - theirs.scores_[where]) * len(patterns.samples.runs)
     assert differences.sum() < (0.01 if classifier == "ridge" else 4.01)  # in samples, of 5,184
 
 
 @pytest.mark.parametrize("design", ["plain", "subset", "crossed", "censored", "events", "offset"])
-def test_the_block_ridge_equals_the_roi_ridge_under_relabellings(design):
+def test_the_spheres_ridge_equals_the_plain_ridge_under_relabellings(design):
     patterns = brain(length=1, runs=15) if design == "events" else brain()
     if design == "censored":
         kept = np.random.default_rng(0).random(len(patterns.samples.runs)) > 0.4
@@ -70,8 +75,9 @@ def test_the_block_ridge_equals_the_roi_ridge_under_relabellings(design):
         for members in patterns.space.within(centres, 4.5)
         for values in [patterns.values[:, members]]
     ]
-    ours = sphere_scores(found, labellings, centres, 4.5, "ridge")
-    np.testing.assert_allclose(ours.reshape(len(centres), -1) / STEPS, expected, atol=0.51 / STEPS)
+    spheres = patterns.space.within(centres, 4.5)
+    ours = accuracy(patterns.values, spheres, rows, found.folds, Method("ridge"))
+    np.testing.assert_allclose(ours, expected)
 
 
 @pytest.mark.parametrize("classifier", ["ridge", "svm"])
@@ -79,10 +85,10 @@ def test_chunks_and_blocks_change_nothing(classifier):
     found, centres = category_set(brain()), np.arange(40)
 
     def scores(permutations, centres):
-        return sphere_scores(found, relabellings(found, 0, permutations), centres, 3, classifier)
+        return sphere_scores(found, centres, 3, classifier, permutations)[..., 1:]
 
     parts = [
         np.concatenate([scores(block, chunk) for block in (range(2), range(2, 5))], axis=2)
         for chunk in np.split(centres, [0, 1, 23])
     ]
-    assert np.array_equal(np.concatenate(parts), scores(range(5), centres))
+    np.testing.assert_allclose(np.concatenate(parts), scores(range(5), centres), atol=1e-14)

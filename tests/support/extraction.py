@@ -12,7 +12,7 @@ from voxdecode.inputs.conditions import wanted_conditions
 from voxdecode.patterns.estimates import RECIPE_KEYS, Recipe
 from voxdecode.patterns.from_betas import from_betas
 from voxdecode.patterns.from_runs import from_runs
-from voxdecode.patterns.regions import in_region
+from voxdecode.patterns.regions import place_rois
 from voxdecode.plan import make_plan
 
 
@@ -47,7 +47,8 @@ class Extraction:
         return {row[1]: tuple(row[2:5]) for row in self.subject.counts().to_numpy()}
 
     def region(self, index=0):
-        return in_region(self.patterns, self.analysis.rois[index], self.label)
+        [columns], facts = place_rois(self.patterns.space, [self.analysis.rois[index]], self.label)
+        return self.patterns.take(columns), facts.iloc[0].to_dict()
 
 
 def refusal(**keys):

@@ -36,7 +36,7 @@ def test_betas_under_the_defaults_and_a_variant_that_reruns_nothing(tmp_path):
     assert "target: Decoded in this subject" in (folder / "report.html").read_text()
 
     done = run_workflow(tmp_path, [given | {"variants": {"selection": [0.5]}}])
-    rules = ("roi_whole", "roi_null", "roi_variants", "roi_report", "index", "all")
+    rules = ("roi_null", "roi_variants", "roi_report", "index", "all")
     assert jobs_run(done) == dict.fromkeys(rules, 1)
     assert read_tidy(folder / "variants.tsv")["p"].item() < 0.05
     assert "best 50% of voxels" in (folder / "report.html").read_text()

@@ -20,7 +20,7 @@ from voxdecode.within.variants import Variant
     ],
 )
 def test_a_name_gives_its_method(name, method):
-    assert Variant.named(name, 0).method == method
+    assert Variant.named(name, 0).applied_to(Method()) == method
 
 
 @pytest.mark.parametrize(("value", "span"), [("block", 4), ("3", 3)])

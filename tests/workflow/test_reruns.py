@@ -102,10 +102,10 @@ def test_more_draws_regions_or_subjects_run_only_their_own_jobs(tmp_path):
     before = accuracy()
     assert run(draws=200) == {"roi_sweep": 1, "roi_gather": 1}
     pd.testing.assert_frame_equal(accuracy().query("draw < 100").reset_index(drop=True), before)
-    one_region = {"region": 1, "roi_whole": 1, "roi_sweep": 2, "roi_gather": 1}
+    one_region = {"region": 1, "roi_null": 1, "roi_sweep": 2, "roi_gather": 1}
     assert run(rois=[target, other]) == one_region
     added = run(subjects=["ann", "bob"])
-    assert (added["patterns"], added["region"], added["roi_sweep"]) == (1, 2, 4)
+    assert (added["patterns"], added["region"], added["roi_sweep"]) == (1, 1, 2)
 
 
 def test_changed_inputs_never_leave_stale_results(tmp_path):

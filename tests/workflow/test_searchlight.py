@@ -45,6 +45,7 @@ def results(tmp_path_factory, betas):
         save_image(folder / f"{subject}.nii", inside * (np.arange(12) != edge % 12)[:, None, None])
     mask, categories = str(folder / "{subject}.nii"), [ALL | {"name": "all"}]
     analysis = searchlight(betas, categories=categories, permutations=99, search_mask=mask)
+    analysis["atlas"] = save_image(folder / "atlas.nii", 1 + sphere(TARGET, 14))
     run_workflow(folder, [analysis])
     return folder / "results" / "s"
 
@@ -52,13 +53,16 @@ def results(tmp_path_factory, betas):
 def test_the_group_map_finds_the_planted_sphere_alone(results):
     passed = volume(results, "group/all_significant") > 0
     assert passed[sphere(TARGET, 5)].all()
-    assert not passed[~sphere(TARGET, 9 + 4.5)].any()
+    assert not passed[~sphere(TARGET, 9 + 4.5 + 7)].any()  # enhancement may add a rim
     assert np.array_equal(passed, volume(results, "group/all_logp") >= -np.log10(0.0501))
     cluster = read_tidy(results / "clusters.tsv").query("subject == 'group'").iloc[0]
     assert cluster["n_voxels"] == passed.sum()
     assert np.linalg.norm(cluster[["x", "y", "z"]].to_numpy(float) - TARGET) <= 9 + 4.5
     [verdict] = json.loads((results / "summary.json").read_text())["verdicts"]
-    assert (verdict["outcome"], verdict["headline"]) == ("yes", "Decoded in 1 cluster")
+    assert verdict["outcome"] == "yes" and verdict["headline"].endswith("from 1 cluster")
+    assert str(cluster["region"]) == "2" and cluster["regions"].startswith("2 (")
+    assert 0 < volume(results, "group/all_prevalence").max() < 0.05**0.5
+    assert "global_signal" in set(read_tidy(results / "audit.tsv")["confound"])
 
 
 def test_the_group_map_is_the_mean_at_shared_centres(results):

@@ -1,4 +1,4 @@
-# From a subject's runs or betas to labelled patterns, in the whole brain and in each region.
+# From a subject's runs or betas to labelled patterns.
 
 from voxdecode.patterns.estimates import RECIPE_KEYS
 
@@ -54,28 +54,3 @@ rule patterns:
         code=code("patterns"),
     script:
         "../../scripts/patterns.py"
-
-
-rule region:
-    input:
-        patterns="<results>/{analysis}/work/patterns/{subject}.npz",
-        mean="<results>/{analysis}/work/patterns/{subject}_mean.nii.gz",
-        mask=region_mask,
-    output:
-        patterns="<results>/{analysis}/work/regions/{subject}/{roi}.npz",
-        mask="<results>/{analysis}/work/regions/{subject}/{roi}.nii.gz",
-        facts="<results>/{analysis}/work/regions/{subject}/{roi}.tsv",
-    log:
-        "<results>/{analysis}/logs/region/{subject}/{roi}.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=scaled(1000, lambda data: data.n_voxels * data.n_samples * 8e-6),
-        runtime=scaled(5),
-    params:
-        subject=subject_label,
-        rois=lambda wildcards: [region_shape(wildcards)],
-        stamp=stamp(region_mask),
-        code=code("region"),
-    script:
-        "../../scripts/region.py"

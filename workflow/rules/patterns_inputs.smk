@@ -1,10 +1,7 @@
 # Look-ups for patterns.smk.
 
-from dataclasses import replace
-
 from voxdecode.inputs.bold.bids import entities_of
 from voxdecode.inputs.conditions import wanted_conditions
-from voxdecode.inputs.regions import mask_path
 from voxdecode.inputs.spaces import stated_space
 
 
@@ -34,13 +31,3 @@ def pattern_inputs(wildcards):
         "runs": preprocessed if analysis(wildcards).preprocess else f"{listed}.json",
         "excluded": f"{listed}.excluded.json",
     }
-
-
-def region_shape(wildcards):
-    roi = {file_name(roi.name): roi for roi in analysis(wildcards).rois}[wildcards.roi]
-    return replace(roi, role="target", space=None)  # neither decides its voxels
-
-
-def region_mask(wildcards):
-    roi = region_shape(wildcards)
-    return [mask_path(roi, subject_label(wildcards))] if roi.mask else []

@@ -1,118 +1,90 @@
-# From each subject's patterns in each region to an ROI analysis's report.
+# From each subject's patterns in regions and parcels to an ROI analysis's report. A part is the
+# atlas, or some of the named ROIs.
 
 
 include: "roi_inputs.smk"
 
 
-rule roi_whole:
+rule region:
     input:
-        REGION,
+        patterns=PATTERNS,
+        shapes=region_files,
     output:
-        "<results>/{analysis}/work/whole/{variant}/{subject}/{roi}.npz",
+        members=MEMBERS,
+        facts="<results>/{analysis}/work/regions/{subject}/{part}.tsv",
     log:
-        "<results>/{analysis}/logs/roi_whole/{variant}/{subject}/{roi}.log",
-    wildcard_constraints:
-        variant=r"[a-z]+(-[\w.-]+)?",
-        analysis=only("roi"),
+        "<results>/{analysis}/logs/region/{subject}/{part}.log",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(500, decoding_megabytes),
-        runtime=scaled(5, decoding_minutes),
+        **needs("region"),
     params:
-        seed=setting("seed"),
-        categories=setting("categories"),
-        code=code("roi_whole"),
+        subject=subject_label,
+        rois=region_shapes,
+        atlas=part_atlas,
     script:
-        "../../scripts/roi_whole.py"
+        "../../scripts/region.py"
 
 
 rule roi_null:
     input:
-        REGION,
+        patterns=PATTERNS,
+        members=MEMBERS,
     output:
-        "<results>/{analysis}/null/{variant}/{subject}/{roi}/{batch}.npy",
+        "<results>/{analysis}/null/{variant}/{subject}/{part}/{chunk}/{batch}.npz",
     log:
-        "<results>/{analysis}/logs/roi_null/{variant}/{subject}/{roi}/{batch}.log",
+        "<results>/{analysis}/logs/roi_null/{variant}/{subject}/{part}/{chunk}/{batch}.log",
     wildcard_constraints:
-        variant=r"[a-z]+(-[\w.-]+)?",
         analysis=only("roi"),
+        variant=r"[a-z]+(-[\w.-]+)?",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(500, decoding_megabytes),
-        runtime=scaled(10, decoding_minutes),
+        **needs("roi_null"),
     params:
-        seed=setting("seed"),
-        categories=setting("categories"),
-        code=code("roi_null"),
+        settings=settings(*SCORING_KEYS, "categories"),
+        predicts=predicts,
     script:
         "../../scripts/roi_null.py"
 
 
 rule roi_sweep:
     input:
-        REGION,
+        patterns=PATTERNS,
+        members=MEMBERS,
     output:
-        "<results>/{analysis}/work/sweeps/{subject}/{roi}/{batch}.npz",
+        "<results>/{analysis}/work/sweeps/{subject}/{part}/{chunk}/{batch}.npz",
     log:
-        "<results>/{analysis}/logs/roi_sweep/{subject}/{roi}/{batch}.log",
+        "<results>/{analysis}/logs/roi_sweep/{subject}/{part}/{chunk}/{batch}.log",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(500, decoding_megabytes),
-        runtime=scaled(10, lambda data: 10 * decoding_minutes(data)),
+        **needs("roi_sweep"),
     params:
-        seed=setting("seed"),
-        categories=setting("categories"),
-        fractions=setting("fractions"),
-        code=code("roi_sweep"),
+        settings=settings(*SCORING_KEYS, "categories", "fractions"),
     script:
         "../../scripts/roi_sweep.py"
 
 
 rule roi_match:
     input:
-        REGION,
-        "<results>/{analysis}/work/regions/{subject}/{control}.npz",
+        patterns=PATTERNS,
+        members=MEMBERS,
+        controls=control_members,
     output:
-        "<results>/{analysis}/work/matched/{subject}/{roi}/{control}.npz",
+        "<results>/{analysis}/work/matched/{subject}/{part}/{chunk}.npz",
     log:
-        "<results>/{analysis}/logs/roi_match/{subject}/{roi}/{control}.log",
+        "<results>/{analysis}/logs/roi_match/{subject}/{part}/{chunk}.log",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(500, decoding_megabytes),
-        runtime=scaled(10, decoding_minutes),
+        **needs("roi_match"),
     params:
-        seed=setting("seed"),
-        categories=setting("categories"),
-        draws=lambda wildcards: min(analysis(wildcards).draws, BATCH_SIZE),
-        code=code("roi_match"),
+        settings=settings(*SCORING_KEYS, "categories"),
+        controls=control_names,
+        draws=lambda wildcards: matched_draws(analysis(wildcards)),
     script:
         "../../scripts/roi_match.py"
-
-
-rule roi_audit:
-    input:
-        "<results>/{analysis}/work/patterns/{subject}.npz",
-    output:
-        "<results>/{analysis}/null/audit/sub-{subject}/{batch}.npy",
-    log:
-        "<results>/{analysis}/logs/roi_audit/{subject}/{batch}.log",
-    wildcard_constraints:
-        analysis=only("roi"),
-    conda:
-        ENVIRONMENT
-    resources:
-        mem_mb=scaled(500),
-        runtime=scaled(5, decoding_minutes),
-    params:
-        seed=setting("seed"),
-        categories=setting("categories"),
-        code=code("roi_audit"),
-    script:
-        "../../scripts/roi_audit.py"
 
 
 rule roi_gather:
@@ -123,18 +95,24 @@ rule roi_gather:
     log:
         "<results>/{analysis}/logs/roi_gather.log",
     wildcard_constraints:
-        analysis=only("roi"),
+        analysis=roi_analyses(with_atlas=False),
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=gathering_megabytes,
-        runtime=scaled(10, lambda data: len(data.subjects)),
+        **needs("roi_gather"),
     params:
-        subjects=lambda wildcards: list(survey(wildcards).subjects),
-        settings=settings("seed", "rois", "categories", "fractions", "alpha", "simulated"),
-        code=code("roi_gather"),
+        subjects=subject_labels,
+        settings=settings(*GATHERING_KEYS, "seed", "fractions"),
     script:
         "../../scripts/roi_gather.py"
+
+
+use rule roi_gather as atlas_gather with:
+    output:
+        directory("<results>/{analysis}/maps"),
+        **ROI_TABLES,
+    wildcard_constraints:
+        analysis=roi_analyses(with_atlas=True),
 
 
 rule roi_variants:
@@ -149,13 +127,11 @@ rule roi_variants:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=gathering_megabytes,
-        runtime=scaled(10),
+        **needs("roi_variants"),
     params:
-        subjects=lambda wildcards: list(survey(wildcards).subjects),
-        variants=variant_names,
-        settings=settings("seed", "rois", "categories", "simulated"),
-        code=code("roi_variants"),
+        subjects=subject_labels,
+        variants=lambda wildcards: variant_names(analysis(wildcards)),
+        settings=settings("seed", "measure", "categories", "permutations", "simulated"),
     script:
         "../../scripts/roi_variants.py"
 
@@ -175,10 +151,8 @@ rule roi_report:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=gathering_megabytes,
-        runtime=scaled(10, lambda data: len(data.subjects)),
+        **needs("roi_report"),
     params:
         analysis=all_settings,
-        code=code("roi_report"),
     script:
         "../../scripts/roi_report.py"

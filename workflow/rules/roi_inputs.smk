@@ -1,6 +1,9 @@
 # Look-ups for roi.smk.
 
-from voxdecode.runtime.batches import BATCH_SIZE
+from dataclasses import replace
+
+from voxdecode.costs.regions import ATLAS, matched_draws, parts_of, variant_names
+from voxdecode.inputs.regions import mask_path
 
 ROI_TABLES = {
     name: f"<results>/{{analysis}}/{name}.tsv"
@@ -9,84 +12,109 @@ ROI_TABLES = {
         *("slopes", "predictions", "confusion", "regions", "counts", "excluded_runs"),
     )
 }
-REGION = "<results>/{analysis}/work/regions/{subject}/{roi}.npz"
+MEMBERS = "<results>/{analysis}/work/regions/{subject}/{part}.npz"
 
 
-def roi_files(wildcards, pattern, role=None, **more):
-    """A file per subject and, where the pattern names them, per ROI and block: in that order."""
-    axes = {
-        "subject": [file_name(label) for label in survey(wildcards).subjects],
-        "roi": roi_names(analysis(wildcards), role),
-    }
-    named = {key: values for key, values in (axes | more).items() if f"{{{key}}}" in pattern}
-    return expand(f"<results>/{wildcards.analysis}/{pattern}", **named)
+@cache
+def roi_parts(name):
+    return parts_of(PLAN.analyses[name], PLAN.surveys[name])
 
 
-def roi_names(given, role):
-    return [file_name(roi.name) for roi in given.rois if role in (None, roi.role)]
+def roi_analyses(with_atlas):
+    own = (n for n, a in PLAN.analyses.items() if a.kind == "roi" and bool(a.atlas) == with_atlas)
+    return "|".join(map(re.escape, own)) or "(?!)"
 
 
-def variant_names(wildcards):
-    variants = analysis(wildcards).variants
-    return [f"{key}-{value}" for key, values in variants.items() for value in values or []]
+def region_shapes(wildcards):
+    """A region's role and stated space change none of its voxels."""
+    names = roi_parts(wildcards.analysis)[wildcards.part].rois
+    rois = (roi for roi in analysis(wildcards).rois if roi.name in names)
+    return [replace(roi, role="target", space=None) for roi in rois]
 
 
-def whole_region_results(wildcards, variant):
-    batches = batch_names(analysis(wildcards).permutations)
+def part_atlas(wildcards):
+    return settings("atlas", "atlas_names")(wildcards) if wildcards.part == ATLAS else None
+
+
+def region_files(wildcards):
+    label = subject_label(wildcards)
+    if wildcards.part == ATLAS:
+        return atlas_files(wildcards, [label])
+    return all_files(mask_path(roi, label) for roi in region_shapes(wildcards) if roi.mask)
+
+
+def predicts(wildcards):
+    """Each sample's prediction is kept for named ROIs only."""
+    is_plain = wildcards.variant == "plain" and analysis(wildcards).measure == "accuracy"
+    return is_plain and wildcards.part != ATLAS
+
+
+def control_names(wildcards):
+    return [roi.name for roi in analysis(wildcards).rois if roi.role == "control"]
+
+
+def control_members(wildcards):
+    controls, parts = set(control_names(wildcards)), roi_parts(wildcards.analysis)
+    own = [name for name, part in parts.items() if controls.intersection(part.rois)]
+    return expand(MEMBERS, analysis=wildcards.analysis, subject=wildcards.subject, part=own)
+
+
+def part_files(wildcards, folder, rule, batches, variant="plain"):
+    """The files of one rule's jobs, by subject. `batches` names those of a part."""
+    ends = [
+        "/".join([name, chunk, *filter(None, [batch])])
+        for name, plain in roi_parts(wildcards.analysis).items()
+        for part in [plain.under(variant)]
+        for chunk in chunk_names(part.chunks(rule))
+        for batch in batches(part)
+    ]
+    return subject_paths(
+        wildcards, f"<results>/{{analysis}}/{folder}/{{subject}}/{{end}}.npz", end=ends
+    )
+
+
+def region_scores(wildcards, variant):
+    batches = lambda part: null_batches(wildcards, part.batch)
+    return part_files(wildcards, f"null/{variant}", "roi_null", batches, variant)
+
+
+def study_files(wildcards):
+    facts = MEMBERS.replace(".npz", ".tsv")
     return {
-        "wholes": roi_files(wildcards, f"work/whole/{variant}/{{subject}}/{{roi}}.npz"),
-        "nulls": roi_files(
-            wildcards, f"null/{variant}/{{subject}}/{{roi}}/{{batch}}.npy", batch=batches
-        ),
+        "patterns": subject_paths(wildcards, PATTERNS),
+        "regions": subject_paths(wildcards, facts, part=list(roi_parts(wildcards.analysis))),
     }
 
 
 def roi_results(wildcards):
-    given = analysis(wildcards)
-    draws, permutations = batch_names(given.draws), batch_names(given.permutations)
-    matched = "work/matched/{subject}/{roi}/{control}.npz"
-    return whole_region_results(wildcards, "plain") | {
-        "patterns": roi_files(wildcards, "work/patterns/{subject}.npz"),
-        "counts": roi_files(wildcards, "work/patterns/{subject}_counts.tsv"),
-        "excluded_runs": roi_files(wildcards, "work/patterns/{subject}_excluded.tsv"),
-        "regions": roi_files(wildcards, "work/regions/{subject}/{roi}.tsv"),
-        "sweeps": roi_files(wildcards, "work/sweeps/{subject}/{roi}/{batch}.npz", batch=draws),
-        "audits": roi_files(wildcards, "null/audit/sub-{subject}/{batch}.npy", batch=permutations),
-        "matched": roi_files(wildcards, matched, "target", control=roi_names(given, "control")),
+    given, controls = analysis(wildcards), set(control_names(wildcards))
+    has_targets = lambda part: controls and (not part.rois or set(part.rois) - controls)
+    return study_files(wildcards) | {
+        "counts": subject_paths(wildcards, PATTERNS.replace(".npz", "_counts.tsv")),
+        "excluded_runs": subject_paths(wildcards, PATTERNS.replace(".npz", "_excluded.tsv")),
+        "parcels": subject_paths(wildcards, MEMBERS, part=[ATLAS] if given.atlas else []),
+        "scores": region_scores(wildcards, "plain"),
+        "sweeps": part_files(
+            wildcards, "work/sweeps", "roi_sweep", lambda _: batch_names(given.draws)
+        ),
+        "matched": part_files(
+            wildcards, "work/matched", "roi_match", lambda part: [""] if has_targets(part) else []
+        ),
+        "audits": audit_files(wildcards),
     }
 
 
 def variant_results(wildcards):
-    return {"patterns": roi_files(wildcards, "work/patterns/{subject}.npz")} | {
-        f"{kind} {variant}": files
-        for variant in variant_names(wildcards)
-        for kind, files in whole_region_results(wildcards, variant).items()
-    }
+    names = variant_names(analysis(wildcards))
+    return study_files(wildcards) | {name: region_scores(wildcards, name) for name in names}
 
 
 def roi_report_files(wildcards):
     """What the report reads besides the plain analysis's tables."""
-    variants = f"<results>/{wildcards.analysis}/variants.tsv"
+    given, folder = analysis(wildcards), f"<results>/{wildcards.analysis}"
     return [
-        *roi_files(wildcards, "work/patterns/{subject}_mean.nii.gz"),
-        *roi_files(wildcards, "work/regions/{subject}/{roi}.nii.gz"),
-        *([variants] if variant_names(wildcards) else []),
+        *subject_paths(wildcards, PATTERNS),
+        *subject_paths(wildcards, MEMBERS, part=list(roi_parts(wildcards.analysis))),
+        *([f"{folder}/maps"] if given.atlas else []),
+        *([f"{folder}/variants.tsv"] if variant_names(given) else []),
     ]
-
-
-def decoding_megabytes(data):
-    """A region as large as the brain, and copies of its Gram matrix."""
-    return 1.6e-5 * data.n_samples * data.n_voxels + 5e-5 * data.n_samples**2
-
-
-def decoding_minutes(data):
-    """A generous bound for a hundred cross-validations."""
-    return 10 * (data.n_samples / 700) ** 2.5
-
-
-def gathering_megabytes(wildcards, attempt):
-    """Every draw and every prediction is a row in memory, as is every permutation."""
-    given, data = analysis(wildcards), survey(wildcards)
-    cells = len(data.subjects) * len(given.rois) * len(given.categories)
-    rows = data.n_samples + given.draws * len(given.fractions) + given.permutations / 4
-    return int(1000 + 4e-4 * cells * rows) * 2 ** (attempt - 1)

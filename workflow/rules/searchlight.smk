@@ -1,4 +1,4 @@
-# Decode from a sphere around every voxel, in chunks of centres, and test the maps.
+# Score a sphere around every voxel, in chunks of centres, and test the maps.
 
 
 include: "searchlight_inputs.smk"
@@ -6,63 +6,92 @@ include: "searchlight_inputs.smk"
 
 rule searchlight_centres:
     input:
-        patterns="<results>/{analysis}/work/patterns/{subject}.npz",
+        patterns=PATTERNS,
         mask=search_masks,
     output:
-        "<results>/{analysis}/work/centres/{subject}.npz",
+        CENTRES,
     log:
         "<results>/{analysis}/logs/searchlight_centres/{subject}.log",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1000, lambda data: data.n_voxels * data.n_samples * 8e-6),
-        runtime=scaled(5),
+        **needs("searchlight_centres"),
     params:
         subject=subject_label,
         radius=setting("radius"),
         regions=lambda wildcards: regions_of(analysis(wildcards)),
-        stamp=stamp(search_masks),
-        code=code("searchlight_centres"),
     script:
         "../../scripts/searchlight_centres.py"
 
 
-rule searchlight:
+rule searchlight_null:
     input:
-        patterns="<results>/{analysis}/work/patterns/{subject}.npz",
-        centres="<results>/{analysis}/work/centres/{subject}.npz",
+        patterns=PATTERNS,
+        centres=CENTRES,
     output:
-        "<results>/{analysis}/work/searchlight/{subject}/{categories}/{chunk}.npy",
+        "<results>/{analysis}/null/subjects/{subject}/{categories}/{chunk}/{batch}.npy",
     log:
-        "<results>/{analysis}/logs/searchlight/{subject}/{categories}/{chunk}.log",
-    wildcard_constraints:
-        categories=r"[\w-]+",
-        chunk=r"\d+of\d+",
-        analysis=only("searchlight"),
+        "<results>/{analysis}/logs/searchlight_null/{subject}/{categories}/{chunk}/{batch}.log",
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=search_megabytes,
-        runtime=search_minutes,
+        **needs("searchlight_null"),
     params:
-        categories=lambda wildcards: [search_category(wildcards)],
-        method=settings("radius", "classifier"),
-        seed=setting("seed"),
-        code=code("searchlight"),
+        category=search_category,
+        settings=settings(*SCORING_KEYS, "radius"),
+    script:
+        "../../scripts/searchlight_null.py"
+
+
+rule searchlight:
+    input:
+        patterns=of_subjects(PATTERNS),
+        centres=of_subjects(CENTRES),
+        stored=stored_nulls,
+    output:
+        "<results>/{analysis}/null/pooled/{categories}/{chunk}/{batch}.npz",
+    log:
+        "<results>/{analysis}/logs/searchlight/{categories}/{chunk}/{batch}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs("searchlight"),
+    params:
+        subjects=subject_names,
+        space=search_space,
+        category=search_category,
+        settings=settings(*SCORING_KEYS, "radius"),
+        stored_chunks=stored_chunks,
     script:
         "../../scripts/searchlight.py"
 
 
-use rule searchlight as searchlight_null with:
+rule searchlight_test:
+    input:
+        centres=of_subjects(CENTRES),
+        chunks=pooled_nulls,
     output:
-        "<results>/{analysis}/null/searchlight/{subject}/{categories}/{chunk}/{batch}.npy",
+        "<results>/{analysis}/work/evidence/{categories}/{batch}.npz",
     log:
-        "<results>/{analysis}/logs/searchlight_null/{subject}/{categories}/{chunk}/{batch}.log",
+        "<results>/{analysis}/logs/searchlight_test/{categories}/{batch}.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs("searchlight_test"),
+    params:
+        space=search_space,
+        correction=setting("correction"),
+    script:
+        "../../scripts/searchlight_test.py"
 
 
 rule searchlight_gather:
     input:
-        unpack(searchlight_results),
+        patterns=of_subjects(PATTERNS),
+        centres=of_subjects(CENTRES),
+        evidence=search_evidence,
+        audits=audit_files,
+        atlas=search_atlases,
     output:
         directory("<results>/{analysis}/maps"),
         **SEARCHLIGHT_TABLES,
@@ -73,14 +102,11 @@ rule searchlight_gather:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1500, lambda data: len(data.subjects) * data.n_voxels * 1e-4),
-        runtime=scaled(10, lambda data: len(data.subjects) * data.n_voxels / 10_000),
+        **needs("searchlight_gather"),
     params:
-        subjects=lambda wildcards: list(survey(wildcards).subjects),
-        chunks=search_chunks,
-        space=lambda wildcards: stated_space(analysis(wildcards)),
-        settings=settings("folder", "categories", "permutations", "alpha", "simulated"),
-        code=code("searchlight_gather"),
+        subjects=subject_labels,
+        space=search_space,
+        settings=settings(*GATHERING_KEYS, "atlas_names"),
     script:
         "../../scripts/searchlight_gather.py"
 
@@ -89,7 +115,7 @@ rule searchlight_report:
     input:
         "<results>/{analysis}/checksums.tsv",
         "<results>/{analysis}/maps",
-        lambda wildcards: searchlight_results(wildcards)["means"],
+        of_subjects(PATTERNS),
         preprocessing_files,
         **SEARCHLIGHT_TABLES,
     output:
@@ -101,10 +127,8 @@ rule searchlight_report:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1500, lambda data: 50 * len(data.subjects)),
-        runtime=scaled(10, lambda data: len(data.subjects)),
+        **needs("searchlight_report"),
     params:
         analysis=all_settings,
-        code=code("searchlight_report"),
     script:
         "../../scripts/searchlight_report.py"

@@ -1,5 +1,17 @@
 title: Decoding, for ROI and searchlight analyses
 properties:
+  measure:
+    description: What is computed in each region or sphere. The verdict rests on it.
+    enum: [accuracy]
+    default: accuracy
+  atlas:
+    description: An image of labels. Each parcel is a region of an ROI analysis, or names a searchlight's peaks. `{subject}` in the path stands for each subject's label.
+    type: string
+    format: path
+  atlas_names:
+    description: The atlas's table of names, as BIDS, FreeSurfer, FSL or Workbench write it, or a CSV. Without it, parcels go by their numbers.
+    type: string
+    format: path
   categories:
     description: The sets of conditions to tell apart. By default, one set of all conditions.
     type: array

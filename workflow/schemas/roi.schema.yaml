@@ -1,10 +1,9 @@
 title: ROI analyses
-required: [rois]
 properties:
   rois:
-    description: The regions to decode from.
+    description: The regions to decode from, alone or beside an `atlas`.
     type: array
-    minItems: 1
+    default: []
     items:
       description: Give either `mask`, or `center` and `radius`.
       type: object
@@ -26,6 +25,9 @@ properties:
           type: array
           minItems: 1
           items: {type: integer}
+        threshold:
+          description: The least value that counts as inside, if the mask is a graded map.
+          type: number
         center:
           description: A sphere's centre in millimetres, in the images' space.
           type: array
@@ -36,6 +38,9 @@ properties:
         space:
           description: Says that the region is in MNI space, so that images in a subject's own space are refused.
           enum: [mni]
+  classifier:
+    description: The classifier in each region. By default `svm`, or `ridge` with an `atlas`.
+    enum: [svm, ridge, logistic, lda, correlation]
   fractions:
     description: The shares of each region's voxels that the sweep draws.
     type: array
@@ -44,11 +49,10 @@ properties:
     items: {type: number, exclusiveMinimum: 0, maximum: 1}
     default: [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0]
   draws:
-    description: Random voxel subsets per size.
+    description: Random voxel subsets per size; 0 skips the sweep. By default 100, or 0 with an `atlas`.
     type: integer
-    minimum: 1
+    minimum: 0
     maximum: 10000
-    default: 100
   variants:
     description: Repeat each whole region's test with one choice changed, once for each value listed. The results stand beside the plain one and decide no verdict.
     type: object
@@ -68,7 +72,7 @@ properties:
         uniqueItems: true
         items: {type: number, exclusiveMinimum: 0, maximum: 1}
       classifier:
-        description: Use this classifier. The plain analysis uses `svm`.
+        description: Use this classifier.
         type: array
         uniqueItems: true
         items: {enum: [svm, logistic, ridge, lda, correlation]}

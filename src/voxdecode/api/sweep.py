@@ -11,7 +11,8 @@ from voxdecode.config.settings import Category
 from voxdecode.data.dataset import Dataset, Samples
 from voxdecode.errors import InputError
 from voxdecode.within.categories import CategorySet, category_sets
-from voxdecode.within.sweep import sweep
+from voxdecode.within.scoring import Scoring
+from voxdecode.within.sweep import Draws, sweep
 
 TENTHS = tuple(tenth / 10 for tenth in range(1, 11))
 
@@ -32,7 +33,9 @@ def voxel_sweep(
     if draws < 1 or not len(fractions) or not all(0 < share <= 1 for share in fractions):
         raise InputError("Give one draw or more, and fractions above 0 and at most 1.")
     found = all_conditions(X, y, runs)
-    by_size = sweep(found.dataset.values, [found], list(fractions), range(draws), seed, "X")
+    by_size = sweep(
+        Draws(found.dataset.values, [found], Scoring(seed=seed), "X"), list(fractions), range(draws)
+    )
     rows = [(size, *row) for size, scores in by_size.items() for row in enumerate(scores[:, 0])]
     return pd.DataFrame(rows, columns=["n_voxels", "draw", "accuracy"])
 

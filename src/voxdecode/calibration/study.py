@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 from scipy.stats import binom
 
-from voxdecode.calibration import multilabel
+from voxdecode.calibration import multilabel, places
 from voxdecode.calibration.case import ALPHA, Case
 from voxdecode.report.page import Table, percent
 from voxdecode.seeds import generator
 
 CASES: dict[str, Case] = {
     **multilabel.CASES,
+    **places.CASES,
 }
 DATA_SETS = 200
 POWER_EVERY = 4  # power needs less precision, so only one data set in this many has a twin for it

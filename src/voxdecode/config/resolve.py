@@ -68,6 +68,11 @@ def _problems(analysis: Keys, index: int) -> Iterator[str]:
     kind = _kind(analysis)
     if kind in KINDS:
         yield from violations(_with_preset(analysis), load_schema(*KINDS[kind]), place)
+        given = _with_preset(analysis)
+        if kind == "roi" and not (given.get("rois") or given.get("atlas")):
+            yield f"{place}: add the key 'rois', or 'atlas'."
+        if given.get("atlas_names") and not given.get("atlas"):
+            yield f"{place}: 'atlas_names' names the parcels of an 'atlas'. Add that key."
     else:
         yield f"{place}: set the key 'kind'. {suggestion(kind, KINDS)}"
 
@@ -75,6 +80,13 @@ def _problems(analysis: Keys, index: int) -> Iterator[str]:
 def _complete(analysis: Keys) -> Keys:
     schema = load_schema(*KINDS[_kind(analysis)])
     complete = completed(_with_preset(analysis), schema)
+    if complete["kind"] == "roi":
+        usual = (
+            {"classifier": "ridge", "draws": 0}
+            if complete["atlas"]
+            else {"classifier": "svm", "draws": 100}
+        )
+        complete |= {key: value for key, value in usual.items() if complete[key] is None}
     complete["simulated"] |= complete["source"] == "simulated"
     return complete
 

@@ -122,6 +122,10 @@ class WithinAnalysis(Analysis):
     max_censored: float
     center_betas: bool
     audit: list[str] | None
+    measure: str
+    classifier: str
+    atlas: str | None
+    atlas_names: str | None
     categories: list[Category]  # None until the survey, if left to the data
 
 
@@ -136,7 +140,7 @@ class RoiAnalysis(WithinAnalysis):
 @dataclass(frozen=True, kw_only=True)
 class SearchlightAnalysis(WithinAnalysis):
     radius: float
-    classifier: str
+    correction: str
     search_mask: str | None
     threshold: float | None = None
     chunks: int | None

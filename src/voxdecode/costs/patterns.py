@@ -2,10 +2,7 @@
 
 from voxdecode.config.settings import WithinAnalysis
 from voxdecode.costs.steps import Stages, Step
-from voxdecode.inputs.conditions import wanted_conditions
 from voxdecode.inputs.survey.findings import Survey
-
-HAXBY_PATTERNS = 672
 
 
 def pattern_stages(analysis: WithinAnalysis, data: Survey) -> Stages:
@@ -17,17 +14,6 @@ def pattern_stages(analysis: WithinAnalysis, data: Survey) -> Stages:
         Step("checksums", "patterns", n * 1e-8 * values),
     ]
     return [*_preprocessing(data), reading] if analysis.preprocess else [reading]
-
-
-def set_sizes(analysis: WithinAnalysis, data: Survey) -> list[float]:
-    """Each category set's patterns, as a share of a Haxby subject's."""
-    per_condition = data.n_samples / max(1, len(wanted_conditions(analysis))) / HAXBY_PATTERNS
-    return [len(category.conditions) * per_condition for category in analysis.categories]
-
-
-def svm_seconds(size: float) -> float:
-    """One cross-validation over runs, given the kernel."""
-    return 1e-4 + 2e-3 * size**1.6
 
 
 def _preprocessing(data: Survey) -> Stages:

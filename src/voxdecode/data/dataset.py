@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from voxdecode.arrays import Bools, Floats, Ints, Strings
+from voxdecode.arrays import Bools, Floats, Ints, Strings, mapped
 from voxdecode.data.features import Features
 from voxdecode.data.space import Space, prefixed
 
@@ -106,9 +106,13 @@ class Dataset:
         np.savez(path, values=self.values, **self.samples.to_arrays(), **self.space.to_arrays())
 
     @classmethod
-    def load(cls, path: str | Path) -> Self:
+    def load(cls, path: str | Path, columns: Ints | None = None) -> Self:
+        """Read all columns, or only these."""
         with np.load(path) as arrays:
-            return cls(arrays["values"], Samples.from_arrays(arrays), Space.from_arrays(arrays))
+            samples, space = Samples.from_arrays(arrays), Space.from_arrays(arrays)
+            if columns is None:
+                return cls(arrays["values"], samples, space)
+        return cls(mapped(path, "values"), samples, space).take(columns)
 
     @classmethod
     def load_without_values(cls, path: str | Path) -> Self:

@@ -1,6 +1,7 @@
 """The paired sign-flip test, and the interval that inverts it (Hartigan 1969)."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -56,13 +57,17 @@ def sign_flips(subjects: int, most: int, seed: int) -> Floats:
 
 def _subset_means(differences: Floats, seed: int) -> Floats:
     """The mean of every non-empty subset, or of a sample of them."""
-    terms = np.column_stack([differences, np.ones(len(differences))])
-    if len(terms) > MOST_ENUMERATED:
-        rng = generator(seed, "sign flips")
-        totals = sum(rng.integers(2, size=(SAMPLED_FLIPS, 1)) * term for term in terms)
-    else:
-        totals = np.zeros((1, 2))
-        for term in terms:
-            totals = np.concatenate([totals, totals + term])
-    sums, sizes = np.transpose(totals)
-    return sums[sizes > 0] / sizes[sizes > 0]
+    if len(differences) > MOST_ENUMERATED:
+        return _sampled_shares(len(differences), seed) @ differences
+    sums = np.zeros(1)
+    for difference in differences:
+        sums = np.concatenate([sums, sums + difference])
+    return sums[1:] / np.bitwise_count(np.arange(1, len(sums)))
+
+
+@lru_cache(1)
+def _sampled_shares(subjects: int, seed: int) -> Floats:
+    """Each subject's share in each subset's mean. All the parcels of an atlas use the same."""
+    chosen = generator(seed, "sign flips").integers(2, size=(subjects, SAMPLED_FLIPS)).T
+    chosen = chosen[chosen.any(axis=1)]
+    return chosen / chosen.sum(axis=1, keepdims=True)

@@ -1,22 +1,23 @@
-"""A subject's patterns in one region, and how much of the region they cover."""
-
-from typing import Any
+"""Which of a subject's columns lie in each region, and how much of the region they cover."""
 
 import numpy as np
+import pandas as pd
 
-from voxdecode.arrays import Ints
-from voxdecode.data.dataset import Dataset
-from voxdecode.data.grids import Grid, Sampler
+from voxdecode.arrays import Floats, Ints
+from voxdecode.data.grids import Sampler
+from voxdecode.data.neighbourhoods import Neighbourhoods
 from voxdecode.data.space import Space
 from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError
+from voxdecode.inputs.atlases import read_atlas
 from voxdecode.inputs.mni import mni_template
-from voxdecode.inputs.regions import Roi, describe_region, place_region
+from voxdecode.inputs.regions import Roi, describe_region, place_region, surface_region
 
 
 def region_columns(space: Space, roi: Roi, subject: str) -> tuple[Ints, float]:
     """Return the columns in a region, and the share of the whole region that they cover."""
-    assert isinstance(space, Volume)
+    if not isinstance(space, Volume):
+        return surface_region(roi, subject, space)
     placed, whole = place_region(roi, subject, space.grid)
     columns = np.flatnonzero(placed.flat[space.places])
     if not len(columns):
@@ -30,24 +31,45 @@ def region_columns(space: Space, roi: Roi, subject: str) -> tuple[Ints, float]:
     return columns, float((covered > 0).mean())
 
 
-def in_region(dataset: Dataset, roi: Roi, subject: str) -> tuple[Dataset, dict[str, Any]]:
-    """Also returns a table row."""
-    columns, coverage = region_columns(dataset.space, roi, subject)
-    region = dataset.take(columns)
-    space, grey_matter = region.space, np.nan
-    if isinstance(space, Volume) and space.is_mni:
-        grey_matter = grey_matter_share(space.grid, space.voxels.T)
-    return region, {
-        "subject": subject,
-        "roi": roi.name,
-        "n_voxels": len(columns),
-        "coverage": coverage,
-        "grey_matter": grey_matter,
-    }
+def place_rois(space: Space, rois: list[Roi], subject: str) -> tuple[Neighbourhoods, pd.DataFrame]:
+    """Return the regions' columns, and their rows of regions.tsv."""
+    columns, coverage = zip(*(region_columns(space, roi, subject) for roi in rois), strict=True)
+    members = Neighbourhoods.of(columns, (roi.name for roi in rois))
+    return members, _facts(space, members, np.array(coverage), subject)
 
 
-def grey_matter_share(grid: Grid, voxels: Ints) -> float:
-    """Average the MNI152 grey matter probability over voxels, (3, n)."""
+def place_atlas(
+    space: Space, subject: str, atlas: str, atlas_names: str | None
+) -> tuple[Neighbourhoods, pd.DataFrame]:
+    """The same for parcels, of which some may be empty."""
+    own = read_atlas(atlas.replace("{subject}", subject), atlas_names)
+    members = own.parcels(space)
+    if not members.sizes.any():
+        raise InputError(
+            f"{own.path}: no parcel has data in subject {subject}. Check that the atlas is in the "
+            "same space as the images."
+        )
+    return members, _facts(space, members, own.coverage(space), subject)
+
+
+def find_centres(space: Space, regions: list[Roi], subject: str) -> Ints:
+    """Return the columns in the regions, or in the whole brain, in the order of their places."""
+    centres = space.searchable()
+    for region in regions:
+        centres = np.intersect1d(centres, region_columns(space, region, subject)[0])
+    return centres[np.argsort(space.places[centres])]
+
+
+def _facts(space: Space, members: Neighbourhoods, coverage: Floats, subject: str) -> pd.DataFrame:
+    table = pd.DataFrame({"subject": subject, "roi": members.names, "n_voxels": members.sizes})
+    return table.assign(coverage=coverage, grey_matter=_grey_matter(space, members))
+
+
+def _grey_matter(space: Space, members: Neighbourhoods) -> Floats | float:
+    """Average the MNI152 grey matter probability over each region."""
+    if not (isinstance(space, Volume) and space.is_mni):
+        return np.nan
     own, tissue = mni_template("gm")
-    probability = Sampler(own, grid, voxels, nearest=True)(tissue)
-    return float(np.nan_to_num(probability).mean())
+    sampler = Sampler(own, space.grid, space.voxels[members.columns].T, nearest=True)
+    parts = np.split(np.nan_to_num(sampler(tissue)), members.starts[1:-1])
+    return np.array([part.mean() if len(part) else np.nan for part in parts], float)

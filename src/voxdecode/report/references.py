@@ -24,6 +24,9 @@ REFERENCES = {
     "Phipson and Smyth, 2010": "Phipson B, Smyth GK (2010). Permutation p-values should never be "
     "zero: calculating exact p-values when permutations are randomly drawn. Statistical "
     "Applications in Genetics and Molecular Biology 9:39.",
+    "Smith and Nichols, 2009": "Smith SM, Nichols TE (2009). Threshold-free cluster enhancement: "
+    "addressing problems of smoothing, threshold dependence and localisation in cluster "
+    "inference. NeuroImage 44:83-98.",
     "Winkler et al., 2015": "Winkler AM, Webster MA, Vidaurre D, Nichols TE, Smith SM (2015). "
     "Multi-level block permutation. NeuroImage 123:253-268.",
     "Zhang et al. (2017)": "Zhang Z, Jiang Y, Sun Y, Zhang H (2017). Potential for false positive "

@@ -19,10 +19,12 @@ def accuracy(
 ) -> Floats:
     """Return (neighbourhood, labelling) balanced accuracies."""
     scores = np.full((len(neighbourhoods), len(labellings)), np.nan)
-    if method == Method("ridge") and not np.diff(labellings >= 0, axis=0).any():
+    is_plain_ridge = (method.classifier, method.select) == ("ridge", 1) and method.confounds is None
+    if is_plain_ridge and not np.diff(labellings >= 0, axis=0).any():
         _ridge_in_lanes(values, neighbourhoods, labellings, folds, scores)
-    for row in np.flatnonzero(np.isnan(scores[:, 0])):
-        predicted = predict(values[:, neighbourhoods[row]], labellings, folds, method)
+    for row in np.flatnonzero(np.isnan(scores[:, 0])).tolist():
+        x = values[:, neighbourhoods[row]]
+        predicted = predict(x, labellings, folds, method, method.confounds)
         scores[row] = balanced_accuracy(labellings, predicted)
     return scores
 

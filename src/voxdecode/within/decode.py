@@ -5,11 +5,12 @@ be category sets or permutations: they share work, and none affects another's re
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.data.space import Space
 from voxdecode.errors import InputError
 from voxdecode.solvers.multiclass import linear
 from voxdecode.solvers.multiclass.training_sets import Labellings
@@ -33,6 +34,8 @@ class Method:
     classifier: str = "svm"
     select: float = 1.0  # share of voxels kept by ANOVA F inside each training fold
     regress_confounds: bool = False  # fitted on the training samples, applied to both sides
+    confounds: Floats | None = field(default=None, compare=False)  # (sample, feature), for that
+    space: Space | None = field(default=None, compare=False)  # of the columns, in a searchlight
 
     def __post_init__(self) -> None:
         if self.classifier not in CLASSIFIERS:
@@ -50,6 +53,7 @@ class Folds:
     train: Bools
     test: Bools
     blocks: Ints | None = None  # (sample,), if known: those that every labelling keeps together
+    runs: Ints | None = None  # (sample,), if known
 
 
 def leave_one_run_out(runs: Ints, train: Bools | None = None, test: Bools | None = None) -> Folds:
@@ -130,8 +134,8 @@ def labelled_groups(labellings: Ints, folds: Folds) -> Iterator[tuple[Ints, Bool
         used = (train | test)[usable].any(axis=0)
         if used.any():
             cells = np.ix_(usable, used)
-            blocks = None if folds.blocks is None else folds.blocks[used]
-            yield np.array(rows), used, Folds(train[cells], test[cells], blocks)
+            known = (None if each is None else each[used] for each in (folds.blocks, folds.runs))
+            yield np.array(rows), used, Folds(train[cells], test[cells], *known)
 
 
 def _fit_predict(values: Floats, labels: Ints, folds: Folds, method: Method) -> Ints:

@@ -1,5 +1,6 @@
 """What can be measured in a neighbourhood. The rest of the engine knows measures only from here."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
@@ -27,8 +28,27 @@ class Measure:
     def score(self) -> Score:
         return resolve_name(self.function)
 
-    def text(self, value: float) -> str:
-        return f"{value:.0%}" if self.unit == "%" else f"{value:.3g} {self.unit}".strip()
+    @property
+    def title(self) -> str:
+        return self.name.capitalize()
+
+    @property
+    def factor(self) -> int:
+        """From a score to its place on an axis."""
+        return 100 if self.unit == "%" else 1
+
+    @property
+    def axis_label(self) -> str:
+        return f"{self.title} ({self.unit})" if self.unit else self.title
+
+    def text(self, score: float) -> str:
+        if math.isnan(score):
+            return "n/a"
+        return f"{score:.1%}" if self.unit == "%" else f"{score:.3g}"
+
+    def change_text(self, difference: float) -> str:
+        """A difference of percentages is in points."""
+        return f"{100 * difference:+.1f}" if self.unit == "%" else f"{difference:+.3g}"
 
 
 ACCURACY = Measure(
@@ -40,3 +60,4 @@ ACCURACY = Measure(
     steps=10080,  # the usual counts of samples divide it, so their ties stay exact
 )
 MEASURES = {measure.name: measure for measure in (ACCURACY,)}
+SCORING_KEYS = ("measure", "classifier", "seed")  # the config keys that decide a score

@@ -27,11 +27,11 @@ class Variant:
         setting, _, value = name.partition("-")
         return cls(setting, value or None, seed)
 
-    @property
-    def method(self) -> Method:
-        return Method(
-            classifier=self.value if self.setting == "classifier" else "svm",
-            select=float(self.value) if self.setting == "selection" else 1.0,
+    def applied_to(self, method: Method) -> Method:
+        return replace(
+            method,
+            classifier=self.value if self.setting == "classifier" else method.classifier,
+            select=float(self.value) if self.setting == "selection" else method.select,
             regress_confounds=self.setting == "regression",
         )
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from nibabel.affines import apply_affine, voxel_sizes
 
+from voxdecode.commands.drafts.atlas import atlas_keys
 from voxdecode.commands.drafts.draft import IMAGES, Draft, find_files, find_table
 from voxdecode.commands.drafts.surfaces import draft_on_surface
 from voxdecode.data.grids import Grid
@@ -57,6 +58,11 @@ def draft_bold(folder: Path) -> Iterator[Draft]:
     if isinstance(image, SurfaceImage):
         yield from draft_on_surface(draft, folder, image)
         return
+    for keys, count in atlas_keys(folder):
+        own = deepcopy(draft)
+        for key, path in keys.items():
+            own.set(key, path, f"{count} parcels, found in the folder" if key == "atlas" else "")
+        yield own.offer("rois", MNI_SPHERES[1:], "regions, such as controls, may stand beside it")
     for rois, comment in _regions(masks, image, draft.keys.get("preprocess", False)):
         yield deepcopy(draft).set("rois", rois, comment)
     if "space" not in draft.keys:  # a sphere in a subject's own space must say so

@@ -1,128 +1,149 @@
 """Join the jobs of a searchlight into its maps and tidy files."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from voxdecode.arrays import Floats, Ints
-from voxdecode.data.space import Space, shared_columns
-from voxdecode.inference.permutation import too_few
-from voxdecode.inference.searchlight.maps import MapTest, Reader, corrected_maps, mean_reader
-from voxdecode.inference.within.design import design_table
-from voxdecode.inference.within.results import GROUP, Study
-from voxdecode.inference.within.scores import significant
-from voxdecode.inputs.spaces import NATIVE_SPACES
-from voxdecode.locations import file_name
-from voxdecode.within.searchlight.stored import StoredMap
+from voxdecode.config.settings import SearchlightAnalysis
+from voxdecode.data.space import Space
+from voxdecode.inference.prevalence import Prevalence, bounds
+from voxdecode.inference.searchlight.evidence import Evidence, MapTest, corrected
+from voxdecode.inference.searchlight.pooling import LOWEST, Centres, evidence_of
+from voxdecode.inference.within.design import GROUP, fails_order_audit
+from voxdecode.inference.within.maps import passing, write_maps
+from voxdecode.inference.within.results import Files, Study
+from voxdecode.inputs.atlases import read_atlas
 
-PEAK_COLUMNS = ["accuracy", "z_score", "p_corrected", "x", "y", "z"]
-
-
-@dataclass(frozen=True)
-class Search:
-    """The spheres of a subject or of the group."""
-
-    subject: str
-    space: Space  # of the centres
-    is_mni: bool
-    sizes: Ints  # voxels in each sphere, of every subject
-    sets: list[Reader]
-
-
-def map_stem(folder: str | Path, subject: str, categories: str, what: str) -> Path:
-    return Path(folder, "maps", file_name(subject), f"{file_name(categories)}_{what}")
-
-
-def map_path(folder: str | Path, subject: str, categories: str, what: str) -> Path:
-    return Path(f"{map_stem(folder, subject, categories, what)}.nii.gz")
+MOST_NAMES = 4  # of the parcels that a cluster covers
+Batches = Sequence[Sequence[Mapping[str, Any]]]  # (set, batch) arrays from `weighed`
 
 
 def gather(
-    files: dict[str, list[str]], subjects: list[str], given: dict[str, Any]
+    files: Files, subjects: list[str], stated_space: str | None, given: SearchlightAnalysis
 ) -> dict[str, pd.DataFrame]:
     """Write the maps, and return the tables by the names of their files."""
-    design = design_table(Study.load(files["patterns"], subjects, given | {"rois": []}).by_subject)
-    regions, scores, clusters, nulls = [], [], [], []
-    for search in _searches(files, subjects, given):
-        test = corrected_maps(search.sets, len(search.space), given["permutations"])
-        regions.append(_region(search))
-        null = pd.DataFrame({"subject": search.subject, "largest_z": test.largest})
-        nulls.append(null.reset_index(names="permutation"))
-        for index, row in enumerate(design[design["subject"] == search.subject].to_dict("records")):
-            passed = significant(test.p_corrected[index], row["one_order"], given["alpha"])
-            passed &= not too_few(row["relabellings"] - 1, given["alpha"])
-            maps = {"accuracy": test.accuracy[index], "searched": np.ones_like(passed)}
-            if given["permutations"] and not row["one_order"]:
-                maps |= {"logp": np.log10(1 / test.p_corrected[index]), "significant": passed}
-            _write_maps(search, row["categories"], maps, given["folder"])
-            peak = _peak(search, test, index, np.arange(len(passed)))
-            scores.append(row | peak | {"n_significant": passed.sum()})
+    study = Study.load(files["patterns"], subjects, given)
+    design, audit = study.design(), study.audit(files["audits"])
+    centres = Centres.of(list(map(Space.load, files["centres"])), stated_space)
+    paths = np.reshape(files["evidence"], (len(study.categories), -1))
+    batches = [[np.load(path) for path in own] for own in paths]
+    withheld = fails_order_audit(design, audit, given.alpha)
+    keys = {subject: str(number) for number, subject in enumerate(subjects)}
+    keys |= {} if centres.group is None else {GROUP: GROUP}
+    scores, clusters, nulls = [], [], []
+    for subject, key in keys.items():
+        family = [[evidence_of(key, arrays) for arrays in own] for own in batches]
+        nulls.append(_null_table(subject, family))
+        rows = list[Any](design[design["subject"] == subject].itertuples(index=False))
+        shares = prevalences(batches, given.alpha) if key == GROUP and given.permutations else []
+        places = _Places(centres.space(key), subject, given)
+        for index, (row, test) in enumerate(zip(rows, corrected(family), strict=True)):
+            share = shares[index] if shares and row.categories not in withheld else None
+            score = test.score / (study.measure.steps or 1)
+            write_maps(
+                places.space,
+                row,
+                given,
+                score,
+                test.p_corrected,
+                share.lower_bound if share else None,
+            )
+            passed = passing(row, test.p_corrected, given)
+            whole = places.summary(test, score, share, np.arange(len(passed)), passed)
+            scores.append(row._asdict() | whole | {"n_significant": passed.sum()})
             clusters += [
-                row | {"n_voxels": len(members)} | _peak(search, test, index, members)
-                for members in search.space.clusters(passed)
+                {"subject": subject, "categories": row.categories, "n_voxels": len(members)}
+                | places.summary(test, score, share, members, passed)
+                | {"regions": places.covered(members)}
+                for members in places.space.clusters(passed)
             ]
+    columns = ["subject", "categories", "n_voxels", *whole, "regions"]
     return {
-        "regions": pd.DataFrame(regions),
+        "regions": _regions_table(centres, files["centres"], subjects),
         "scores": pd.DataFrame(scores).drop(columns="n_samples"),
-        "clusters": pd.DataFrame(
-            clusters, columns=["subject", "categories", "n_voxels", *PEAK_COLUMNS]
-        ),
-        "null": pd.concat(nulls)[["subject", "permutation", "largest_z"]],
+        "clusters": pd.DataFrame(clusters, columns=columns),
+        "null": pd.concat(nulls),
+        "audit": audit if centres.group is not None else audit[audit["subject"] != GROUP],
     }
 
 
-def _searches(
-    files: dict[str, list[str]], subjects: list[str], given: dict[str, Any]
-) -> list[Search]:
-    """Score files are ordered by subject, set, chunk and block."""
-    shape = (len(subjects), len(given["categories"]), given["chunks"], -1)
-    paths = np.concatenate([np.reshape(files[key], shape) for key in ("observed", "nulls")], axis=3)
-    searches = []
-    for index, subject in enumerate(subjects):
-        centres = np.load(files["centres"][index])
-        space = Space.load(files["patterns"][index]).take(centres["columns"])
-        sets: list[Reader] = [StoredMap(chunks).read for chunks in paths[index].tolist()]
-        searches.append(Search(subject, space, space.is_mni, centres["sizes"], sets))
-    return [*searches, *_group(searches, given["space"])]
+def prevalences(batches: Batches, alpha: float) -> list[Prevalence]:
+    """Each set's prevalence at each of the group's centres, corrected voxelwise over them all."""
+    family = [[evidence_of(LOWEST, arrays) for arrays in own] for own in batches]
+    counts, each = np.array([len(batch.largest) for batch in family[0]]), []
+    for own, lowest in zip(batches, corrected(family), strict=True):
+        # A tail is (1 + reached) / (1 + permutations), so batches add up through their counts.
+        reached = sum(a["tail"] * (1 + n) - 1 for a, n in zip(own, counts, strict=True))
+        tail = (1 + reached) / (1 + counts.sum())
+        each.append(bounds(tail, own[0]["tested"], lowest.p_corrected, alpha))
+    return each
 
 
-def _group(searches: list[Search], space: str | None) -> Iterator[Search]:
-    """Yield the mean at the centres that all subjects have, if they can be in one space."""
-    first = searches[0].space
-    is_native = (space or "").lower() in NATIVE_SPACES or (not space and first.looks_native)
-    rows = shared_columns([search.space for search in searches])
-    if len(searches) < 2 or is_native or rows is None:
-        return
-    sizes = np.concatenate([s.sizes[own] for s, own in zip(searches, rows, strict=True)])
-    sets = [mean_reader(list(each), rows) for each in zip(*(s.sets for s in searches), strict=True)]
-    yield Search(GROUP, first.take(rows[0]), all(s.is_mni for s in searches), sizes, sets)
+class _Places:
+    """Says where some centres are."""
+
+    def __init__(self, space: Space, subject: str, given: SearchlightAnalysis) -> None:
+        self.space, self.positions, self.measure = space, space.positions(), given.measure
+        self.parcels, self.names = np.full(len(space), -1), [""]
+        if given.atlas and not (subject == GROUP and "{subject}" in given.atlas):
+            atlas = _atlas(given.atlas.replace("{subject}", subject), given.atlas_names)
+            self.parcels, self.names = atlas.parcel_at(space), [*atlas.names, ""]
+
+    def summary(
+        self, test: MapTest, score: Floats, share: Prevalence | None, among: Ints, passed: Any
+    ) -> dict[str, Any]:
+        """The peak, and the best that prevalence shows at any significant one of these centres."""
+        best, shown = test.peak(among), among[passed[among]]
+        values = score[best], test.z[best], test.p_corrected[best], *self.positions[best]
+        values += (test.statistic[best],)
+        if share is None:
+            values += (np.nan, np.nan)
+        else:
+            values += (np.fmax.reduce(share.lower_bound[shown], initial=0),)
+            values += (np.fmin.reduce(share.p_majority[shown], initial=1),)
+        names = f"{self.measure} z_score p_corrected x y z statistic prevalence p_majority".split()
+        numbers = (value if np.isfinite(value) else np.nan for value in values)
+        return dict(zip(names, numbers, strict=True)) | {"region": self.names[self.parcels[best]]}
+
+    def covered(self, members: Ints) -> str:
+        """The parcels that hold most of these centres, with their shares."""
+        parcels = self.parcels[members]
+        counts = np.bincount(parcels[parcels >= 0])
+        largest = [i for i in np.argsort(-counts, kind="stable")[:MOST_NAMES] if counts[i]]
+        return ", ".join(f"{self.names[i]} ({counts[i] / len(members):.0%})" for i in largest)
 
 
-def _region(search: Search) -> dict[str, Any]:
-    return {
-        "subject": search.subject,
-        "n_centres": len(search.space),
-        "smallest_sphere": search.sizes.min(),
-        "largest_sphere": search.sizes.max(),
-        "is_mni": search.is_mni,
+_atlas = lru_cache(1)(read_atlas)
+
+
+def _null_table(subject: str, family: list[list[Evidence]]) -> pd.DataFrame:
+    largest = {
+        column: np.max([np.concatenate([getattr(b, field) for b in own]) for own in family], axis=0)
+        for column, field in (("largest_z", "largest_z"), ("largest_statistic", "largest"))
     }
+    permutations = range(len(largest["largest_z"]))
+    return pd.DataFrame({"subject": subject, "permutation": permutations, **largest})
 
 
-def _peak(search: Search, test: MapTest, index: int, among: Ints) -> dict[str, float]:
-    """The centre with the strongest evidence; without a null, with the highest accuracy."""
-    best = among[np.lexsort((test.accuracy[index, among], test.z[index, among]))[-1]]
-    [place] = search.space.take(np.array([best])).positions()
-    values = (each[index, best] for each in (test.accuracy, test.z, test.p_corrected))
-    peak = dict(zip(PEAK_COLUMNS, [*values, *place], strict=True))
-    return {key: value if np.isfinite(value) else np.nan for key, value in peak.items()}
-
-
-def _write_maps(search: Search, categories: str, maps: dict[str, Floats], folder: str) -> None:
-    for what, values in maps.items():
-        stem = map_stem(folder, search.subject, categories, what)
-        stem.parent.mkdir(parents=True, exist_ok=True)
-        search.space.write(values.astype(np.float32), stem)
+def _regions_table(centres: Centres, paths: list[str], subjects: list[str]) -> pd.DataFrame:
+    sizes = {subject: np.load(path)["sizes"] for subject, path in zip(subjects, paths, strict=True)}
+    spaces = dict(zip(subjects, centres.subjects, strict=True))
+    is_mni = {subject: space.is_mni for subject, space in spaces.items()}
+    if centres.group is not None:
+        shared = [sizes[name][own.columns_at(centres.group.places)] for name, own in spaces.items()]
+        sizes[GROUP], spaces[GROUP] = np.concatenate(shared), centres.group
+        is_mni[GROUP] = all(is_mni.values())
+    return pd.DataFrame(
+        {
+            "subject": subject,
+            "n_centres": len(space),
+            "smallest_sphere": sizes[subject].min(),
+            "largest_sphere": sizes[subject].max(),
+            "is_mni": is_mni[subject],
+        }
+        for subject, space in spaces.items()
+    )

@@ -1,78 +1,89 @@
-"""Read what the jobs of an ROI analysis wrote. Lists of files are in the order of their axes."""
+"""Read what the jobs within each person wrote. A file says whose and which scores it holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
-from voxdecode.arrays import Floats
+from voxdecode.config.settings import WithinAnalysis
 from voxdecode.data.dataset import Dataset
 from voxdecode.inference.null import NullScores
-from voxdecode.inference.within.design import GROUP as GROUP
-from voxdecode.inference.within.scores import Scores
+from voxdecode.inference.within.design import audit_table, design_table
 from voxdecode.locations import file_name
 from voxdecode.within.audit import audit_accuracies
 from voxdecode.within.categories import CategorySet, category_sets
+from voxdecode.within.confounds import audited
+from voxdecode.within.measures import MEASURES, Measure
 
 KEYS = ["subject", "roi", "categories"]
+Files = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
 class Study:
-    """The names along each axis, and every subject's category sets."""
+    """Every subject's category sets, without their patterns."""
 
-    subjects: list[str]
-    rois: list[str]
-    sets: list[list[CategorySet]]  # (subject, set)
+    sets: dict[str, list[CategorySet]]
+    measure: Measure
 
     @classmethod
-    def load(cls, patterns: Sequence[str], subjects: list[str], given: dict[str, Any]) -> "Study":
-        sets = [
-            category_sets(
-                Dataset.load_without_values(path), given["categories"], file_name(subject)
+    def load(cls, patterns: Sequence[str], subjects: list[str], given: WithinAnalysis) -> Self:
+        sets = {
+            name: category_sets(
+                Dataset.load_without_values(path), given.categories, file_name(name)
             )
-            for path, subject in zip(patterns, subjects, strict=True)
-        ]
-        return cls(subjects, [roi.name for roi in given["rois"]], sets)
+            for path, name in zip(patterns, subjects, strict=True)
+        }
+        return cls(sets, MEASURES[given.measure])
+
+    @property
+    def subjects(self) -> list[str]:
+        return list(self.sets)
 
     @property
     def categories(self) -> list[str]:
-        return [found.name for found in self.sets[0]]
+        return [own.name for own in self.sets[self.subjects[0]]]
 
     @property
     def has_group(self) -> bool:
-        return len(self.subjects) > 1
+        return len(self.sets) > 1
 
-    @property
-    def by_subject(self) -> dict[str, list[CategorySet]]:
-        return dict(zip(self.subjects, self.sets, strict=True))
+    def design(self) -> pd.DataFrame:
+        """What the design allows, with the measure's own chance level."""
+        table, sets = design_table(self.sets), self.sets[self.subjects[0]]
+        chance = {own.name: self.measure.chance(len(own.classes)) for own in sets}
+        return table.assign(chance=table["categories"].map(chance))
 
-    def named(self, scores: Scores, axis: str, names: Sequence[str]) -> NullScores:
-        axes = {"subject": self.subjects, axis: names, "categories": self.categories}
-        return NullScores(axes, scores.observed, scores.null)
+    def audit(self, paths: Sequence[str]) -> pd.DataFrame:
+        """From files ordered by subject and batch."""
+        each, count = {}, len(paths) // len(self.sets)
+        for place, (subject, sets) in enumerate(self.sets.items()):
+            observed = audit_accuracies(sets)
+            batches = [np.load(path) for path in paths[place * count : (place + 1) * count]]
+            null = np.concatenate(batches or [np.empty((0, *observed.shape, 1))])
+            axes = {"confound": audited(sets[0].samples), "categories": self.categories}
+            each[subject] = NullScores(axes, observed, null)
+        return audit_table(NullScores.stack("subject", each))
 
-    def region_scores(self, wholes: Sequence[str], nulls: Sequence[str]) -> Scores:
-        """From files ordered by subject and ROI, the nulls then by block."""
-        shape = (len(self.subjects), len(self.rois), len(self.categories))
-        observed = stacked(wholes, "accuracy").reshape(shape)
-        return Scores(observed, _joined(nulls, shape[:2], shape[2:]))
+    def region_scores(self, paths: Sequence[str], rois: list[str], permutations: int) -> NullScores:
+        """A region that a subject does not cover is NaN."""
+        axes = {"subject": self.subjects, "roi": rois, "categories": self.categories}
+        observed, null = np.full([len(names) for names in axes.values()], np.nan), None
+        for subject, arrays in self.read(paths):
+            scores, first = np.moveaxis(arrays["scores"], 3, 0), int(arrays["first"])
+            if null is None:
+                null = np.full((permutations, *observed.shape, scores.shape[3]), np.nan)
+            row, places = self.subjects.index(subject), pd.Index(rois).get_indexer(arrays["roi"])
+            observed[row, places] = scores[0, ..., 0]
+            null[first : first + len(scores) - 1, row, places] = scores[1:]
+        assert null is not None
+        return NullScores(axes, observed, null)
 
-    def audit_scores(self, nulls: Sequence[str]) -> Scores:
-        """From files ordered by subject and block."""
-        observed = np.stack([audit_accuracies(sets) for sets in self.sets])
-        return Scores(observed, _joined(nulls, observed.shape[:1], observed.shape[1:]))
-
-
-def stacked(paths: Sequence[str], name: str) -> Floats:
-    """One array from each .npz file."""
-    return np.array([np.load(path)[name] for path in paths])
-
-
-def _joined(paths: Sequence[str], outer: tuple[int, ...], inner: tuple[int, ...]) -> Floats:
-    """Join blocks shaped (permutation, *inner, null) into (permutation, *outer, *inner, null)."""
-    if not len(paths):
-        return np.empty((0, *outer, *inner, 1))
-    cells = np.reshape(list(paths), (np.prod(outer), -1))
-    null = np.stack([np.concatenate([np.load(path) for path in cell]) for cell in cells], axis=1)
-    return null.reshape(len(null), *outer, *inner, -1)
+    def read(self, paths: Sequence[str]) -> Iterator[tuple[str, Any]]:
+        """Yield the subject and the arrays of each file of `Regions`."""
+        labels = {file_name(subject): subject for subject in self.sets}
+        for path in paths:
+            with np.load(path) as arrays:
+                yield labels[str(arrays["subject"])], arrays

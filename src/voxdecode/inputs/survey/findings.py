@@ -26,6 +26,10 @@ class Survey:
     subjects: dict[str, list[str]] = field(default_factory=dict)
     n_runs: dict[str, int] = field(default_factory=dict)  # by subject; unknown for a source
     masks: list[str] = field(default_factory=list)  # every file that defines a region
+    region_sizes: dict[str, int] = field(default_factory=dict)  # voxels, by the ROI's name
+    parcel_sizes: list[int] = field(default_factory=list)
+    sphere_size: int = 1
+    is_native: bool = False  # the subjects are on different grids
     betas: dict[str, list[dict[str, str]]] = field(default_factory=dict)  # each subject's rows
 
     notes: list[str] = field(default_factory=list)  # what is odd, but stops nothing

@@ -1,15 +1,19 @@
 """Check the ROIs against the images that they will be laid on."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 
 from voxdecode.arrays import Ints
 from voxdecode.config.settings import (
     Roi,
+    SearchlightAnalysis,
     WithinAnalysis,
 )
+from voxdecode.data.grids import Grid
 from voxdecode.data.space import Space
+from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError
 from voxdecode.inputs.images import image_files, open_volume, read_mask
 from voxdecode.inputs.problems import noting
@@ -23,8 +27,11 @@ from voxdecode.inputs.regions import (
 from voxdecode.inputs.surfaces.paths import files_of
 from voxdecode.inputs.survey.findings import Survey
 from voxdecode.inputs.survey.holdings import Holdings
+from voxdecode.inputs.survey.parcels import survey_atlas
 from voxdecode.inputs.survey.spaces import Spaces
 from voxdecode.inputs.survey.surfaces import survey_surfaces
+
+CORTEX_AREA = 200_000  # square millimetres, of both hemispheres
 
 
 def survey_regions(
@@ -37,10 +44,38 @@ def survey_regions(
     subjects = {label: held or Holdings() for label, held in holdings.items()}
     if surfaces := survey_surfaces(analysis, subjects, survey):
         _survey_on_surfaces(regions_of(analysis), surfaces, survey)
-        return
-    spaces = Spaces(subjects, analysis.space)
-    survey.problems += spaces.mixed()
-    rois = regions_of(analysis)
+        layouts, spaces = surfaces, None
+    else:
+        spaces = Spaces(subjects, analysis.space)
+        survey.problems += spaces.mixed()
+        _survey_in_volumes(regions_of(analysis), subjects, spaces, survey)
+        layouts = {label: _whole(subject.grid) for label, subject in subjects.items()}
+    if analysis.atlas:
+        with noting(survey.problems):
+            survey_atlas(analysis, layouts, spaces, survey)
+    if isinstance(analysis, SearchlightAnalysis) and layouts:
+        first = next(iter(layouts.values()))
+        survey.is_native = not all(map(first.matches, layouts.values()))
+        survey.sphere_size = _sphere_size(first, analysis.radius)
+    survey.masks = list(dict.fromkeys(survey.masks))
+
+
+def _whole(grid: Grid) -> Space:
+    return Volume(_all_places(grid.size), grid)
+
+
+_all_places = lru_cache(1)(np.arange)
+
+
+def _sphere_size(space: Space, radius: float) -> int:
+    if isinstance(space, Volume):
+        return max(1, round(4 / 3 * np.pi * radius**3 / space.grid.voxel_volume))
+    return max(1, round(np.pi * radius**2 * space.n_places / CORTEX_AREA))
+
+
+def _survey_in_volumes(
+    rois: list[Roi], subjects: dict[str, Holdings], spaces: Spaces, survey: Survey
+) -> None:
     placed: dict[object, Ints] = {}  # subjects on one grid share a region's voxels
     failed: set[tuple[str, str]] = set()  # one message is enough for a region that all share
     for label, subject in subjects.items():
@@ -56,11 +91,11 @@ def survey_regions(
                 if (key := (region, subject.grid.key)) not in placed:
                     placed[key] = np.flatnonzero(place_region(roi, label, subject.grid)[0])
                 own.append((roi, placed[key]))
+                survey.region_sizes.setdefault(roi.name, len(placed[key]))
             except InputError as error:
                 survey.problems.append(str(error))
                 failed.add(region)
         survey.problems += _outside_brain(own, label, subject)
-    survey.masks = list(dict.fromkeys(survey.masks))
 
 
 def _survey_on_surfaces(rois: list[Roi], spaces: dict[str, Space], survey: Survey) -> None:
@@ -70,8 +105,8 @@ def _survey_on_surfaces(rois: list[Roi], spaces: dict[str, Space], survey: Surve
         for path, label in reversed(by_mask.items()):
             survey.masks += files_of(path) if roi.mask else []
             with noting(survey.problems):
-                surface_region(roi, label, spaces[label])
-    survey.masks = list(dict.fromkeys(survey.masks))
+                columns, _ = surface_region(roi, label, spaces[label])
+                survey.region_sizes.setdefault(roi.name, len(columns))
 
 
 def _outside_brain(regions: list[tuple[Roi, Ints]], label: str, subject: Holdings) -> list[str]:

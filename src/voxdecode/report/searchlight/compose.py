@@ -4,10 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from voxdecode.config.settings import (
-    SearchlightAnalysis,
-)
+from voxdecode.config.settings import SearchlightAnalysis
 from voxdecode.inference.finding import Status
+from voxdecode.inference.within.findings import finding, reach
 from voxdecode.report.page import (
     Figure,
     Page,
@@ -20,39 +19,58 @@ from voxdecode.report.page import (
     percent,
 )
 from voxdecode.report.preprocessing import preprocessing_notices, preprocessing_section
-from voxdecode.report.searchlight.figures import map_figure, null_figure
+from voxdecode.report.searchlight.corrections import CORRECTIONS
+from voxdecode.report.searchlight.figures import null_figure
 from voxdecode.report.searchlight.methods import methods
-from voxdecode.report.searchlight.results import SearchResults, place, whose
-from voxdecode.report.within.wording import judged, notices, result_text
+from voxdecode.report.searchlight.results import SearchResults, place
+from voxdecode.report.within.audit import audit_section
+from voxdecode.report.within.maps import evidence_figures, score_figure, whose
+from voxdecode.report.within.wording import (
+    caveats,
+    headline,
+    judged,
+    notices,
+    result_text,
+    set_text,
+)
 from voxdecode.words import counted
 
-MOST_CLUSTERS = 10  # per map
+MOST_CLUSTERS = 20  # per map
+SPHERES = "the sphere around each centre"
 
 
 def searchlight_page(analysis: SearchlightAnalysis) -> Page:
     results = SearchResults(analysis)
-    sections = [_maps_section(results), _peaks_section(results)]
-    notes = [*dict.fromkeys(notices(results)), *_notices(results)]
+    rows = results.overall("scores")
+    deciding = list(rows["subject"].unique())
+    maps = {c: score_figure("map", c, deciding, SPHERES, results) for c in results.categories}
+    first = maps.pop(rows.sort_values("p_corrected", kind="stable")["categories"].iloc[0])
+    claim = CORRECTIONS[analysis.correction].claim.format(radius=analysis.radius)
+    items: list[str | Table | Figure] = [f"{claim} The maps are in maps/."]
+    items += [*_clusters_table(results), *maps.values()]
+    sections = [
+        Section("Where the information is", [*items, *evidence_figures(deciding, results)]),
+        audit_section(results),
+        _peaks_section(results),
+    ]
+    notes = [*notices(results), *_notices(results)]
     if analysis.preprocess:
         sections.append(preprocessing_section(results.folder, results.subjects))
         notes += preprocessing_notices(results.folder, results.subjects)
-    verdicts = [_verdict(row, results) for row in results.overall("scores").itertuples()]
-    return Page(_lead(results), verdicts, sections, *methods(results), notes)
+    verdicts = [_verdict(row, results) for row in rows.itertuples()]
+    return Page(_lead(results), verdicts, sections, *methods(results), notes, first)
 
 
 def _lead(results: SearchResults) -> str:
     if not results.given.permutations:
         return "With 'permutations: 0' no test was run, so the maps only describe the data."
     test = (
-        "block permutation test, corrected over all sphere centres and category sets, at "
-        f"α = {results.alpha:g}"
+        "block permutation test, corrected over all sphere centres and category sets by "
+        f"{CORRECTIONS[results.given.correction].name}, at α = {results.alpha:g}"
     )
     if results.has_group:
-        return (
-            f"Each verdict rests on the mean map of {len(results.subjects)} subjects and its "
-            f"{test}. Passing shows information in some of these subjects; it makes no claim "
-            "about most people."
-        )
+        count = len(results.subjects)
+        return f"Each verdict rests on the mean map of {count} subjects and its {test}."
     return f"Each verdict speaks of one subject only, and rests on that subject's {test}."
 
 
@@ -61,10 +79,10 @@ def _notices(results: SearchResults) -> list[str]:
     if len(results.subjects) > 1 and not results.has_group:
         notes.append(
             "There is no group map: the subjects' images share no voxels in one standard space. "
-            "Set `preprocess: true` on raw data, or choose an MNI `space` of fMRIPrep's. The "
+            "Set 'preprocess: true' on raw data, or choose an MNI 'space' of fMRIPrep's. The "
             "verdicts are not corrected for the number of subjects."
         )
-    elif results.has_group and not spheres["is_mni"].all():
+    elif results.has_group and results.unit == "voxels" and not spheres["is_mni"].all():
         notes.append(
             "The subjects' images share a grid, but are not known to be in MNI space. The group "
             "map locates information only if they are aligned with each other."
@@ -78,69 +96,76 @@ def _notices(results: SearchResults) -> list[str]:
 
 
 def _verdict(row: Any, results: SearchResults) -> Verdict:
-    found = judged(row, results)
+    given, text = results.given, results.measure.text
+    result = finding(row, row.p_corrected, given.alpha, given.permutations, results.table("audit"))
     name = row.categories if results.has_group else f"{whose(row.subject)}, {row.categories}"
-    peak = (
-        f"The peak, at {place(row)} mm, has {percent(row.accuracy)} where chance is "
-        f"{percent(row.chance)}"
-    )
-    if found.status not in (Status.FOUND, Status.NOT_FOUND):
-        detail = f"{peak}. The best of many spheres is above chance by luck alone."
-        return Verdict(name, "caution", result_text(found).capitalize(), detail)
-    peak += f" (corrected {p_phrase(row.p_corrected)})."
+    where = f", at {place(row)}," if place(row) else ""
+    peak = f"The peak{where} has {text(row.score)} where chance is {text(row.chance)}"
     total = results.table("regions", subject=row.subject)["n_centres"].item()
-    if not found.found:
-        return Verdict(name, "no", "Not decoded", f"None of {total:,} spheres passes. {peak}")
+    if result.status in (Status.FOUND, Status.NOT_FOUND):
+        passing = f"{row.n_significant:,}" if result.found else "None"
+        detail = [
+            f"{passing} of {total:,} spheres {'pass' if row.n_significant > 1 else 'passes'}."
+        ]
+        detail.append(f"{peak} (corrected {p_phrase(row.p_corrected)}).")
+    else:
+        detail = [f"{peak}. The best of many spheres is above chance by luck alone."]
+    if row.prevalence > 0:
+        detail.append(
+            f"At the best centre, at least {percent(row.prevalence, 0)} of people have it."
+        )
+    detail += caveats(results, [row.categories] if result.found else [])
     count = len(results.table("clusters", subject=row.subject, categories=row.categories))
-    headline = f"Decoded in {counted(count, 'cluster')}"
-    return Verdict(
-        name, "yes", headline, f"{row.n_significant:,} of {total:,} spheres pass. {peak}"
-    )
+    whom = {
+        set_text(row.categories, results): reach(results.has_group, row.p_majority, given.alpha)
+    }
+    title = headline(result, whom, f", from {counted(count, 'cluster')}")
+    return Verdict(name, result.outcome, title, " ".join(detail))
 
 
-def _maps_section(results: SearchResults) -> Section:
-    reading = (
-        f"A significant centre means that there is information somewhere within "
-        f"{results.given.radius:g} mm of it, so clusters are wider than their sources. Head "
-        "motion that follows the conditions is decoded too: an ROI analysis audits it. The maps "
-        "are in maps/, as NIfTI."
+def _clusters_table(results: SearchResults) -> list[Table]:
+    clusters = results.overall("clusters").groupby(["subject", "categories"]).head(MOST_CLUSTERS)
+    if clusters.empty:
+        return []
+    table = _peak_columns(clusters, results).assign(Centres=clusters["n_voxels"].to_numpy())
+    if clusters["prevalence"].notna().any():
+        table["Prevalence at least"] = [percent(share, 0) for share in clusters["prevalence"]]
+    if clusters["regions"].notna().any():
+        table["Covers"] = clusters["regions"].fillna("").to_numpy()
+    caption = (
+        f"The largest clusters of significant centres, up to {MOST_CLUSTERS} per map, with their "
+        "peaks. Choosing the best sphere inflates its score. All are in clusters.tsv."
     )
-    figures = [map_figure(categories, results) for categories in results.categories]
-    return Section("Where the information is", [reading, *figures])
+    return [Table("clusters", caption, table)]
 
 
 def _peaks_section(results: SearchResults) -> Section:
     scores = results.table("scores")
-    peaks = _peak_columns(scores)
+    peaks = _peak_columns(scores, results)
     peaks["Significant centres"] = scores["n_significant"].to_numpy()
     peaks["Result"] = [result_text(judged(row, results)) for row in scores.itertuples()]
-    caption = (
-        "Each map's peak: its largest z, or without a null its highest accuracy. Choosing the best "
-        "sphere inflates that accuracy."
-    )
-    items: list[str | Table | Figure] = [Table("peaks", caption, peaks)]
-    clusters = results.overall("clusters").groupby(["subject", "categories"]).head(MOST_CLUSTERS)
-    if len(clusters):
-        caption = (
-            f"The largest clusters of significant centres, up to {MOST_CLUSTERS} per map, with "
-            "their peaks. Size is not tested. All are in clusters.tsv."
-        )
-        sizes = clusters["n_voxels"].to_numpy()
-        items.append(Table("clusters", caption, _peak_columns(clusters).assign(Centres=sizes)))
+    caption = "Each map's peak: its strongest evidence, or without a null its highest score."
+    items: list[str | Table | Figure] = []
+    if results.has_group:
+        caption += " Single subjects of a group are tested voxelwise."
+        items += [
+            score_figure("subjects", categories, results.subjects, SPHERES, results)
+            for categories in results.categories
+        ]
     if results.given.permutations:
         items.append(null_figure(results.overall("scores")["subject"].iloc[0], results))
-    return Section("Peaks and clusters", items)
+    return Section("Each map", [Table("peaks", caption, peaks), *items], folded=True)
 
 
-def _peak_columns(rows: pd.DataFrame) -> pd.DataFrame:
+def _peak_columns(rows: pd.DataFrame, results: SearchResults) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Map": whose(row.subject),
             "Categories": row.categories,
             "Peak (mm)": place(row),
-            "Accuracy": percent(row.accuracy),
+            results.measure.title: results.measure.text(row.score),
             "z score": number(row.z_score, 1),
             "Corrected p": p_text(row.p_corrected),
         }
-        for row in rows.itertuples()
+        for row in list[Any](rows.itertuples())
     )

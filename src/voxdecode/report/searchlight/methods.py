@@ -1,18 +1,9 @@
 """The methods paragraphs of a searchlight's report, written from what was run."""
 
 from voxdecode.report.references import cited_in
+from voxdecode.report.searchlight.corrections import CORRECTIONS
 from voxdecode.report.searchlight.results import SearchResults
-from voxdecode.report.within.methods import describe_data, describe_set
-from voxdecode.words import listing
-
-COST = "the inverse square of the training patterns' mean length"
-CLASSIFIERS = {
-    "ridge": f"a one-vs-all ridge classifier, whose penalty was 1 / (2C) with C {COST}",
-    "svm": f"a one-vs-one linear SVM, whose C was {COST}",
-    "logistic": f"multinomial logistic regression, whose C was {COST}",
-    "lda": "a linear discriminant, whose covariance was shrunk halfway to a sphere",
-    "correlation": "the correlation with each class's mean pattern",
-}
+from voxdecode.report.within.methods import describe_data, describe_scoring
 
 
 def methods(results: SearchResults) -> tuple[list[str], list[str]]:
@@ -24,13 +15,11 @@ def methods(results: SearchResults) -> tuple[list[str], list[str]]:
 
 def _decoding(results: SearchResults) -> list[str]:
     given, spheres = results.given, results.table("regions")
+    where = "of a mask" if given.search_mask else "with data"
     return [
         f"We centred a sphere of radius {given.radius:g} mm (up to "
-        f"{spheres['largest_sphere'].max()} voxels) on every usable voxel"
-        f"{' of a mask' if given.search_mask else ''}.",
-        f"In each we decoded {listing(list(map(describe_set, given.categories)))} by "
-        f"{CLASSIFIERS[given.classifier]}.",
-        "One run was left out at a time, and the score was balanced accuracy.",
+        f"{spheres['largest_sphere'].max()} {results.unit}) on all {results.unit} {where}.",
+        *describe_scoring(results),
     ]
 
 
@@ -38,14 +27,19 @@ def _tests(results: SearchResults) -> list[str]:
     given = results.given
     if not given.permutations:
         return []
-    maps = "Each subject's map" + ", and the subjects' mean at shared centres," * results.has_group
+    maps = "The subjects' mean map, at shared centres," if results.has_group else "Each map"
     sentences = [
         f"{maps} was tested against {given.permutations} relabellings of whole blocks or "
         f"trials within runs (seed {given.seed}), shared by all spheres and by all runs with "
         "the same order of conditions.",
-        "Each centre's accuracy was standardised by its own null, and p values were corrected by "
-        "the maximum over centres and category sets (Nichols and Holmes, 2002).",
+        f"Each centre's {results.measure.name} was standardised by its own null, and p values were "
+        "corrected by the maximum over centres and category sets (Nichols and Holmes, 2002) of "
+        f"{CORRECTIONS[given.correction].method}.",
+        "The same null tested whether a shrinkage linear discriminant could decode the conditions "
+        "from each confound alone.",
     ]
+    if results.table("scores")["prevalence"].notna().any():
+        sentences.append("Prevalence came from the minimum statistic (Allefeld et al., 2016).")
     if any(category.test for category in given.categories):
         sentences.append(
             "Cross-decoding had to beat relabellings of both sides, of the test side, and of the "

@@ -1,24 +1,15 @@
-"""The tidy files of a searchlight, read as those of an ROI analysis with one region."""
+"""The tidy files of a searchlight."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from voxdecode.config.settings import SearchlightAnalysis
-from voxdecode.inference.within.results import GROUP
-from voxdecode.report.within.layout import short
+from voxdecode.inference.within.design import GROUP
 from voxdecode.report.within.results import Results
 
 
-@dataclass(frozen=True)
 class SearchResults(Results):
     """Several subjects have no group when their images are not in one space."""
-
-    given: SearchlightAnalysis  # type: ignore[assignment]
-
-    def table(self, name: str, roi: str = "", **wanted: Any) -> pd.DataFrame:
-        return super().table(name, **wanted)
 
     def overall(self, name: str, **wanted: Any) -> pd.DataFrame:
         """The rows that verdicts speak of: the group's, or else every subject's."""
@@ -33,15 +24,9 @@ class SearchResults(Results):
     def has_group(self) -> bool:
         return not self.table("regions", subject=GROUP).empty
 
-    @property
-    def roles(self) -> dict[str, str]:
-        return {"searchlight": "target"}
-
-
-def whose(subject: str) -> str:
-    return "Group mean" if subject == GROUP else f"Subject {short(subject)}"
-
 
 def place(row: Any) -> str:
-    """A peak's coordinates."""
-    return f"({round(row.x)}, {round(row.y)}, {round(row.z)})"
+    """A peak's coordinates, after its parcel if an atlas names one."""
+    known = not pd.isna(row.x)
+    coordinates = f"({round(row.x)}, {round(row.y)}, {round(row.z)})" if known else ""
+    return " ".join(filter(None, ["" if pd.isna(row.region) else row.region, coordinates]))

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from voxdecode.inference.finding import Status
 from voxdecode.inference.sign_flip import fewest_subjects
-from voxdecode.report.page import Figure, Section, Table, p_text, percent
+from voxdecode.report.page import Figure, Section, Table, p_text
 from voxdecode.report.style import COLOURS, GREY
 from voxdecode.report.within.layout import TITLE_WIDTH, grid, legend_below, short
 from voxdecode.report.within.results import Results
@@ -14,7 +14,7 @@ from voxdecode.report.within.wording import judged, result_text
 
 
 def decoding_section(results: Results) -> Section:
-    items: list[str | Table | Figure] = [_accuracy_figure(results), _tests_table(results)]
+    items: list[str | Table | Figure] = [_tests_table(results)]
     if not results.has_group:
         items.append(
             "With one subject there is no group test, prevalence or test against the controls: "
@@ -27,7 +27,7 @@ def decoding_section(results: Results) -> Section:
     return Section("Valid tests", items)
 
 
-def _accuracy_figure(results: Results) -> Figure:
+def accuracy_figure(results: Results) -> Figure:
     height = 1.2 + 0.27 * len(results.roles)
     figure, axes = grid(len(results.categories), 3, height, sharey=True)
     for ax, categories in zip(axes, results.categories, strict=True):
@@ -36,46 +36,47 @@ def _accuracy_figure(results: Results) -> Figure:
     axes[0].set_ylim(len(results.roles) - 0.5, -0.5)
     legend_below(figure, axes)
     caption = (
-        "Balanced accuracy in each whole region. Grey shapes are the null distributions, from "
-        "relabelled blocks; the line is chance."
+        f"{results.measure.label.capitalize()} in each whole region. Grey shapes are the null "
+        "distributions, from relabelled blocks; the line is chance."
     )
-    return Figure("accuracy", caption, figure)
+    return Figure(results.measure.name, caption, figure)
 
 
 def _draw_accuracies(ax: Axes, categories: str, results: Results) -> None:
     rows = results.overall("scores", categories=categories)
     null = results.table("null", categories=categories)
+    factor = results.measure.factor
     places = {roi: place for place, roi in enumerate(results.roles)}
     if len(null):
-        values = [100 * null.loc[null["roi"] == roi, "accuracy"].to_numpy() for roi in places]
+        values = [factor * null.loc[null["roi"] == roi, "score"].to_numpy() for roi in places]
         shapes = ax.violinplot(
             values, range(len(places)), orientation="horizontal", widths=0.8, showextrema=False
         )
         for shape in shapes["bodies"]:  # type: ignore[attr-defined]
             shape.set(facecolor=GREY, alpha=0.35)
-    ax.axvline(100 * rows["chance"].iloc[0], color=GREY, linewidth=0.8)
+    ax.axvline(factor * rows["chance"].iloc[0], color=GREY, linewidth=0.8)
     if results.has_group:
         own = results.individual("scores", categories=categories)
-        x, y = 100 * own["accuracy"], own["roi"].map(places)
+        x, y = factor * own["score"], own["roi"].map(places)
         ax.plot(x, y, "|", color="black", markersize=6, label="one subject")
     passed = np.array([judged(row, results).found for row in rows.itertuples()])
     for chosen, fill, label in [
         (passed, None, "significant"),
         (~passed, "white", "not significant"),
     ]:
-        x, y = 100 * rows["accuracy"][chosen], rows["roi"][chosen].map(places)
+        x, y = factor * rows["score"][chosen], rows["roi"][chosen].map(places)
         ax.plot(x, y, "o", color=COLOURS[0], markerfacecolor=fill, markersize=6, label=label)
-    ax.set(title=short(categories, TITLE_WIDTH), xlabel="Accuracy (%)")
+    ax.set(title=short(categories, TITLE_WIDTH), xlabel=results.measure.axis_label)
 
 
 def _tests_table(results: Results) -> Table:
-    rows = results.overall("scores")
+    rows, measure = results.overall("scores"), results.measure
     table = pd.DataFrame(
         {
             "ROI": rows["roi"].map(results.labelled),
             "Categories": rows["categories"],
-            "Accuracy": rows["accuracy"].map(percent),
-            "Chance": rows["chance"].map(percent),
+            measure.title: rows["score"].map(measure.text),
+            "Chance": rows["chance"].map(measure.text),
             "Block p": rows["p"].map(p_text),
             "Corrected p": rows["p_corrected"].map(p_text),
             "Result": [result_text(judged(row, results)) for row in rows.itertuples()],
@@ -83,8 +84,7 @@ def _tests_table(results: Results) -> Table:
     )
     caption = (
         "The block permutation test on each whole region. The corrected p decides; the other p "
-        "values are uncorrected. The paper's binomial test treats a block's volumes as "
-        "independent, and is shown for comparison only."
+        "values are uncorrected."
     )
     if results.has_group:
         own = results.individual("scores")
@@ -97,28 +97,34 @@ def _tests_table(results: Results) -> Table:
             " Subjects counts those who pass the corrected test alone, of those who can be tested "
             "alone; see scores.tsv."
         )
-    table["Binomial p"] = rows["p_binomial"].map(p_text)
+    if rows["p_binomial"].notna().any():
+        table["Binomial p"] = rows["p_binomial"].map(p_text)
+        caption += (
+            " The paper's binomial test treats a block's volumes as independent, and is shown for "
+            "comparison only."
+        )
     return Table("tests", caption, table)
 
 
 def _controls_table(results: Results) -> Table:
-    rows, alpha = results.table("controls"), results.alpha
+    rows, alpha, measure = results.table("controls"), results.alpha, results.measure
+    difference = "Difference (points)" if measure.unit == "%" else "Difference"
     table = pd.DataFrame(
         {
             "Target": rows["roi"],
             "Control": rows["control"],
             "Categories": rows["categories"],
             "Voxels": rows["n_voxels"],
-            "Target accuracy": rows["accuracy"].map(percent),
-            "Control accuracy": rows["control_accuracy"].map(percent),
-            "Difference (points)": rows["difference"].map(_points),
+            f"Target {measure.name}": rows["score"].map(measure.text),
+            f"Control {measure.name}": rows["control_score"].map(measure.text),
+            difference: rows["difference"].map(measure.change_text),
         }
     )
     caption = "Each target against each control, with the larger region drawn down to the smaller."
     if rows["p"].isna().all():
         caption += f" Below {fewest_subjects(alpha)} subjects the difference cannot be tested."
         return Table("controls", caption, table)
-    interval = rows["low"].map(_points) + " to " + rows["high"].map(_points)
+    interval = rows["low"].map(measure.change_text) + " to " + rows["high"].map(measure.change_text)
     table[f"{100 * (1 - 2 * alpha):g}% interval"] = interval
     table["Sign-flip p"] = rows["p"].map(p_text)
     caption += (
@@ -126,10 +132,6 @@ def _controls_table(results: Results) -> Table:
         "lies above zero."
     )
     return Table("controls", caption, table)
-
-
-def _points(difference: float) -> str:
-    return f"{100 * difference:+.1f}"
 
 
 def _prevalence_table(results: Results) -> Table:

@@ -1,5 +1,7 @@
 """The methods paragraphs of an ROI report and their references, written from what was run."""
 
+from pathlib import Path
+
 from voxdecode.config.settings import Category, Roi, Side
 from voxdecode.report.patterns import patterns_methods
 from voxdecode.report.preprocessing import preprocessing_methods
@@ -8,12 +10,32 @@ from voxdecode.report.within.results import Results
 from voxdecode.report.within.variants import describe
 from voxdecode.words import counted, listing
 
+COST = "the inverse square of the training patterns' mean length, as in PyMVPA (Hanke et al., 2009)"
+CLASSIFIERS = {
+    "ridge": f"a one-vs-all ridge classifier, whose penalty was 1 / (2C) with C {COST}",
+    "svm": f"a one-vs-one linear SVM, whose C was {COST}",
+    "logistic": f"multinomial logistic regression, whose C was {COST}",
+    "lda": "a linear discriminant, whose covariance was shrunk halfway to a sphere",
+    "correlation": "the correlation with each class's mean pattern",
+}
+
 
 def methods(results: Results) -> tuple[list[str], list[str]]:
     """Return the paragraphs, and the references that they cite."""
-    parts = [[*describe_data(results), _regions(results)], _decoding(results), _tests(results)]
+    parts = [describe_data(results), [_regions(results), *_decoding(results)], _tests(results)]
     paragraphs = [" ".join(sentences) for sentences in parts if sentences]
     return paragraphs, cited_in(paragraphs)
+
+
+def describe_scoring(results: Results) -> list[str]:
+    """The sentences on what was computed in each region or sphere."""
+    given = results.given
+    return [
+        f"In each we decoded {listing(list(map(describe_set, given.categories)))} by "
+        f"{CLASSIFIERS[given.classifier]}.",
+        "Classes were weighed equally, one run was left out at a time, and the score was balanced "
+        "accuracy.",
+    ]
 
 
 def describe_set(category: Category) -> str:
@@ -44,6 +66,9 @@ def describe_data(results: Results) -> list[str]:
 
 def _regions(results: Results) -> str:
     rois = [f"{roi.name} ({roi.role}; {_shape(roi)})" for roi in results.given.rois]
+    if results.given.atlas:
+        count = results.table("regions")["roi"].nunique() - len(rois)
+        rois.insert(0, f"the {counted(count, 'parcel')} of {Path(results.given.atlas).name}")
     return f"The regions were: {listing(rois)}."
 
 
@@ -56,14 +81,12 @@ def _shape(roi: Roi) -> str:
 def _decoding(results: Results) -> list[str]:
     given, fractions = results.given, sorted(results.given.fractions)
     span = " to ".join(dict.fromkeys(f"{100 * f:g}%" for f in (fractions[0], fractions[-1])))
-    sentences = [
-        f"We decoded {listing(list(map(describe_set, given.categories)))} with a one-vs-one "
-        "linear SVM, leaving one run out at a time. C was the inverse square of the training "
-        "patterns' mean length, as in PyMVPA (Hanke et al., 2009), and the score was balanced "
-        "accuracy.",
-        f"Following Zhang et al. (2017), we repeated this for {given.draws} random subsets of "
-        f"{span} of each region's voxels (seed {given.seed}).",
-    ]
+    sentences = describe_scoring(results)
+    if given.draws:
+        sentences.append(
+            f"Following Zhang et al. (2017), we repeated this for {given.draws} random subsets of "
+            f"{span} of each region's voxels (seed {given.seed})."
+        )
     variants = [describe(key, v) for key, values in given.variants.items() for v in values or []]
     if variants:
         sentences.append(f"Exploratory variants changed one choice each: {listing(variants)}.")
@@ -73,7 +96,9 @@ def _decoding(results: Results) -> list[str]:
 def _tests(results: Results) -> list[str]:
     given, sentences = results.given, []
     if given.permutations:
-        statistic = "mean accuracy of the subjects" if results.has_group else "accuracy"
+        statistic = results.measure.name
+        if results.has_group:
+            statistic = f"mean {statistic} of the subjects with data"
         sentences += [
             f"The {statistic} in each whole region was tested against {given.permutations} "
             "relabellings of whole blocks or trials within runs. Runs with the same order of "

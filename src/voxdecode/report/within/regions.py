@@ -4,17 +4,22 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from voxdecode.report.page import Section, Table, percent
+from voxdecode.report.page import Figure, Section, Table, percent
 from voxdecode.report.within.results import Results
 from voxdecode.report.within.slices import slice_figures
 
 
 def regions_section(results: Results) -> Section:
-    tables = [_regions_table(results), _counts_table(results)]
+    named = results.named
+    shown: list[Figure | Table] = []
+    if results.roles:
+        shown += slice_figures(named) if results.unit == "voxels" else []
+        shown.append(_regions_table(named))
+    tables = [_counts_table(results)]
     if len(excluded := results.table("excluded_runs")):
-        shown = excluded.rename(columns=str.capitalize)
-        tables.append(Table("excluded_runs", "The runs that were left out.", shown))
-    return Section("Regions and samples", [*slice_figures(results), *tables])
+        runs = excluded.rename(columns=str.capitalize)
+        tables.append(Table("excluded_runs", "The runs that were left out.", runs))
+    return Section("Regions and samples", [*shown, *tables])
 
 
 def _regions_table(results: Results) -> Table:

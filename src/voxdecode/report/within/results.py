@@ -1,28 +1,37 @@
-"""The tidy files of an ROI analysis, and the look-ups that its report's parts share."""
+"""The tidy files of an analysis within people, and the look-ups that its report's parts share."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import pandas as pd
 
-from voxdecode.config.settings import (
-    RoiAnalysis,
-)
-from voxdecode.inference.within.results import GROUP
+from voxdecode.arrays import Ints
+from voxdecode.data.neighbourhoods import Neighbourhoods
+from voxdecode.data.space import Space
+from voxdecode.inference.within.design import GROUP
+from voxdecode.locations import file_name
 from voxdecode.tidy import read_tidy
+from voxdecode.within.measures import MEASURES, Measure
 
 
 @dataclass(frozen=True)
 class Results:
-    given: RoiAnalysis  # the analysis's settings
+    given: Any  # the settings of an ROI analysis or a searchlight
+    with_parcels: bool = True
     _tables: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     def table(self, name: str, **wanted: Any) -> pd.DataFrame:
-        """The rows of NAME.tsv that have these values."""
+        """The rows of NAME.tsv that have these values. The measure's column is also `score`."""
         if name not in self._tables:
-            self._tables[name] = read_tidy(self.folder / f"{name}.tsv")
+            rows = read_tidy(self.folder / f"{name}.tsv")
+            own = {f"{side}score": f"{side}{self.measure.name}" for side in ("", "control_")}
+            self._tables[name] = rows.assign(**{k: rows[v] for k, v in own.items() if v in rows})
         rows = self._tables[name]
+        if not self.with_parcels and "roi" in rows:
+            rows = rows[rows["roi"].isin(self.roles)]
         for column, value in wanted.items():
             rows = rows[rows[column] == value]
         return rows
@@ -34,6 +43,34 @@ class Results:
     def individual(self, name: str, **wanted: Any) -> pd.DataFrame:
         rows = self.table(name, **wanted)
         return rows[rows["subject"] != GROUP]
+
+    @property
+    def named(self) -> Self:
+        """The same results without an atlas's parcels."""
+        return replace(self, with_parcels=not self.given.atlas)
+
+    @property
+    def measure(self) -> Measure:
+        return MEASURES[self.given.measure]
+
+    def space(self, subject: str) -> Space:
+        return Space.load(self.patterns / f"{file_name(subject)}.npz")
+
+    def columns(self, subject: str) -> list[Ints]:
+        """Each named ROI's columns. The parts hold them in order."""
+        folder, columns = self.folder / "work" / "regions" / file_name(subject), list[Ints]()
+        parts = (Neighbourhoods.load(folder / f"rois{number}.npz") for number in count(1))
+        while len(columns) < len(self.roles):
+            columns += next(parts)
+        return columns
+
+    @cached_property
+    def unit(self) -> str:
+        return self.space(self.subjects[0]).unit
+
+    @property
+    def patterns(self) -> Path:
+        return self.folder / "work" / "patterns"
 
     @property
     def folder(self) -> Path:

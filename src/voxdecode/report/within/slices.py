@@ -13,6 +13,7 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
 from voxdecode.arrays import Bools, Floats
+from voxdecode.data.volume import Volume
 from voxdecode.locations import file_name
 from voxdecode.report.page import Figure
 from voxdecode.report.style import COLOURS, PAGE_WIDTH, panels
@@ -54,10 +55,16 @@ def slice_figures(results: Results) -> list[Figure]:
 
 
 def _slices(subject: str, results: Results) -> list[Slice]:
-    work, stem = results.folder / "work", file_name(subject)
-    mean = nib.as_closest_canonical(nib.load(work / "patterns" / f"{stem}_mean.nii.gz"))
-    paths = [work / "regions" / stem / f"{file_name(roi)}.nii.gz" for roi in results.roles]
-    masks = np.stack([nib.as_closest_canonical(nib.load(path)).get_fdata() > 0 for path in paths])
+    space = results.space(subject)
+    assert isinstance(space, Volume)
+    mean = nib.as_closest_canonical(
+        nib.load(results.patterns / f"{file_name(subject)}_mean.nii.gz")
+    )
+    inside = np.zeros((len(results.roles), len(space)), np.uint8)
+    for row, columns in zip(inside, results.columns(subject), strict=True):
+        row[columns] = 1
+    image = nib.as_closest_canonical(nib.Nifti1Image(space.on_grid(inside), space.grid.affine))
+    masks: Any = np.moveaxis(np.asarray(image.dataobj), 3, 0) > 0
     # Axial, unless the images are a thin slab in another plane.
     axis = int(np.argmin(mean.shape)) if min(mean.shape) < 4 else 2
     width, height = np.delete(nib.affines.voxel_sizes(mean.affine), axis)

@@ -11,20 +11,24 @@ from voxdecode.report.page import Figure, Section, Table, number, p_text, percen
 from voxdecode.report.style import GREY, series_style
 from voxdecode.report.within.layout import grid, short
 from voxdecode.report.within.results import Results
+from voxdecode.within.measures import ACCURACY
 
 ROIS_PER_PANEL = 6
 CORRECTIONS = ("none", "Bonferroni")
 
 
 def sweep_section(results: Results) -> Section:
+    figures = [_sweep_figure(categories, results) for categories in results.categories]
+    if results.measure is not ACCURACY:
+        return Section(f"{results.measure.title} by number of voxels", [*figures])
     items: list[str | Table | Figure] = [
         "These are the analyses of Zhang et al. (2017). Their binomial test takes each pattern "
         "for an independent trial, which a block's volumes are not, so it decides no verdict here.",
-        *(_sweep_figure(categories, results) for categories in results.categories),
+        *figures,
         _detection_table(results),
         _slopes_table(results),
     ]
-    return Section("The paper's tests", items)
+    return Section("The paper's tests", items, folded=not results.given.preset)
 
 
 def positives(curves: pd.DataFrame, correction: str, alpha: float) -> pd.DataFrame:
@@ -57,7 +61,8 @@ def _sweep_figure(categories: str, results: Results) -> Figure:
     curves, rois = results.overall("curves", categories=categories), list(results.roles)
     groups = [rois[i : i + ROIS_PER_PANEL] for i in range(0, len(rois), ROIS_PER_PANEL)]
     figure, axes = grid(len(groups), 1, 3.0 if len(groups) == 1 else 2.6, sharey=True)
-    critical = critical_value(curves, "none", results.alpha)
+    measure, chance = results.measure, curves["chance"].iloc[0]
+    critical = critical_value(curves, "none", results.alpha) if measure is ACCURACY else None
     for ax, group in zip(axes, groups, strict=True):
         _draw_curves(ax, curves[curves["roi"].isin(group)], critical, results)
     axes[0].set_title(short(categories))
@@ -65,27 +70,31 @@ def _sweep_figure(categories: str, results: Results) -> Figure:
     if results.has_group:
         whose = f"mean and standard error of {len(results.subjects)} subjects"
     caption = (
-        f"{categories}: accuracy by number of voxels ({whose}; {results.given.draws} random "
-        f"draws per size). The solid line is chance ({percent(curves['chance'].iloc[0])}) and the "
-        f"dashed line the binomial test's critical value ({percent(critical, 2)}, for "
-        f"{curves['n_samples'].iloc[0]} patterns at α = {results.alpha:g}). Crosses mark false "
-        "positives: controls above that value."
+        f"{categories}: {measure.name} by number of voxels ({whose}; {results.given.draws} random "
+        f"draws per size). The solid line is chance ({measure.text(chance)})."
     )
+    if critical is not None:
+        caption += (
+            f" The dashed line is the binomial test's critical value ({percent(critical, 2)}, for "
+            f"{curves['n_samples'].iloc[0]} patterns at α = {results.alpha:g}). Crosses mark false "
+            "positives: controls above that value."
+        )
     return Figure(f"sweep_{file_name(categories)}", caption, figure)
 
 
-def _draw_curves(ax: Axes, curves: pd.DataFrame, critical: float, results: Results) -> None:
-    keys = {}
+def _draw_curves(ax: Axes, curves: pd.DataFrame, critical: float | None, results: Results) -> None:
+    keys, factor = {}, results.measure.factor
     for index, (roi, curve) in enumerate(curves.groupby("roi", sort=False)):
-        x, y, error = curve["n_voxels"], 100 * curve["accuracy"], 100 * curve["sem"]
+        x, y, error = curve["n_voxels"], factor * curve["score"], factor * curve["sem"]
         (keys[roi],) = ax.plot(x, y, linewidth=1.2, **series_style(index))
         ax.fill_between(x, y - error, y + error, color=keys[roi].get_color(), alpha=0.15, lw=0)
     false = positives(curves, "none", results.alpha)
     false = false[false["roi"].map(results.roles) == "control"]
     marks: dict[str, Line2D] = {
-        "chance": ax.axhline(100 * curves["chance"].iloc[0], color=GREY, linewidth=0.8),
-        "critical value": ax.axhline(100 * critical, color=GREY, linewidth=0.8, linestyle="--"),
+        "chance": ax.axhline(factor * curves["chance"].iloc[0], color=GREY, linewidth=0.8),
     }
+    if critical is not None:
+        marks["critical value"] = ax.axhline(100 * critical, color=GREY, linewidth=0.8, ls="--")
     if len(false):
         x, y = false["n_voxels"], 100 * false["accuracy"]
         (marks["false positive"],) = ax.plot(x, y, "x", color="black", markersize=8)
@@ -93,7 +102,7 @@ def _draw_curves(ax: Axes, curves: pd.DataFrame, critical: float, results: Resul
     if sizes.max() > 5 * sizes.min():
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter(ScalarFormatter())
-    ax.set(xlabel="Voxels", ylabel="Accuracy (%)")
+    ax.set(xlabel="Voxels", ylabel=results.measure.axis_label)
     names = [*(short(results.labelled(roi)) for roi in keys), *marks]
     ax.legend([*keys.values(), *marks.values()], names, loc="upper left", bbox_to_anchor=(1, 1))
 

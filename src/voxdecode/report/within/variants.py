@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from voxdecode.inference.within.scores import significant
 from voxdecode.locations import file_name
 from voxdecode.report.page import Figure, Section, Table, p_text, percent
 from voxdecode.report.style import COLOURS, GREY
 from voxdecode.report.within.audit import NAMES
 from voxdecode.report.within.layout import TITLE_WIDTH, grid, legend_below, short
 from voxdecode.report.within.results import Results
+from voxdecode.report.within.wording import judged
 
 CLASSIFIERS = {"svm": "SVM", "lda": "LDA", "logistic": "logistic", "ridge": "ridge"}
 REGRESSION = (
@@ -25,8 +25,9 @@ def variant_sections(results: Results) -> list[Section]:
     plain, changed = results.overall("scores"), results.overall("variants")
     names = list(map(describe, changed["setting"], changed["value"]))
     rows = pd.concat([plain.assign(variant="plain"), changed.assign(variant=names)])
-    rows = plain[["roi", "categories", "one_order"]].merge(rows.drop(columns="one_order"))
-    rows["passed"] = significant(rows["p_corrected"], rows["one_order"], results.alpha)
+    design = ["chance", "one_order", "relabellings"]
+    rows = plain[["roi", "categories", *design]].merge(rows.drop(columns=design))
+    rows["passed"] = [judged(row, results).found for row in rows.itertuples()]
     opening = (
         "Each variant changes one choice and repeats the block test. None decides a verdict: the "
         "best of several would be a false positive of its own."

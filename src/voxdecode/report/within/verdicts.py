@@ -19,8 +19,8 @@ def lead(results: Results) -> str:
         f"{results.alpha:g}"
     )
     if results.has_group:
-        count = len(results.subjects)
-        return f"Each verdict rests on the mean accuracy of {count} subjects and its {test}."
+        count, measure = len(results.subjects), results.measure.name
+        return f"Each verdict rests on the mean {measure} of {count} subjects and its {test}."
     subject = results.subjects[0]
     return f"Each verdict speaks of subject {subject} only, and rests on that subject's {test}."
 
@@ -54,13 +54,14 @@ def _reaches(roi: str, decoded: list[str], results: Results) -> dict[str, Reach]
 def _effects(roi: str, findings: dict[str, Finding], results: Results) -> str:
     """One sentence for each result, listing its category sets."""
     by_result: dict[str, list[str]] = {}
+    text = results.measure.text
     for row in list[Any](results.overall("scores", roi=roi).itertuples()):
-        finding, facts = findings[row.categories], f"chance {percent(row.chance)}"
+        finding, facts = findings[row.categories], f"chance {text(row.chance)}"
         if finding.status in (Status.FOUND, Status.NOT_FOUND):
             facts += f", corrected {p_phrase(finding.p)}"
-        effect = f"{set_text(row.categories, results)} at {percent(row.accuracy)} ({facts})"
+        effect = f"{set_text(row.categories, results)} at {text(row.score)} ({facts})"
         by_result.setdefault(result_text(finding), []).append(effect)
-    return " ".join(f"{text.capitalize()}: {listing(own)}." for text, own in by_result.items())
+    return " ".join(f"{result.capitalize()}: {listing(own)}." for result, own in by_result.items())
 
 
 def _against_controls(roi: str, region: RegionFinding, results: Results) -> str:

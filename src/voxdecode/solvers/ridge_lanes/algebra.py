@@ -19,12 +19,13 @@ kernel, inlined = cached(**LEAN), cached(forceinline=True, **LEAN)
 
 @inlined
 def get(matrix: Floats, cell: int) -> Any:
-    return load(matrix, cell, 0)
+    # By column, since the compiler does not know that a row is LANES long, and would multiply.
+    return load(matrix, 0, cell * LANES)
 
 
 @inlined
 def put(matrix: Floats, cell: int, vector: Any) -> Any:
-    return store(matrix, cell, 0, vector)
+    return store(matrix, 0, cell * LANES, vector)
 
 
 @inlined

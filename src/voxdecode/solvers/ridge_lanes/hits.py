@@ -1,5 +1,7 @@
 """Count each labelling's correct predictions. One more costs an addition per block and sample."""
 
+from typing import Any
+
 import numpy as np
 
 from voxdecode.arrays import Floats, Ints
@@ -20,7 +22,7 @@ def cross_validate(
     work.imprecise[:] = False
     for fold in range(len(design.trained)):
         count = fit(fold, p, design, work, dual)
-        clear(work.offsets, len(work.offsets))
+        clear(work.offsets, len(work.offsets) if design.unequal[fold] else 0)
         for of_blocks in (True, False):
             wanted = design.trained[fold] if of_blocks else design.tested[fold]
             start = len(wanted) if of_blocks and not design.unequal[fold] else 0
@@ -52,7 +54,10 @@ def _add_hits(fold: int, filled: int, design: Design, work: Workspace) -> None:
     """The weights sum to zero, so the largest class gets what the others leave."""
     hat, scores, order, ends = work.hat, work.scores, design.order, design.ends
     scales, handicaps = design.scales[fold], design.handicaps[fold]
-    labellings, classes = scales.shape
+    (labellings, classes), tie, is_unequal = scales.shape, get(work.tie, 0), design.unequal[fold]
+    truths, picked = design.classes, work.picked
+    t0, t1 = design.block_of[picked[0]], design.block_of[picked[1]]
+    t2, t3 = design.block_of[picked[2]], design.block_of[picked[3]]
     for labelling in range(labellings):
         largest, blocks = design.largest[labelling], order[labelling]
         r0 = r1 = r2 = r3 = full(0)
@@ -60,28 +65,39 @@ def _add_hits(fold: int, filled: int, design: Design, work: Workspace) -> None:
             if code == largest:
                 continue
             s0 = s1 = s2 = s3 = full(0)
-            for place in range(ends[labelling, code], ends[labelling, code + 1]):
-                at = np.int64(blocks[np.uint64(place)]) * ROWS
-                s0, s1 = s0 + get(hat, at), s1 + get(hat, at + 1)
-                s2, s3 = s2 + get(hat, at + 2), s3 + get(hat, at + 3)
+            for place in range(
+                np.int64(ends[labelling, code]), np.int64(ends[labelling, code + 1])
+            ):
+                cell = np.int64(blocks[np.uint64(place)])
+                s0, s1 = s0 + get(hat, cell), s1 + get(hat, cell + 1)
+                s2, s3 = s2 + get(hat, cell + 2), s3 + get(hat, cell + 3)
             r0, r1 = r0 - put(scores, code * ROWS, s0), r1 - put(scores, code * ROWS + 1, s1)
             r2, r3 = r2 - put(scores, code * ROWS + 2, s2), r3 - put(scores, code * ROWS + 3, s3)
-        for row, rest in enumerate((r0, r1, r2, r3)):
-            put(scores, largest * ROWS + row, rest)
+        put(scores, largest * ROWS, r0)
+        put(scores, largest * ROWS + 1, r1)
+        put(scores, largest * ROWS + 2, r2)
+        put(scores, largest * ROWS + 3, r3)
         b0 = b1 = b2 = b3 = full(-np.inf)
         for code in range(classes):
             scale, at = full(scales[labelling, code]), code * ROWS
-            bar = scale * get(work.offsets, labelling * classes + code)
-            bar = bar + get(work.tie, 0) * full(handicaps[labelling, code])
+            bar = tie * full(handicaps[labelling, code])
+            if is_unequal:
+                bar = bar + scale * get(work.offsets, labelling * classes + code)
             b0 = maximum(b0, put(scores, at, scale * get(scores, at) - bar))
             b1 = maximum(b1, put(scores, at + 1, scale * get(scores, at + 1) - bar))
             b2 = maximum(b2, put(scores, at + 2, scale * get(scores, at + 2) - bar))
             b3 = maximum(b3, put(scores, at + 3, scale * get(scores, at + 3) - bar))
-        for row, best in enumerate((b0, b1, b2, b3)):
-            if row < filled:
-                truth = np.int64(design.classes[design.block_of[work.picked[row]], labelling])
-                hit = if_above(best, get(scores, truth * ROWS + row), full(0), full(1))
-                add(work.hits, labelling * classes + truth, hit)
+        _tally(0, filled, b0, truths[t0, labelling], labelling * classes, work)
+        _tally(1, filled, b1, truths[t1, labelling], labelling * classes, work)
+        _tally(2, filled, b2, truths[t2, labelling], labelling * classes, work)
+        _tally(3, filled, b3, truths[t3, labelling], labelling * classes, work)
+
+
+@inlined
+def _tally(row: int, filled: int, best: Any, truth: int, first: int, work: Workspace) -> None:
+    if row < filled:
+        own = get(work.scores, np.int64(truth) * ROWS + row)
+        add(work.hits, first + np.int64(truth), if_above(best, own, full(0), full(1)))
 
 
 @kernel
@@ -99,10 +115,10 @@ def _add_offsets(fold: int, filled: int, design: Design, work: Workspace) -> Non
                 start, stop = np.int64(ends[labelling, code]), np.int64(ends[labelling, code + 1])
                 odd, even = full(0), full(0)
                 for place in range(start, stop - 1, 2):
-                    odd = odd + get(hat, np.int64(blocks[np.uint64(place)]) * ROWS + row)
-                    even = even + get(hat, np.int64(blocks[np.uint64(place + 1)]) * ROWS + row)
+                    odd = odd + get(hat, np.int64(blocks[np.uint64(place)]) + row)
+                    even = even + get(hat, np.int64(blocks[np.uint64(place + 1)]) + row)
                 if (stop - start) % 2:
-                    odd = odd + get(hat, np.int64(blocks[stop - 1]) * ROWS + row)
+                    odd = odd + get(hat, np.int64(blocks[stop - 1]) + row)
                 share = (odd + even) * full(pull)
                 add(work.offsets, labelling * classes + code, share)
                 add(work.offsets, labelling * classes + largest, full(0) - share)

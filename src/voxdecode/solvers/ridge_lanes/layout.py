@@ -1,6 +1,6 @@
 """What the kernels are told of the design, and the memory that they work in."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,7 @@ class Design(NamedTuple):
     tested: Bools  # (fold, sample)
     block_of: Ints  # (sample,)
     classes: Ints  # (block, labelling)
-    order: Ints  # (labelling, block): the blocks, class by class
+    order: Ints  # (labelling, block): the blocks' first cells in the hat, class by class
     ends: Ints  # (labelling, class + 1): where each class starts in that order
     largest: Ints  # (labelling,): the class with most blocks
     unequal: Bools  # (fold,): whether any labelling has a step to the balanced mean
@@ -40,7 +40,7 @@ def design_of(labellings: Ints, blocks: Ints, train: Bools, test: Bools) -> Desi
         [(trained * np.diff(starts)) @ (classes == c).T.astype(float) for c in codes], -1
     )
     n_blocks = np.stack([(classes == code).sum(axis=1) for code in codes], axis=1)
-    largest = n_blocks.argmax(axis=1)
+    largest, pooled = n_blocks.argmax(axis=1), np.asarray(trained.any(axis=0))
     scales, pulls = class_weights(counts)
     # Centred samples sum to zero, so a weight that all share can go. That spares the largest class.
     pulls -= np.take_along_axis(pulls, largest[None, :, None], axis=2)
@@ -48,15 +48,17 @@ def design_of(labellings: Ints, blocks: Ints, train: Bools, test: Bools) -> Desi
     return Design(
         starts,
         np.ascontiguousarray(trained),
-        trained.any(axis=0),
-        np.ascontiguousarray(trained.any(axis=0) & ~trained),
+        pooled,
+        np.ascontiguousarray(pooled & ~trained),
         np.ascontiguousarray(test),
         np.cumsum(np.append(0, parted)),
         np.ascontiguousarray(classes.T, np.uint16),
-        np.ascontiguousarray(np.argsort(classes.astype(np.uint16), kind="stable"), np.uint32),
+        np.ascontiguousarray(
+            ROWS * np.argsort(classes.astype(np.uint16), kind="stable"), np.uint16
+        ),
         np.pad(n_blocks.cumsum(axis=1), ((0, 0), (1, 0))).astype(np.uint32),
         largest,
-        pulls.any(axis=(1, 2)),
+        np.asarray(pulls.any(axis=(1, 2))),
         *(np.ascontiguousarray(each, np.float32) for each in (scales, pulls, handicaps)),
     )
 
@@ -89,7 +91,8 @@ def workspace_for(design: Design, n_voxels: int, dual: bool) -> Workspace:
     voxels, (_, labellings, classes) = n_voxels + 2, design.scales.shape
     order = samples if dual else voxels
     sums = 0 if dual else blocks * voxels
-    cells = (samples * voxels, samples, order**2, order**2, sums, sums, order, ROWS * order)
+    cells = [samples * voxels, samples, order**2, order**2, sums, sums, order, ROWS * order]
     cells += (ROWS * blocks, ROWS * classes, labellings * classes, labellings * classes, 1, 1, 1)
-    arrays = [aligned(max(count, 1), LANES) for count in cells]
-    return Workspace(*arrays, np.zeros(LANES, bool), np.zeros(samples, int), np.zeros(ROWS, int))
+    arrays: list[Any] = [aligned(max(count, 1), LANES) for count in cells]
+    arrays += [np.zeros(LANES, bool), np.zeros(samples, int), np.zeros(ROWS, int)]
+    return Workspace(*arrays)

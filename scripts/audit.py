@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from snakemake.iocontainers import snakemake
 
 start_job(snakemake.log[0])
-patterns = Dataset.load_without_values(snakemake.input[0])
+patterns = Dataset.load_without_values(snakemake.input.patterns)
 sets = category_sets(patterns, snakemake.params.categories, snakemake.wildcards.subject)
 permutations = batch_range(snakemake.wildcards.batch)
 np.save(snakemake.output[0], audit_null(sets, snakemake.params.seed, permutations))

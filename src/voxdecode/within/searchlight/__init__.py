@@ -1,1 +1,0 @@
-"""Decode from a sphere around every voxel."""
