@@ -44,7 +44,7 @@ CASES = {
     "searchlight": regions.searchlight,
     "reports": reports.reports,
     "dry-run": workflow.dry_run,
-    "overhead": overhead.haxby,
+    "overhead": overhead.demo,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -11,7 +11,9 @@ from scipy.ndimage import gaussian_filter
 from sklearn.metrics import average_precision_score, roc_auc_score
 from threadpoolctl import threadpool_limits
 
-from benchmarks.inputs import MULTILABEL, SHARED
+from benchmarks.baselines.multilabel import read_study
+from benchmarks.baselines.simulate import write_study
+from benchmarks.inputs import REAL
 from voxdecode import MultilabelDecoder, permutation_test
 from voxdecode.across.decoders.predictors import activation_patterns
 from voxdecode.across.decoders.structured import Structured
@@ -23,14 +25,9 @@ METRICS = ["f1", "one_minus_hamming", "auc"]
 SIZES = [(479, 2000, 22, 26), (240, 300, 10, 12), (100, 1000, 8, 10), (300, 2000, 30, 300)]
 
 
-def read(folder: Path) -> tuple[np.ndarray, pd.DataFrame, pd.DataFrame]:
-    samples, _, truth = MULTILABEL.load(folder)
-    return np.load(folder / "features.npy"), truth, samples
-
-
 def ladder() -> pd.DataFrame:
     """The OpenfMRI components on every split."""
-    data, rows = read(SHARED / "data" / "openfmri"), {}
+    data, rows = read_study(REAL / "openfmri"), {}
     for split in ("image", "subject", "contrast", "study"):
         for model in ("joint", "hybrid", "logistic", "ridge"):
             count = 199 if model == "joint" and split in ("contrast", "study") else 0
@@ -49,13 +46,12 @@ def ladder() -> pd.DataFrame:
 
 
 def simulated() -> pd.DataFrame:
-    """The reference script's simulation, with subjects held out."""
+    """Simulated maps, with subjects held out."""
     rows = {}
     for size in SIZES:
         for seed in SEEDS:
             with tempfile.TemporaryDirectory() as folder:
-                MULTILABEL.make(folder, seed, *size)
-                data = read(Path(folder))
+                data = read_study(write_study(Path(folder), seed, *size))
             for model in ("joint", "logistic"):
                 test = permutation_test(
                     MultilabelDecoder(model), *data, split="subject", permutations=0

@@ -12,7 +12,8 @@ from sklearn.model_selection import PredefinedSplit
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import Normalizer
 
-from benchmarks.inputs import MULTILABEL, MapSet, simulated
+from benchmarks.baselines.multilabel import COSTS
+from benchmarks.inputs import MapSet, simulated
 from benchmarks.maps import as_images
 from benchmarks.measure import SLICED, Row, cpu, new_folder, python, timed
 from voxdecode import MultilabelDecoder
@@ -38,7 +39,7 @@ def training_and_prediction() -> Iterator[Row]:
         maps, truth = np.array(data.features), data.truth.astype(int)
         work = "tuning and training a {} decoder".format
         ridge, ours = timed(MultilabelDecoder("ridge").fit, maps, truth)
-        pipeline = make_pipeline(Normalizer(), RidgeClassifierCV(0.5 / MULTILABEL.GRID))
+        pipeline = make_pipeline(Normalizer(), RidgeClassifierCV(0.5 / COSTS))
         theirs = cpu(pipeline.fit, maps, truth)
         yield Row(work("ridge"), data.name, ours, "`RidgeClassifierCV`", theirs)
         ours, theirs = cpu(MultilabelDecoder("logistic").fit, maps, truth), _logistic(maps, truth)
@@ -49,10 +50,10 @@ def training_and_prediction() -> Iterator[Row]:
 
 def _logistic(maps: np.ndarray, truth: np.ndarray) -> float:
     """One label and fold at every fifth C, scaled up to a grid search and refit of each label."""
-    n, costs = len(maps) * (FOLDS - 1) // FOLDS, MULTILABEL.GRID[::5]
+    n, costs = len(maps) * (FOLDS - 1) // FOLDS, COSTS[::5]
     unit, label = Normalizer().transform(maps[:n]), truth[:n, truth.sum(axis=0).argmax()]
     each = np.mean([cpu(LogisticRegression(C=cost).fit, unit, label) for cost in costs])
-    return float(each * truth.shape[1] * (FOLDS * len(MULTILABEL.GRID) + 1))
+    return float(each * truth.shape[1] * (FOLDS * len(COSTS) + 1))
 
 
 def _mask(data: MapSet) -> Volume:

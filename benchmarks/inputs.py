@@ -1,23 +1,20 @@
-"""The data and the scikit-learn references, which live beside the checkout in ``../shared``."""
+"""The benchmarks' data: simulated, and the papers' own where they lie in ``../shared/data``."""
 
-import shutil
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from runpy import run_path
-from types import SimpleNamespace
 from typing import Any
 
-import nibabel as nib
 import numpy as np
-import yaml
 
+from benchmarks.baselines import regions as ROI  # noqa: F401
+from benchmarks.baselines.multilabel import MODELS, gram_of, read_study, seconds_per_permutation
+from benchmarks.baselines.regions import CATEGORY_SETS
+from benchmarks.baselines.simulate import write_slice, write_study, write_subject
 from benchmarks.measure import ROOT, new_folder
 
-SHARED = ROOT.parent / "shared"
-HAXBY = SHARED / "data" / "haxby-slice"
-MULTILABEL = SimpleNamespace(**run_path(str(SHARED / "reference" / "multilabel.py")))
-ROI = SimpleNamespace(**run_path(str(SHARED / "reference" / "roi.py")))
+REAL = ROOT.parent / "shared" / "data"
+HAXBY_NAME = "Haxby slice" if REAL.is_dir() else "simulated slice"
 
 
 @dataclass(eq=False)
@@ -32,8 +29,8 @@ class MapSet(Problem):
     """A folder with features.npy, samples.tsv and labels.tsv."""
 
     def __init__(self, origin: str, folder: Path):
-        _, gram, labels = MULTILABEL.load(folder)
-        super().__init__(gram, labels.to_numpy())
+        features, truth, _ = read_study(folder)
+        super().__init__(gram_of(features), truth.to_numpy())
         self.folder, self.features = folder, np.load(folder / "features.npy", mmap_mode="r")
         n, width = self.features.shape
         self.name = f"{origin}, {n:,} × {width:,}, {self.truth.shape[1]} labels"
@@ -41,8 +38,8 @@ class MapSet(Problem):
     @cached_property
     def baseline(self) -> dict[str, float]:
         """Each model's CPU seconds per permutation in scikit-learn: the best of two timings."""
-        timings = [MULTILABEL.seconds_per_permutation(self.gram, self.truth) for _ in range(2)]
-        return {model: min(timing[model] for timing in timings) for model in MULTILABEL.MODELS}
+        timings = [seconds_per_permutation(self.gram, self.truth) for _ in range(2)]
+        return {model: min(timing[model] for timing in timings) for model in MODELS}
 
     def analysis(self, **keys: Any) -> dict[str, Any]:
         files = {"samples": "samples.tsv", "labels": "labels.tsv", "features": "features.npy"}
@@ -52,50 +49,51 @@ class MapSet(Problem):
 
 @cache
 def openfmri() -> MapSet:
-    return MapSet("OpenfMRI", SHARED / "data" / "openfmri")
+    """The paper's maps as 453 components, or else a simulation of that shape."""
+    return MapSet("OpenfMRI", REAL / "openfmri") if REAL.is_dir() else simulated(n=443, voxels=453)
 
 
 @cache
 def simulated(**sizes: int) -> MapSet:
-    """The reference's simulation; by default, of the paper's size."""
-    folder = new_folder()
-    MULTILABEL.make(folder, **sizes)
-    return MapSet("simulated", folder)
+    """By default, of the paper's size."""
+    return MapSet("simulated", write_study(new_folder(), **sizes))
+
+
+@cache
+def haxby_bids() -> Path:
+    """One slice of Haxby's first subject, or else a simulation of it."""
+    return REAL / "haxby-slice" if REAL.is_dir() else write_slice(new_folder() / "bids")
+
+
+def mask_of(bids: Path, name: str) -> Path:
+    return bids / "derivatives" / "masks" / f"{name}.nii.gz"
 
 
 def haxby_analysis(**keys: Any) -> dict[str, Any]:
-    """The shared Haxby config, on its left region alone and without a null."""
-    [given] = yaml.safe_load((SHARED / "configs" / "haxby-slice.yaml").read_text())["analyses"]
-    rois = [{"name": "left", "mask": str(haxby_mask("left"))}]
-    return given | {"bids": str(HAXBY), "rois": rois, "permutations": 0} | keys
-
-
-def haxby_mask(name: str) -> Path:
-    return HAXBY / "derivatives" / "masks" / f"{name}.nii.gz"
+    """Zhang et al.'s analysis of the slice's left half, without a null."""
+    return {
+        "kind": "roi",
+        "preset": "zhang2017",
+        "bids": str(haxby_bids()),
+        "task": "objectviewing",
+        "preprocess": False,
+        "rois": [{"name": "left", "mask": str(mask_of(haxby_bids(), "left"))}],
+        "categories": [{"name": n, "conditions": of} for n, of in CATEGORY_SETS.items()],
+        "draws": 100,
+        "permutations": 0,
+        "simulated": not REAL.is_dir(),
+    } | keys
 
 
 @cache
 def simulated_bids(shape: tuple[int, int, int]) -> Path:
-    """The Haxby subject's design with noise for images, inside the ellipsoid of ``mask.nii.gz``."""
-    bids, rng, affine = new_folder() / "bids", np.random.default_rng(0), np.diag([3.0, 3, 3, 1])
-    shutil.copytree(HAXBY / "sub-1", bids / "sub-1", copy_function=shutil.copyfile)
-    for sidecar in HAXBY.glob("*.json"):
-        shutil.copyfile(sidecar, bids / sidecar.name)
+    """A subject with Haxby's design, within the ellipsoid of the mask `all`."""
     axes = np.meshgrid(*(np.linspace(-1.25, 1.25, n) for n in shape), indexing="ij")
-    inside = np.linalg.norm(axes, axis=0) < 1
-    nib.Nifti1Image(inside.astype(np.uint8), affine).to_filename(bids / "mask.nii.gz")
-    for path in sorted(bids.glob("sub-1/func/*_bold.nii.gz")):
-        n_volumes = nib.Nifti1Image.from_filename(path).shape[3]
-        series = np.zeros((*shape, n_volumes), np.int16, order="F")
-        series[inside] = rng.integers(950, 1050, (inside.sum(), n_volumes), np.int16)
-        image = nib.Nifti1Image(series, affine)
-        image.header.set_zooms((3, 3, 3, ROI.TR))
-        image.to_filename(path)
-    return bids
+    return write_subject(new_folder() / "bids", {"all": np.linalg.norm(axes, axis=0) < 1})
 
 
 def simulated_analysis(shape: tuple[int, int, int], **keys: Any) -> dict[str, Any]:
     """The Haxby analysis, on the whole ellipsoid of a simulated subject."""
     bids = simulated_bids(shape)
-    rois = [{"name": "all", "mask": str(bids / "mask.nii.gz")}]
+    rois = [{"name": "all", "mask": str(mask_of(bids, "all"))}]
     return haxby_analysis(bids=str(bids), rois=rois, simulated=True, **keys)

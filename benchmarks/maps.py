@@ -13,7 +13,8 @@ from nilearn.maskers import NiftiMasker
 from sklearn.model_selection import GridSearchCV, ShuffleSplit, permutation_test_score
 from sklearn.svm import LinearSVC
 
-from benchmarks.inputs import MULTILABEL, MapSet, openfmri, simulated
+from benchmarks.baselines.multilabel import COSTS
+from benchmarks.inputs import MapSet, openfmri, simulated
 from benchmarks.measure import SLICED, Row, cpu, new_folder, python, snakemake
 from benchmarks.multilabel import seconds_per_permutation
 from voxdecode.across.folds import FOLDS
@@ -69,7 +70,7 @@ def what_users_do_today() -> Iterator[Row]:
         ("nilearn's `Decoder`", _decoder, simulated()),
     ]
     for name, seconds_per_fit, data in routes:
-        fits = data.truth.shape[1] * FOLDS * FOLDS * len(MULTILABEL.GRID)
+        fits = data.truth.shape[1] * FOLDS * FOLDS * len(COSTS)
         ours, theirs = seconds_per_permutation("svm", data, "none"), fits * seconds_per_fit(data)
         yield Row("svm, one permutation", data.name, ours, name, theirs, SLICED)
 
@@ -81,14 +82,14 @@ def _one_label(data: MapSet) -> np.ndarray:
 def _grid_search(data: MapSet) -> float:
     """One label, split and C. The observed labels and one permutation each fit and refit."""
     svm = LinearSVC(loss="hinge", fit_intercept=False)
-    search = GridSearchCV(svm, {"C": MULTILABEL.GRID[5:6]}, cv=ONE_SPLIT)
+    search = GridSearchCV(svm, {"C": COSTS[5:6]}, cv=ONE_SPLIT)
     features, label = np.array(data.features), _one_label(data)
     return cpu(permutation_test_score, search, features, label, cv=ONE_SPLIT, n_permutations=1) / 4
 
 
 def _decoder(data: MapSet) -> float:
     """One label and split, on its default 20% of voxels. Only the extra values of C count."""
-    folder, n, grid = as_images(data), len(data.gram) * 4 // FOLDS, MULTILABEL.GRID[::2]
+    folder, n, grid = as_images(data), len(data.gram) * 4 // FOLDS, COSTS[::2]
     images = nib.concat_images(sorted(folder.glob("map*.nii.gz"))[:n])
     masker = NiftiMasker(folder / "mask.nii.gz").fit()
 

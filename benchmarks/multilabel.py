@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from benchmarks.inputs import MULTILABEL, MapSet, Problem, openfmri, simulated
+from benchmarks.baselines.multilabel import COSTS, MODELS, embedded
+from benchmarks.inputs import MapSet, Problem, openfmri, simulated
 from benchmarks.measure import SLICED, Row, cpu, warm_cpu
 from voxdecode.across.folds import FOLDS
 from voxdecode.across.multilabel.nested import Training, fit_outer_fold
@@ -51,7 +52,8 @@ def _label_sets(data: MapSet) -> float:
     rng, n = np.random.default_rng(0), len(data.gram)
     sets = np.unique(rng.permutation(data.truth), axis=0, return_inverse=True)[1]
     train, held = np.split(rng.permutation(n), [n * (FOLDS - 1) ** 2 // FOLDS**2])
-    known, new = MULTILABEL.rotate(data.gram, train, held[: len(train) // (FOLDS - 1)])
+    rows = embedded(data.gram)[:, : len(train)]
+    known, new = rows[train], rows[held[: len(train) // (FOLDS - 1)]]
 
     def fold() -> None:
         for shrinkage in 0.1, 0.5, 0.9:
@@ -66,7 +68,7 @@ def _himalaya(data: MapSet) -> float:
 
     rng, n = np.random.default_rng(0), len(data.gram) * (FOLDS - 1) // FOLDS
     signs = np.hstack([rng.permutation(data.truth)[:n] for _ in range(BATCH_SIZE)]) * 2.0 - 1
-    ridge = KernelRidgeCV(0.5 / MULTILABEL.GRID, "precomputed", fit_intercept=True, cv=FOLDS)
+    ridge = KernelRidgeCV(0.5 / COSTS, "precomputed", fit_intercept=True, cv=FOLDS)
     return FOLDS * warm_cpu(ridge.fit, data.gram[:n, :n], signs) / BATCH_SIZE
 
 
@@ -75,6 +77,6 @@ def growth() -> Iterator[Row]:
     sizes = [(240, 22), (480, 22), (960, 22), (1920, 22), (480, 6), (480, 50)]
     sets = [simulated(n=n, labels=labels, contrasts=52, voxels=5000) for n, labels in sizes]
     for data in *sets, simulated(n=480, voxels=50), openfmri():
-        seconds = {m: seconds_per_permutation(m, data, "unit") for m in MULTILABEL.MODELS}
+        seconds = {m: seconds_per_permutation(m, data, "unit") for m in MODELS}
         parts = ", ".join(f"{model} {value:.2g}" for model, value in seconds.items())
         yield Row("one permutation, `scaling: unit`", data.name, sum(seconds.values()), note=parts)

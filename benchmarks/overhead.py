@@ -1,7 +1,7 @@
 """Measure a whole run's overhead by rule: python -m benchmarks.overhead CONFIG [SNAKEMAKE OPTIONS]
 
-Overhead is all CPU time but the jobs' own work: Snakemake, and each job's start, imports, kernels
-and exit. Results go to a temporary folder, unless the options set `--config results=FOLDER`.
+Overhead is all CPU time but the jobs' own work: Snakemake, and each worker's start, imports,
+kernels and exit. Results go to a temporary folder, unless the options set `--config results=...`.
 """
 
 import argparse
@@ -54,9 +54,8 @@ def whole_run(config: Path, *options: str, folder: Path = ROOT) -> WholeRun:
     return WholeRun(usage, jobs.groupby("rule").sum())
 
 
-def haxby() -> Iterator[Row]:
-    """Larger configs take minutes, so they are left to this module's own command."""
-    config = Path("../shared/configs/haxby-slice.yaml")
+def demo() -> Iterator[Row]:
+    config = Path("config/config.yaml")
     run = whole_run(config, "--cores", str(CORES))
     yield Row(f"a whole run on {CORES} cores", f"`{config}`", run.usage.cpu, note=run.summary())
 

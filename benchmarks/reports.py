@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from benchmarks.inputs import haxby_analysis, simulated, simulated_analysis
+from benchmarks.inputs import HAXBY_NAME, haxby_analysis, simulated, simulated_analysis
 from benchmarks.maps import on_images
 from benchmarks.measure import Row, write_config
 from benchmarks.overhead import whole_run
@@ -12,7 +12,7 @@ STAGES = {"_gather": "tests and tables", "decoder_maps": "brain maps", "_report"
 
 
 def reports() -> Iterator[Row]:
-    """Short runs of each kind, of which only the last jobs count, each with its start-up."""
+    """Short runs of each kind, of which only the last jobs count, with their own imports."""
     for name, analysis in _analyses():
         config = write_config(analysis | {"name": "bench", "permutations": 19})
         seconds = whole_run(config, "--cores", "1", folder=config.parent).rules["cpu"]
@@ -30,7 +30,7 @@ def _analyses() -> Iterator[tuple[str, dict[str, Any]]]:
     for data in simulated(n=120, voxels=5000), simulated():
         yield data.name, on_images(data) | {"models": ["ridge"]}
     runs = {
-        "Haxby slice": haxby_analysis(),
+        HAXBY_NAME: haxby_analysis(),
         "simulated, 20 × 20 × 20": simulated_analysis((20,) * 3),
     }
     for name, analysis in runs.items():

@@ -1,14 +1,12 @@
 """The SVM and logistic regression where the maps' rank, spectrum and scale are awkward."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Literal
-from unittest.mock import patch
 
 import numpy as np
-from sklearn.svm import SVC
 
-from benchmarks.inputs import MULTILABEL, Problem
+from benchmarks.baselines import multilabel as baseline
+from benchmarks.inputs import Problem
 from benchmarks.measure import BOTH_SLICED, Row
 from benchmarks.multilabel import seconds_per_permutation
 
@@ -39,9 +37,8 @@ def spectra() -> Iterator[Row]:
 
 def _baseline(data: Problem) -> dict[str, float]:
     """libsvm takes minutes on large raw values, so it is cut short, which only flatters it."""
-    method, truth = MULTILABEL.seconds_per_permutation, data.truth[:, BASELINE_LABELS]
-    with patch.dict(method.__globals__, SVC=partial(SVC, max_iter=50_000)):
-        seconds = method(data.gram, truth)
+    truth = data.truth[:, BASELINE_LABELS]
+    seconds = baseline.seconds_per_permutation(data.gram, truth, libsvm_iterations=50_000)
     return {model: seconds[model] * LABELS / truth.shape[1] for model in ("svm", "logistic")}
 
 

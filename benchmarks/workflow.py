@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from benchmarks.baselines.multilabel import MODELS
+from benchmarks.baselines.regions import read_patterns, seconds_per_draw
 from benchmarks.inputs import (
-    MULTILABEL,
-    ROI,
+    HAXBY_NAME,
     MapSet,
     haxby_analysis,
     openfmri,
@@ -23,7 +24,7 @@ from voxdecode.runtime.batches import BATCH_SIZE
 def null_run(data: MapSet, permutations: int, cores: int) -> Usage:
     # Few features call every kernel, which leaves them all compiled on disk.
     seconds_per_permutation("svm", simulated(n=480, voxels=50), "unit")
-    analysis = data.analysis(models=list(MULTILABEL.MODELS), permutations=permutations)
+    analysis = data.analysis(models=list(MODELS), permutations=permutations)
     return snakemake(analysis, "scores.tsv", cores)
 
 
@@ -34,7 +35,7 @@ def one_more_permutation() -> Iterator[Row]:
             "one more permutation of svm + logistic + ridge, through Snakemake",
             data.name,
             (many.cpu - few.cpu) / BATCH_SIZE,
-            "`multilabel.py time`",
+            "scikit-learn",
             sum(data.baseline.values()),
             f"largest job: {many.megabytes:.0f} MB",
         )
@@ -43,16 +44,16 @@ def one_more_permutation() -> Iterator[Row]:
 def one_more_draw() -> Iterator[Row]:
     haxby_run()  # leaves the compiled kernels on disk
     extra = 2 * BATCH_SIZE  # one block would be lost in the noise of the other jobs
-    both = {"Haxby slice": haxby_analysis(), "simulated": simulated_analysis((20, 20, 20))}
+    both = {HAXBY_NAME: haxby_analysis(), "simulated": simulated_analysis((20, 20, 20))}
     for origin, analysis in both.items():
         few, many = (snakemake(analysis | {"draws": n}, "accuracy.tsv") for n in (1, 1 + extra))
-        data = ROI.load(analysis["bids"], analysis["rois"][0]["mask"])
+        data = read_patterns(analysis["bids"], analysis["rois"][0]["mask"])
         yield Row(
             "one more draw of the sweep, through Snakemake",
             "{}, {:,} × {:,}".format(origin, *data[0].shape),
             (many.cpu - few.cpu) / extra,
-            "`roi.py`",
-            min(ROI.seconds_per_draw(*data) for _ in range(2)),
+            "scikit-learn",
+            min(seconds_per_draw(*data) for _ in range(2)),
         )
 
 
@@ -66,6 +67,6 @@ def cores() -> Iterator[Row]:
 
 def dry_run() -> Iterator[Row]:
     options = "--dry-run", "--config", "mirror=nowhere"
-    for config in Path("../shared/configs/haxby-slice.yaml"), Path("config/papers.yaml"):
+    for config in Path("config/config.yaml"), Path("config/papers.yaml"):
         wall = min(workflow(config, *options).wall for _ in range(2))
         yield Row("a dry run", f"`{config}`", wall, note="wall-clock seconds")

@@ -1,6 +1,7 @@
 """Koyejo & Poldrack's nested cross-validation. Nothing here comes from voxdecode."""
 
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,7 @@ def embedded(gram: np.ndarray) -> np.ndarray:
     """Short rows with these inner products. A linear model cannot tell them from the maps."""
     directions, variances, _ = np.linalg.svd(gram, hermitian=True)
     rank = np.count_nonzero(variances > variances[0] * 1e-13)
-    return directions[:, :rank] * np.sqrt(variances[:rank])
+    return gram @ directions[:, :rank] / np.sqrt(variances[:rank])  # an empty map stays empty
 
 
 def nested_fit(
@@ -51,7 +52,9 @@ def nested_fit(
     folds = PredefinedSplit(inner[train])
     search = GridSearchCV(estimator, grid, scoring=_hits, cv=folds, error_score="raise")
     targets = np.where(truth[train], 1, -1 if model == "ridge" else 0)
-    scores = _decide(search.fit(rows[train], targets).best_estimator_, rows[~train])
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Label .* is present in all training examples")
+        scores = _decide(search.fit(rows[train], targets).best_estimator_, rows[~train])
     # A label with one class is certain, whatever the estimator's placeholder says.
     always, never = truth[train].all(axis=0), ~truth[train].any(axis=0)
     return COSTS[search.best_index_], np.where(always, 1, np.where(never, -1, scores))

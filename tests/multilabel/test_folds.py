@@ -7,6 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from support.designs import design_of, designs, random_design
 
+from benchmarks.baselines.multilabel import read_study
 from voxdecode.across.folds import (
     SPLITS,
     UNUSED,
@@ -144,8 +145,8 @@ def test_a_permutation_does_not_depend_on_its_block(design, split):
     assert (whole[4:] == permutations(design, split, 3, range(4, 6))).all()
 
 
-def test_the_subject_null_moves_13_labels_on_openfmri(shared, reference):
-    samples, _, truth = reference("multilabel").load(shared / "data/openfmri")
+def test_the_subject_null_moves_13_labels_on_openfmri(shared):
+    _, truth, samples = read_study(shared / "data/openfmri")
     design = design_of(samples, truth)
     shuffled = design.truth[permutations(design, "subject", 0, range(200))]
     assert (shuffled != design.truth).any(axis=(0, 1)).sum() == 13

@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import LinearSVC
 from support.problems import SHAPES, make_problem
 
+from benchmarks.baselines.multilabel import gram_of, nested_fit, read_study
 from voxdecode.across.kernels import INTERCEPT_SCALING, PAPER_GRID, Rows, nested_fold
 from voxdecode.across.multilabel.linear import LinearModel
 from voxdecode.across.multilabel.metrics import METRICS
@@ -27,9 +28,8 @@ def fit(model, features, truth, inner, training):
     return fit_outer_fold(model, features @ features.T, truths, inner, training, rngs)
 
 
-def assert_equals_reference(oracle, model, gram, truth, inner):
-    folds = [np.flatnonzero(inner == k) for k in range(inner.max() + 1)]
-    cost, scores = oracle.outer_fold(model, gram, truth, np.flatnonzero(inner < 0), folds)
+def assert_equals_baseline(model, gram, truth, inner):
+    cost, scores = nested_fit(model, gram, truth, inner)
     ours = fit_outer_fold(model, gram, truth[None], inner, PAPER, [])
     assert (cost == ours.C).all()
     assert ((ours.scores[0] > 0) == (scores > 0)).all()
@@ -42,25 +42,23 @@ def assert_equals_reference(oracle, model, gram, truth, inner):
     ("shape", "scale"),
     [("wide", 1e-3), ("wide", 1), ("wide", 1e3), ("few_features", 0.1), ("duplicates", 0.3)],
 )
-def test_preset_equals_the_reference(reference, model, shape, scale, permuted):
+def test_preset_equals_the_baseline(model, shape, scale, permuted):
     features, truth, inner = make_problem(shape)
     truth = np.random.default_rng(1).permutation(truth) if permuted else truth
     truth = np.column_stack([truth, inner == 0])  # absent from one inner training set
     gram = scale**2 * features @ features.T
-    assert_equals_reference(reference("multilabel"), model, gram, truth, inner)
+    assert_equals_baseline(model, gram, truth, inner)
 
 
 @linear_models
 @pytest.mark.parametrize("permuted", [False, True], ids=["real", "permuted"])
 @pytest.mark.parametrize("stride", [3, pytest.param(1, marks=pytest.mark.slow)])
-def test_preset_equals_the_reference_on_openfmri(shared, reference, model, permuted, stride):
-    oracle, rng = reference("multilabel"), np.random.default_rng(0)
-    _, gram, labels = oracle.load(shared / "data" / "openfmri")
-    gram, truth = gram[::stride, ::stride], labels.to_numpy()[::stride, ::stride]
+def test_preset_equals_the_baseline_on_openfmri(shared, model, permuted, stride):
+    features, labels, _ = read_study(shared / "data" / "openfmri")
+    gram, truth = gram_of(features[::stride]), labels.to_numpy()[::stride, ::stride]
+    rng = np.random.default_rng(0)
     inner = rng.permutation(len(gram)) % 6 - 1
-    assert_equals_reference(
-        oracle, model, gram, rng.permutation(truth) if permuted else truth, inner
-    )
+    assert_equals_baseline(model, gram, rng.permutation(truth) if permuted else truth, inner)
 
 
 @margin_models

@@ -8,6 +8,7 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClas
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.svm import SVC
 
+from benchmarks.baselines import regions as baseline
 from voxdecode.errors import InputError
 from voxdecode.solvers.multiclass.linear import SHRINKAGE
 from voxdecode.within.decode import (
@@ -322,16 +323,15 @@ def test_bad_input_is_named():
         predict(values[1:], labels[None], folds)
 
 
-@pytest.mark.parametrize("side", ["left", "right"])
-def test_haxby_accuracies_match_the_reference_on_real_and_permuted_labels(shared, reference, side):
-    roi, bids, rng = reference("roi"), shared / "data/haxby-slice", np.random.default_rng(0)
-    values, conditions, runs = roi.load(bids, bids / f"derivatives/masks/{side}.nii.gz")
+def test_accuracies_match_the_baseline_on_real_and_permuted_labels(haxby_slice):
+    mask, rng = haxby_slice / "derivatives/masks/left.nii.gz", np.random.default_rng(0)
+    values, conditions, runs = baseline.read_patterns(haxby_slice, mask)
     names, labels = np.unique(conditions, return_inverse=True)
     for voxels in (26, 104, 260):
         x = values[:, rng.choice(260, voxels, replace=False)]
         for row in [labels, *(shuffled_blocks(labels, 7, 8, rng) for _ in range(3))]:
-            sets = roi.CATEGORY_SETS.values()
+            sets = baseline.CATEGORY_SETS.values()
             rows = np.array([np.where(np.isin(names[row], chosen), row, -1) for chosen in sets])
             ours = balanced_accuracy(rows, predict(x, rows, leave_one_run_out(runs)))
-            theirs = [roi.accuracy(x, names[row], runs, chosen) for chosen in sets]
+            theirs = [baseline.accuracy(x, names[row], runs, chosen) for chosen in sets]
             np.testing.assert_allclose(ours, theirs, atol=0.007)

@@ -4,11 +4,12 @@ import json
 
 import numpy as np
 import pytest
-import yaml
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import f1_score, roc_auc_score
 from support.designs import random_design, write_study
-from support.workflow import ROOT, run_workflow
+from support.workflow import run_workflow
 
+from benchmarks.baselines import simulate
+from benchmarks.baselines.multilabel import gram_of, nested_fit, read_study
 from voxdecode.tidy import read_tidy
 
 
@@ -16,20 +17,24 @@ def wide(predictions, column, ids):
     return predictions.pivot(index="id", columns="label", values=column).loc[ids].to_numpy()
 
 
-def test_openfmri_files_reproduce_under_scikit_learn(tmp_path, shared, reference):
-    oracle = reference("multilabel")
-    analysis = yaml.safe_load((shared / "configs/openfmri.yaml").read_text())["analyses"][0]
-    files = {key: str(ROOT / analysis[key]) for key in ("samples", "labels", "features")}
-    run_workflow(tmp_path, [analysis | files | {"models": ["ridge"], "permutations": 3}])
-    folder = tmp_path / "results/openfmri"
-    samples, gram, labels = oracle.load(shared / "data/openfmri")
+@pytest.mark.parametrize("origin", ["simulated", "openfmri"])
+def test_the_files_reproduce_under_scikit_learn(tmp_path, request, origin):
+    if origin == "openfmri":
+        data, target = request.getfixturevalue("shared") / "data/openfmri", "report.html"
+    else:
+        data, target = simulate.write_study(tmp_path, 0, 80, 200, 5, 8), "scores.tsv"
+    analysis = {"name": "a", "kind": "multilabel", "preset": "koyejo2013", "splits": ["image"]}
+    analysis |= {key: str(data / f"{key}.tsv") for key in ("samples", "labels")}
+    analysis |= {"features": str(data / "features.npy"), "models": ["ridge"], "permutations": 3}
+    run_workflow(tmp_path, [analysis], f"results/a/{target}")
+    folder = tmp_path / "results/a"
+    features, labels, samples = read_study(data)
     folds = read_tidy(folder / "folds.tsv").pivot(index="outer", columns="id", values="inner")
     folds, truth = folds[samples["id"]].to_numpy(), labels.to_numpy()
 
     def cross_validate(truth):
         for fold in folds:
-            test, inner = np.flatnonzero(fold < 0), [np.flatnonzero(fold == k) for k in range(5)]
-            yield test, *oracle.outer_fold("ridge", gram, truth, test, inner)
+            yield np.flatnonzero(fold < 0), *nested_fit("ridge", gram_of(features), truth, fold)
 
     predictions, aucs = read_tidy(folder / "predictions.tsv"), []
     for test, chosen, scores in cross_validate(truth):
@@ -39,12 +44,13 @@ def test_openfmri_files_reproduce_under_scikit_learn(tmp_path, shared, reference
     assert read_tidy(folder / "scores.tsv")["mean"].iloc[-1] == pytest.approx(np.mean(aucs))
 
     shuffled = truth[np.load(folder / "permutations_image.npy")[2]]
-    f1 = [oracle.metrics(shuffled[t], s > 0)["f1"] for t, _, s in cross_validate(shuffled)]
+    f1 = [f1_score(shuffled[t], s > 0, average="samples") for t, _, s in cross_validate(shuffled)]
     null = read_tidy(folder / "null.tsv").set_index(["permutation", "metric"])["value"]
     assert null[2, "f1"] == pytest.approx(np.mean(f1))
 
-    report = (folder / "report.html").read_text()
-    assert all(text in report for text in ("Ridge*, published", "model-labelled", "No verdict"))
+    if origin == "openfmri":
+        report = (folder / "report.html").read_text()
+        assert all(text in report for text in ("Ridge*, published", "model-labelled", "No verdict"))
 
 
 def test_few_groups_are_used_and_named_and_get_no_verdict(tmp_path):
