@@ -4,7 +4,7 @@ VENV := .venv
 EXTRAS := dev
 BIN := $(VENV)/bin
 
-.PHONY: run test test-slurm lint bench calibration
+.PHONY: run test test-slurm lint docs bench calibration
 
 run: $(VENV)/installed
 	@$(BIN)/voxdecode run --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
@@ -23,6 +23,9 @@ lint: $(VENV)/installed
 	$(BIN)/mypy
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint
+
+docs: $(VENV)/installed
+	$(BIN)/mkdocs build --quiet
 
 bench: $(VENV)/installed
 	$(BIN)/pip install --quiet --constraint envs/requirements.txt --editable ".[bench]"
