@@ -8,9 +8,9 @@ from unittest import mock
 
 import numpy as np
 import pandas as pd
+from support.blocks import Truth, random_orders, simulate_subject
 from support.workflow import ROOT
 
-from voxdecode.calibration.roi_data import Truth, random_orders, simulate_subject
 from voxdecode.config.resolve import resolve
 from voxdecode.config.settings import Category
 from voxdecode.costs.regions import matched_draws, variant_names

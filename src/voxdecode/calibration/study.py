@@ -7,11 +7,13 @@ from scipy.stats import binom
 
 from voxdecode.calibration import multilabel, places
 from voxdecode.calibration.case import ALPHA, Case
+from voxdecode.calibration.within import cases as within
 from voxdecode.report.page import Table, percent
 from voxdecode.seeds import generator
 
 CASES: dict[str, Case] = {
     **multilabel.CASES,
+    **within.CASES,
     **places.CASES,
 }
 DATA_SETS = 200

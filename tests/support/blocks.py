@@ -1,4 +1,4 @@
-"""Small block-design studies for the calibration of the ROI tests."""
+"""Small block-design subjects, as patterns in memory."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from voxdecode.data.volume import Volume
 from voxdecode.patterns.cleaning import clean_volumes
 
 CONDITIONS = np.array(list("abcd"))
-SUBJECTS, RUNS, BLOCK, REST, VOXELS = 6, 6, 4, 1, 20
+RUNS, BLOCK, REST, VOXELS = 6, 4, 1, 20
 
 
 @dataclass(frozen=True)
