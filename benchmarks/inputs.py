@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.baselines import regions as ROI  # noqa: F401
 from benchmarks.baselines.multilabel import MODELS, gram_of, read_study, seconds_per_permutation
 from benchmarks.baselines.regions import CATEGORY_SETS
 from benchmarks.baselines.simulate import write_slice, write_study, write_subject

@@ -14,7 +14,9 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 from sklearn.neighbors import NearestCentroid
 from sklearn.svm import SVC
 
-from benchmarks.inputs import ROI, haxby_analysis
+from benchmarks.baselines.regions import accuracy as libsvm_accuracy
+from benchmarks.baselines.regions import seconds_per_draw
+from benchmarks.inputs import HAXBY_NAME, haxby_analysis
 from benchmarks.measure import BOTH_SLICED, SLICED, Row, Usage, cpu, snakemake, warm_cpu
 from voxdecode.config.settings import Category
 from voxdecode.data.dataset import Dataset
@@ -43,7 +45,7 @@ def subjects() -> dict[str, Dataset]:
     space = Volume.of(np.ones(shape, bool), np.diag([3.0, 3, 3, 1]))
     values = real.values[:, np.arange(len(space)) % real.values.shape[1]]
     values += np.random.default_rng(0).standard_normal(values.shape, np.float32)
-    both = {"Haxby slice": real, "simulated": replace(real, values=values, space=space)}
+    both = {HAXBY_NAME: real, "simulated": replace(real, values=values, space=space)}
     return {"{}, {:,} × {:,}".format(name, *one.values.shape): one for name, one in both.items()}
 
 
@@ -56,12 +58,14 @@ def decoding() -> Iterator[Row]:
         values, sets, runs = subject.values, haxby_sets(subject), subject.samples.runs
         fractions = [tenth / 10 for tenth in range(1, 10)]
         ours = warm_cpu(_sweep, values, sets, fractions) / REPEATS
-        theirs = ROI.seconds_per_draw(values.astype(float), subject.samples.conditions, runs)
+        theirs = seconds_per_draw(values.astype(float), subject.samples.conditions, runs)
         yield Row("sweep, one draw", name, ours, "libsvm", theirs)
 
         ours = warm_cpu(null_accuracies, values, sets, 0, range(REPEATS)) / REPEATS
         shuffled = [(relabellings(one, 0, range(1))[0, 0], range(len(one.classes))) for one in sets]
-        theirs = sum(cpu(ROI.accuracy, values.astype(float), y, runs, kept) for y, kept in shuffled)
+        theirs = sum(
+            cpu(libsvm_accuracy, values.astype(float), y, runs, kept) for y, kept in shuffled
+        )
         yield Row("block permutation, all category sets", name, ours, "libsvm", theirs)
         yield from _classifiers(name, sets[0])
 

@@ -10,6 +10,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 from sklearn.pipeline import make_pipeline
 
+from benchmarks.inputs import HAXBY_NAME
 from benchmarks.measure import SLICED, Row, cpu, warm_cpu
 from benchmarks.regions import REPEATS, estimators, haxby_sets, subjects
 from voxdecode.data.dataset import Dataset
@@ -22,7 +23,7 @@ from voxdecode.within.variants import Variant
 def audit() -> Iterator[Row]:
     """It reads no voxel, so the large input has more runs: the Haxby slice's, four times over."""
     haxby = next(iter(subjects().values()))
-    for origin, subject in ("Haxby slice", haxby), ("simulated", _repeated(haxby, 4)):
+    for origin, subject in (HAXBY_NAME, haxby), ("simulated", _repeated(haxby, 4)):
         [found, *_], lda = haxby_sets(subject), LinearDiscriminantAnalysis()
         ours = warm_cpu(audit_null, [found], 0, range(REPEATS)) / REPEATS
         folds = {"groups": subject.samples.runs, "cv": LeaveOneGroupOut()}

@@ -1,4 +1,3 @@
-import importlib.util
 import os
 from pathlib import Path
 
@@ -29,16 +28,3 @@ def haxby_slice(request, tmp_path_factory):
     from benchmarks.baselines.simulate import write_slice
 
     return write_slice(tmp_path_factory.mktemp("slice"))
-
-
-@pytest.fixture(scope="session")
-def reference(shared):
-    """Import a scikit-learn oracle by name: ``reference("roi")``."""
-
-    def load(name):
-        spec = importlib.util.spec_from_file_location(name, shared / "reference" / f"{name}.py")
-        module = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-        return module
-
-    return load

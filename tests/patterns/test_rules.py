@@ -1,26 +1,28 @@
 """patterns.smk, run as users run it."""
 
 import numpy as np
-import yaml
 from support.bids import ROIS, write_betas
-from support.workflow import ROOT, run_workflow
+from support.workflow import run_workflow
 
+from benchmarks.baselines.regions import read_patterns
 from voxdecode.data.dataset import Dataset
 from voxdecode.data.neighbourhoods import Neighbourhoods
 from voxdecode.tidy import read_tidy
 
 
-def test_haxby_patterns_equal_the_reference(tmp_path, shared, reference):
-    (haxby,) = yaml.safe_load((shared / "configs/haxby-slice.yaml").read_bytes())["analyses"]
-    haxby["bids"] = str(ROOT / haxby["bids"])
-    for roi in haxby["rois"]:
-        roi["mask"] = str(ROOT / roi["mask"])
+def test_patterns_equal_the_baseline(tmp_path, haxby_slice):
+    masks = {side: haxby_slice / f"derivatives/masks/{side}.nii.gz" for side in ("right", "left")}
+    haxby = {"name": "haxby-slice", "kind": "roi", "preset": "zhang2017", "preprocess": False}
+    haxby |= {
+        "bids": str(haxby_slice),
+        "rois": [{"name": n, "mask": str(m)} for n, m in masks.items()],
+    }
     work = "results/haxby-slice/work"
     run_workflow(tmp_path, [haxby], f"{work}/regions/1/rois1.npz")
     members = Neighbourhoods.load(tmp_path / work / "regions/1/rois1.npz")
     for roi, columns in zip(haxby["rois"], members, strict=False):
         patterns = Dataset.load(tmp_path / work / "patterns/1.npz", columns)
-        values, conditions, runs = reference("roi").load(haxby["bids"], roi["mask"])
+        values, conditions, runs = read_patterns(haxby["bids"], roi["mask"])
         np.testing.assert_allclose(patterns.values, values, atol=1e-6)
         np.testing.assert_array_equal(patterns.samples.conditions, conditions)
         np.testing.assert_array_equal(patterns.samples.runs, runs)

@@ -67,17 +67,9 @@ def only(*kinds, **wanted):
     return "|".join(names) or "(?!)"
 
 
-def code(script):
-    """Unused: the record of a job covers its script."""
-
-
 def fingerprints(*tables):
     """Tables in config/ count by their content, so that reinstalling reruns nothing."""
     return [code_fingerprint(table) for table in tables]
-
-
-def stamp(files):
-    """Unused: the record of a job covers its inputs' contents."""
 
 
 @cache
@@ -97,11 +89,6 @@ def needs(rule):
         return amount
 
     return {key: resource(key) for key in ("mem_mb", "runtime")}
-
-
-def scaled(base, per_job=lambda survey: 0):
-    """A resource: a base, plus a share that grows with the data, doubled on each retry."""
-    return lambda wildcards, attempt: int((base + per_job(survey(wildcards))) * 2 ** (attempt - 1))
 
 
 def data_files(wildcards):

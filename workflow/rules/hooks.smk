@@ -4,8 +4,6 @@ from voxdecode.hooks.dag import keep_records
 from voxdecode.hooks.scripts import keep_workers
 from voxdecode.hooks.terminal import TERMINAL
 
-RECORDS = []  # unused
-
 
 def expected_seconds(job):
     name = job.wildcards.get("analysis")

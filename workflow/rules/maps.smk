@@ -12,7 +12,6 @@ rule design:
         samples=setting("samples"),
         labels=setting("labels"),
         used=FEATURE_FILES["used"],
-        records=RECORDS,
     output:
         "<results>/{analysis}/work/design.npz",
     log:
@@ -22,8 +21,6 @@ rule design:
         ENVIRONMENT
     params:
         subjects=setting("subjects"),
-        stamp=stamp(named_files("samples", "labels")),
-        code=code("design"),
     script:
         "../../scripts/design.py"
 
@@ -31,7 +28,6 @@ rule design:
 rule mask_maps:
     input:
         map_files,
-        records=RECORDS,
     output:
         **FEATURE_FILES,
     log:
@@ -41,12 +37,9 @@ rule mask_maps:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(700, lambda data: 6e-4 * data.n_voxels),
-        runtime=scaled(5, lambda data: data.n_samples * data.n_voxels / 2e7),
+        **needs("mask_maps"),
     params:
         settings=settings("samples", "mask", "threshold", "space", "subjects", "simulated"),
-        stamp=stamp(map_files),
-        code=code("mask_maps"),
     script:
         "../../scripts/mask_maps.py"
 
@@ -54,7 +47,6 @@ rule mask_maps:
 rule take_features:
     input:
         named_files("samples", "features"),
-        records=RECORDS,
     output:
         **FEATURE_FILES,
     log:
@@ -62,12 +54,9 @@ rule take_features:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1500),
-        runtime=scaled(5, lambda data: data.n_samples * data.n_voxels / 2e8),
+        **needs("take_features"),
     params:
         settings=settings("samples", "features", "subjects", "simulated"),
-        stamp=stamp(named_files("samples", "features")),
-        code=code("take_features"),
     script:
         "../../scripts/take_features.py"
 
@@ -83,9 +72,6 @@ rule gram:
         ENVIRONMENT
     threads: lambda wildcards: 1 + survey(wildcards).n_samples // 1000
     resources:
-        mem_mb=scaled(300, lambda data: data.n_samples * (0.1 + 1e-5 * data.n_samples)),
-        runtime=scaled(5, lambda data: data.n_samples**2 * data.n_voxels / 3e11),
-    params:
-        code=code("gram"),
+        **needs("gram"),
     script:
         "../../scripts/gram.py"

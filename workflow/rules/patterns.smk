@@ -9,7 +9,6 @@ include: "patterns_inputs.smk"
 rule find_runs:
     input:
         subject_files,
-        records=RECORDS,
     output:
         runs="<results>/{analysis}/work/runs/{subject}.json",
         excluded="<results>/{analysis}/work/runs/{subject}.excluded.json",
@@ -21,8 +20,6 @@ rule find_runs:
     params:
         subject=subject_label,
         settings=run_settings,
-        stamp=stamp(subject_files),
-        code=code("find_runs"),
     script:
         "../../scripts/find_runs.py"
 
@@ -30,7 +27,6 @@ rule find_runs:
 rule patterns:
     input:
         unpack(pattern_inputs),
-        records=RECORDS,
     output:
         patterns="<results>/{analysis}/work/patterns/{subject}.npz",
         mean="<results>/{analysis}/work/patterns/{subject}_mean.nii.gz",
@@ -41,8 +37,7 @@ rule patterns:
     conda:
         ENVIRONMENT
     resources:
-        mem_mb=scaled(1000, lambda data: data.n_voxels * (data.n_samples + 1000) * 6e-6),
-        runtime=scaled(10, lambda data: data.n_voxels * data.n_samples * 2e-8),
+        **needs("patterns"),
     params:
         subject=subject_label,
         betas=lambda wildcards: survey(wildcards).betas.get(subject_label(wildcards)),
@@ -50,7 +45,5 @@ rule patterns:
         recipe=settings(*RECIPE_KEYS),
         exclude_runs=subject_exclusions,
         space=lambda wildcards: stated_space(analysis(wildcards)),
-        stamp=stamp(subject_files),
-        code=code("patterns"),
     script:
         "../../scripts/patterns.py"

@@ -82,8 +82,6 @@ def _contents(analysis: Analysis, data: Survey) -> Iterator[str]:
             yield f"{category.name}: {', '.join(category.conditions)}"
     if analysis.source not in (None, "simulated"):
         yield "Sizes are estimates until the data are downloaded. Download time is not counted."
-    if isinstance(analysis, MultilabelAnalysis) and analysis.structured:
-        yield "The `structured` fits are not counted, and may take longer than all the rest."
 
 
 def _size(megabytes: float) -> str:

@@ -86,7 +86,7 @@ def multilabel_stages(analysis: MultilabelAnalysis, data: Survey) -> Stages:
 
 def null_batches(analysis: MultilabelAnalysis, data: Survey, model: str) -> list[str]:
     size = batch_size(_labelling_seconds(model, data), _setup_seconds(model, data))
-    return batch_names(analysis.permutations, size)
+    return batch_names(analysis.permutations, size, pilot=100)
 
 
 def _labelling_seconds(model: str, data: Survey) -> float:

@@ -4,6 +4,9 @@ from voxdecode.config.settings import WithinAnalysis
 from voxdecode.costs.steps import Stages, Step
 from voxdecode.inputs.survey.findings import Survey
 
+# In a typical design, with its rests.
+VOLUMES_PER_PATTERN = {"volumes": 2, "trial-betas": 5, "run-betas": 30}
+
 
 def pattern_stages(analysis: WithinAnalysis, data: Survey) -> Stages:
     n, values = len(data.subjects), data.n_samples * data.n_voxels
@@ -13,14 +16,15 @@ def pattern_stages(analysis: WithinAnalysis, data: Survey) -> Stages:
         Step("patterns", "patterns", seconds, n, megabytes, disk),
         Step("checksums", "patterns", n * 1e-8 * values),
     ]
-    return [*_preprocessing(data), reading] if analysis.preprocess else [reading]
+    return [*_preprocessing(analysis, data), reading] if analysis.preprocess else [reading]
 
 
-def _preprocessing(data: Survey) -> Stages:
-    n, volumes, title = len(data.subjects), 2 * data.n_samples, "preprocessing"
+def _preprocessing(analysis: WithinAnalysis, data: Survey) -> Stages:
+    n, title = len(data.subjects), "preprocessing"
+    volumes = n * data.n_samples * VOLUMES_PER_PATTERN[analysis.patterns or "volumes"]
     return [
-        [Step("realign", title, n * 0.03 * volumes, n, 700)],
-        [Step("normalise", title, n * 15, n, 700, n * 20)],
-        [Step("coregister", title, n * 5, n, 700)],
-        [Step("resample", title, n * 0.015 * volumes, n, 700, n * 0.3 * volumes)],
+        [Step("realign", title, 0.02 * volumes, n, 700)],
+        [Step("normalise", title, n * 10, n, 700, n * 20)],
+        [Step("coregister", title, n * 4, n, 700)],
+        [Step("resample", title, 0.03 * volumes, n, 700, 0.3 * volumes)],
     ]

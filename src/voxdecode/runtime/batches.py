@@ -1,12 +1,18 @@
 """Cut permutations and draws into jobs, named so that asking for more keeps the old ones."""
 
+from itertools import pairwise
+
 BATCH_SIZE = 100
 NO_BATCH = "none"
 
 
-def batch_names(total: int, size: int = BATCH_SIZE) -> list[str]:
-    """Name the batches of `range(total)` by their first and last members: 00000-00099."""
-    return [f"{first:05}-{min(first + size, total) - 1:05}" for first in range(0, total, size)]
+def batch_names(total: int, size: int = BATCH_SIZE, pilot: int = 0) -> list[str]:
+    """Name the batches of `range(total)` by their first and last members: 00000-00099.
+
+    One of them ends at `pilot`, so that the work of a pilot run of that length is kept.
+    """
+    cuts = sorted({*range(0, total, size), min(pilot, total), total})
+    return [f"{first:05}-{end - 1:05}" for first, end in pairwise(cuts)]
 
 
 def batch_range(name: str) -> range:
