@@ -137,6 +137,16 @@ def test_betas():
     assert (written["betas"], survey.n_samples) == ("spm/betas.tsv", 12)
 
 
+def test_each_subjects_masks_are_found_and_a_graded_one_is_named():
+    bids.write_betas(Path("spm"), subjects=("01", "02"))
+    for subject in ("01", "02"):
+        bids.save_image(Path(f"spm/rois/sub-{subject}_ffa.nii"), bids.sphere(bids.TARGET))
+    bids.save_image(Path("spm/rois/v1.nii"), np.random.default_rng(0).random(bids.SHAPE))
+    (roi,) = drafted("spm")[0]["rois"]
+    assert (roi["name"], roi["mask"]) == ("ffa", "spm/rois/sub-{subject}_ffa.nii")
+    assert "Not used: spm/rois/v1.nii: this is a graded map" in Path("voxdecode.yaml").read_text()
+
+
 def test_nothing_is_overwritten():
     Lab(Path("lab"))
     Path("voxdecode_labels.tsv").write_text("mine")

@@ -4,12 +4,15 @@ import nibabel as nib
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
+from support.bids import SHAPE, TARGET, save_image, sphere, write_betas
+from support.extraction import Extraction, refusal
 from support.maps import Lab, save
 
 from voxdecode.errors import InputError
 from voxdecode.inputs.binary import marked
 from voxdecode.inputs.images import read_mask
 from voxdecode.inputs.mni import mni_template
+from voxdecode.plan import make_plan
 
 CUBE = np.pad(np.ones((3, 3, 3), np.float32), 8)
 BLURRED = gaussian_filter(CUBE, 1.5) / gaussian_filter(CUBE, 1.5).max()
@@ -54,6 +57,19 @@ def test_real_atlases_are_masks_and_real_probabilities_are_not(shared):
 
 def test_a_blurred_brain_mask_keeps_its_size(tmp_path):
     np.testing.assert_array_equal(read_mask(save(tmp_path / "m.nii", BLURRED)), BLURRED >= 0.5)
+
+
+def test_regions_and_search_masks(tmp_path):
+    betas, inside = write_betas(tmp_path), sphere(TARGET, 4)
+    graded = save_image(tmp_path / "graded.nii", np.where(inside, 0.9, 0.02))
+    noisy = save_image(tmp_path / "noisy.nii", inside + np.full(SHAPE, 1e-16))
+    assert "`threshold: 0.45`" in refusal(betas=betas, rois=[{"name": "r", "mask": graded}])
+    for keys in ({"mask": noisy}, {"mask": graded, "threshold": 0.5}):
+        assert Extraction(betas=betas, rois=[{"name": "r"} | keys]).region()[1]["n_voxels"] == 7
+    search = {"name": "a", "kind": "searchlight", "betas": betas, "search_mask": graded}
+    with pytest.raises(InputError, match="graded"):
+        make_plan({"analyses": [search]})
+    make_plan({"analyses": [search | {"threshold": 0.5}]})
 
 
 def test_the_mask_of_maps(tmp_path):

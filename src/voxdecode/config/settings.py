@@ -142,7 +142,7 @@ class SearchlightAnalysis(WithinAnalysis):
     radius: float
     correction: str
     search_mask: str | None
-    threshold: float | None = None
+    threshold: float | None
     chunks: int | None
 
 

@@ -10,6 +10,7 @@ import jinja2
 import yaml
 
 from voxdecode.config.settings import Analysis
+from voxdecode.report.credit import credited
 from voxdecode.report.export import full_caption, save_figure, save_table
 from voxdecode.report.fonts import find_fonts
 from voxdecode.report.page import Figure, Page, Table, Viewer
@@ -31,6 +32,7 @@ INCLUDED = ("page.css", "tables.js", "viewer.js")
 def write_report(page: Page, analysis: Analysis) -> None:
     """Write report.html, summary.json, tables/ and figures/ into the analysis's folder."""
     folder, simulated = Path(analysis.folder), analysis.simulated
+    page = credited(page, analysis)
     items = [item for section in page.sections for item in section.items]
     if page.figure:
         items.append(page.figure)

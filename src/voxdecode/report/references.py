@@ -6,6 +6,9 @@ REFERENCES = {
     "Allefeld et al., 2016": "Allefeld C, Görgen K, Haynes JD (2016). Valid population inference "
     "for information-based imaging: from the second-level t-test to prevalence inference. "
     "NeuroImage 141:378-392.",
+    "Gorgolewski et al., 2015": "Gorgolewski KJ et al. (2015). NeuroVault.org: a web-based "
+    "repository for collecting and sharing unthresholded statistical maps of the human brain. "
+    "Frontiers in Neuroinformatics 9:8.",
     "Hanke et al., 2009": "Hanke M et al. (2009). PyMVPA: a Python toolbox for multivariate "
     "pattern analysis of fMRI data. Neuroinformatics 7:37-53.",
     "Haufe et al., 2014": "Haufe S et al. (2014). On the interpretation of weight vectors of "
@@ -14,6 +17,9 @@ REFERENCES = {
     "of faces and objects in ventral temporal cortex. Science 293:2425-2430.",
     "Koyejo and Poldrack (2013)": "Koyejo O, Poldrack RA (2013). Decoding cognitive processes "
     "from functional MRI. NIPS Workshop on Machine Learning and Interpretation in Neuroimaging.",
+    "Mensch et al. (2021)": "Mensch A, Mairal J, Thirion B, Varoquaux G (2021). Extracting "
+    "representations of cognition across neuroimaging studies improves brain decoding. PLoS "
+    "Computational Biology 17:e1008795.",
     "Mölder et al., 2021": "Mölder F et al. (2021). Sustainable data analysis with Snakemake. "
     "F1000Research 10:33.",
     "Mumford et al., 2012": "Mumford JA, Turner BO, Ashby FG, Poldrack RA (2012). Deconvolving "
@@ -27,6 +33,8 @@ REFERENCES = {
     "Smith and Nichols, 2009": "Smith SM, Nichols TE (2009). Threshold-free cluster enhancement: "
     "addressing problems of smoothing, threshold dependence and localisation in cluster "
     "inference. NeuroImage 44:83-98.",
+    "Poldrack et al., 2013": "Poldrack RA et al. (2013). Toward open sharing of task-based fMRI "
+    "data: the OpenfMRI project. Frontiers in Neuroinformatics 7:12.",
     "Winkler et al., 2015": "Winkler AM, Webster MA, Vidaurre D, Nichols TE, Smith SM (2015). "
     "Multi-level block permutation. NeuroImage 123:253-268.",
     "Zhang et al. (2017)": "Zhang Z, Jiang Y, Sun Y, Zhang H (2017). Potential for false positive "

@@ -1,6 +1,5 @@
 """Draft an ROI analysis from a BIDS folder or a table of betas."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from copy import deepcopy
@@ -12,7 +11,8 @@ import numpy as np
 from nibabel.affines import apply_affine, voxel_sizes
 
 from voxdecode.commands.drafts.atlas import atlas_keys
-from voxdecode.commands.drafts.draft import IMAGES, Draft, find_files, find_table
+from voxdecode.commands.drafts.draft import Draft, find_table
+from voxdecode.commands.drafts.regions import found_regions, mask_files
 from voxdecode.commands.drafts.surfaces import draft_on_surface
 from voxdecode.data.grids import Grid
 from voxdecode.inputs.betas import REQUIRED, read_betas
@@ -40,14 +40,14 @@ MNI_SPHERES = [
 
 def draft_bold(folder: Path) -> Iterator[Draft]:
     """Yield drafts with ever more general regions, or none if the folder holds no runs."""
-    draft, masks = Draft("roi"), _mask_files(folder)
+    draft, masks = Draft("roi"), mask_files(folder)
     if betas := find_table(folder, "betas", REQUIRED):
         draft.set("betas", str(betas))
         image = open_any(read_betas(str(betas)).paths("path")[0])
     elif scan := _set_bids(draft, folder):
         image = open_any(scan.path)
         if not (scan.is_derived or isinstance(image, SurfaceImage)):
-            needed = _needs_preprocessing(scan, image, masks)
+            needed = _needs_preprocessing(scan, image, list(masks.values()))
             draft.set("preprocess", needed, "true realigns raw runs and moves them to MNI space")
     else:
         return
@@ -63,8 +63,13 @@ def draft_bold(folder: Path) -> Iterator[Draft]:
         for key, path in keys.items():
             own.set(key, path, f"{count} parcels, found in the folder" if key == "atlas" else "")
         yield own.offer("rois", MNI_SPHERES[1:], "regions, such as controls, may stand beside it")
-    for rois, comment in _regions(masks, image, draft.keys.get("preprocess", False)):
+    found, remarks = found_regions(masks)
+    draft.remark(remarks)
+    for rois, comment in _regions(found, image, draft.keys.get("preprocess", False)):
         yield deepcopy(draft).set("rois", rois, comment)
+        if rois is found:  # what follows serves only if these do not
+            paths = ", ".join(roi["mask"] for roi in found)
+            draft.remark([f"Not used, as some do not fit every subject's images: {paths}"])
     if "space" not in draft.keys:  # a sphere in a subject's own space must say so
         own = deepcopy(draft).set("space", "native", "or MNI152, if the images are normalised")
         yield own.set("rois", rois, comment)
@@ -142,23 +147,11 @@ def _needs_preprocessing(scan: BidsFile, image: Image, masks: list[Path]) -> boo
     return not (obstacles or worked_on or space_of(image) == "mni")
 
 
-def _mask_files(folder: Path) -> list[Path]:
-    """Find images that look like ROIs for all subjects."""
-    relative = {path: str(path.relative_to(folder)) for path in find_files(folder, IMAGES, 2)}
-    return [
-        path
-        for path, name in relative.items()
-        if re.search("mask|roi", name, re.I) and "sub-" not in name
-    ]
-
-
 def _regions(
-    masks: list[Path], image: Image, normalised: bool
+    found: list[dict[str, Any]], image: Image, normalised: bool
 ) -> Iterator[tuple[list[dict[str, Any]], str]]:
-    if masks:
-        by_name = {path.name.partition(".")[0]: str(path) for path in masks[:6]}
-        rois = [{"name": name, "role": "target", "mask": path} for name, path in by_name.items()]
-        yield rois, "found in the folder; give `role: control` to those that should carry nothing"
+    if found:
+        yield found, "found in the folder; give `role: control` to those that should carry nothing"
     if normalised or space_of(image) == "mni":
         yield MNI_SPHERES, "examples in MNI space: put your own here, or use `mask: FILE`"
     grid = Grid.of(image)

@@ -73,6 +73,8 @@ def _checked_runs(analysis: WithinAnalysis, survey: Survey) -> dict[str, list[_C
     if len(dataset.layouts) > 1:
         derivatives, raw = (str(each.root) for each in dataset.layouts)
         survey.settle(analysis, derivatives=derivatives, bids=raw)
+    description = dataset.layouts[-1].root / "dataset_description.json"  # the report cites it
+    survey.images = [str(description)] if description.is_file() else []
     survey.problems += dataset.unmet(scans)
     processed = {scan.entities.get("sub") for scan in scans}
     known = [] if analysis.subjects else dataset.layouts[-1].subjects()

@@ -47,7 +47,10 @@ def _span(values: pd.Series, show: Callable[[float], str]) -> str:
 
 def _counts_table(results: Results) -> Table:
     subjects = results.table("counts").groupby("subject", sort=False)
-    table = subjects[["kept", "censored", "excluded"]].sum()
+    table = subjects[["kept", "censored", "excluded", "lost"]].sum()
     table.insert(1, "kept per condition", subjects["kept"].agg(_span, str))
-    caption = "Patterns kept, and those dropped by censoring or with excluded runs; see counts.tsv."
+    caption = (
+        "Patterns kept, and those dropped by censoring or with excluded runs. Lost are the events "
+        "that have no onset, or that no volume covers. See counts.tsv."
+    )
     return Table("samples", caption, table.reset_index().rename(columns=str.capitalize))
