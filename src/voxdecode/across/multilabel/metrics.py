@@ -28,27 +28,32 @@ def example_metrics(truth: Bools, predicted: Bools) -> dict[str, Floats]:
     }
 
 
-def label_auc(truth: Bools, scores: Floats, weights: Floats | None = None) -> Floats:
+def label_auc(truth: Bools, scores: Floats) -> Floats:
     """Return the area under each label's ROC curve: (..., sample, label) -> (..., label).
 
-    Ties count half, and samples count by their `weights`. A label with one class gives NaN.
+    Ties count half. A label with one class gives NaN.
     """
     truth, scores = (array.swapaxes(-1, -2) for array in np.broadcast_arrays(truth, scores))
-    order, n = scores.argsort(axis=-1), truth.shape[-1]
-    truth, scores = np.take_along_axis(truth, order, -1), np.sort(scores, axis=-1)
+    n, positives = truth.shape[-1], truth.sum(axis=-1)
+    wins = np.vecdot(midranks(scores), truth) - positives**2 / 2
+    pairs = positives * (n - positives)
+    return np.where(pairs > 0, wins / np.maximum(pairs, 1), np.nan)
+
+
+def midranks(scores: Floats, weights: Floats | None = None) -> Floats:
+    """Return the weight of the (..., sample) scores below each, and half of those equal to it."""
+    order, ordered, n = scores.argsort(axis=-1), np.sort(scores, axis=-1), scores.shape[-1]
     worth = np.ones(n) if weights is None else weights[order]
     through = np.cumsum(worth, axis=-1)
-    below, total = through - worth, through[..., -1]
-    if (scores[..., 1:] == scores[..., :-1]).any():
+    below = through - worth
+    if (ordered[..., 1:] == ordered[..., :-1]).any():
         below, through = (np.broadcast_to(each, scores.shape) for each in (below, through))
-        last = n - 1 - _first_of_ties(scores[..., ::-1])[..., ::-1]
-        below = np.take_along_axis(below, _first_of_ties(scores), -1)
+        last = n - 1 - _first_of_ties(ordered[..., ::-1])[..., ::-1]
+        below = np.take_along_axis(below, _first_of_ties(ordered), -1)
         through = np.take_along_axis(through, last, -1)
-    held = truth * worth
-    positives = held.sum(axis=-1)
-    wins = (np.vecdot(held, below + through) - positives**2) / 2
-    defined = truth.any(axis=-1) & ~truth.all(axis=-1)
-    return wins / np.where(defined, positives * (total - positives), np.nan)
+    ranks = np.empty(scores.shape)
+    np.put_along_axis(ranks, order, (below + through) / 2, -1)
+    return ranks
 
 
 def _first_of_ties(ordered: Floats) -> Ints:

@@ -1,0 +1,1 @@
+"""Tests, findings and tidy tables of classification and regression."""

@@ -1,0 +1,68 @@
+"""What the test of a class or a number allows one to say."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Self
+
+import numpy as np
+
+from voxdecode.across.prediction.conditional import Shuffles
+from voxdecode.arrays import Floats
+from voxdecode.data.cohort import Cohort
+from voxdecode.data.target import Classes
+from voxdecode.inference.finding import Finding, Status, judge, obstacle
+
+# With less of the target left to test, small faults in the covariates' model would decide.
+ENOUGH_FREE = 0.1
+DRAWS, MORE_DRAWS, LARGE = 60, 2000, 1000  # more are needed where shuffles repeat the truth
+
+
+class Reason(StrEnum):
+    COVARIATES = "the covariates all but fix the target"
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """What a design can show, known before any feature is read."""
+
+    free: float  # the share of the target's variation that the shuffles move
+    smallest_p: float
+    confounded: bool
+
+    @classmethod
+    def of(cls, shuffles: Shuffles) -> Self:
+        large = len(shuffles.cohort) > LARGE
+        first = cls._from_draws(shuffles, DRAWS // 5 if large else DRAWS)
+        is_close = 0 < first.smallest_p < 0.5 or shuffles.cohort.n_people < 10
+        return cls._from_draws(shuffles, MORE_DRAWS) if is_close and not large else first
+
+    @classmethod
+    def _from_draws(cls, shuffles: Shuffles, count: int) -> Self:
+        cohort, truth = shuffles.cohort, shuffles.cohort.target.values
+        drawn, weights = shuffles.labellings(range(count)), cohort.weights / cohort.weights.sum()
+        if isinstance(cohort.target, Classes):
+            moved = (drawn != truth).mean(axis=0) @ weights
+            whole = 1 - np.sum(np.bincount(truth, weights) ** 2)
+            # Under other names, the same classes get the same score.
+            _, firsts, places = np.unique(truth, return_index=True, return_inverse=True)
+            same = drawn == drawn[:, firsts[places]]
+        else:
+            moved = ((drawn - truth) ** 2).mean(axis=0) @ weights
+            whole, same = 2 * (truth - truth @ weights) ** 2 @ weights, drawn == truth
+        free = min(float(moved / whole), 1.0)
+        return cls(free, same.all(axis=1).mean(), bool(cohort.confounds) and free < ENOUGH_FREE)
+
+    def finding(self, p: float, beats_chance: bool, alpha: float, permutations: int) -> Finding:
+        """Cross-validation can put a null below chance, where beating it shows nothing of use."""
+        found = judge(
+            p,
+            alpha,
+            confounded=Reason.COVARIATES if self.confounded else None,
+            untestable=obstacle(alpha, permutations, self.smallest_p),
+        )
+        return Finding(Status.NOT_FOUND, p) if found.found and not beats_chance else found
+
+
+def beats_chance(cohort: Cohort, metrics: Floats) -> bool:
+    target = cohort.target
+    return bool(metrics[target.metrics.index(target.statistic)] > target.chance)
