@@ -1,5 +1,8 @@
 import ast
 import re
+from collections import defaultdict
+
+import yaml
 
 from voxdecode.locations import PACKAGE, WORKFLOW_ROOT
 
@@ -29,3 +32,26 @@ def test_imports_point_the_way_that_the_docs_say():
                 if isinstance(node, ast.ImportFrom) and f"{node.module}.".startswith(banned)
             ]
     assert not backwards
+
+
+def rule_files():
+    return {path.name: path.read_text() for path in WORKFLOW_ROOT.glob("workflow/rules/*.smk")}
+
+
+def test_no_rule_file_takes_a_name_that_another_uses():
+    """They share one namespace, in which the last definition would silently win."""
+    origins = defaultdict(set)
+    for file, text in rule_files().items():
+        for function, constant in re.findall(r"^(?:def (\w+)|(\w+) =)", text, re.MULTILINE):
+            origins[function or constant].add(file)
+        for module, names in re.findall(r"^from (\S+) import (\([^)]+|.+)", text, re.MULTILINE):
+            for name in re.findall(r"(?:\w+ as )?(\w+)", names):
+                origins[name].add(module)
+    assert not {name: places for name, places in origins.items() if len(places) > 1}
+
+
+def test_the_slurm_profile_groups_rules_that_exist():
+    rules = re.findall(r"^(?:use rule \w+ as|rule) (\w+)", "".join(rule_files().values()), re.M)
+    profile = yaml.safe_load((WORKFLOW_ROOT / "profiles/slurm/config.yaml").read_text())
+    assert set(profile["groups"]) <= set(rules)
+    assert set(profile["group-components"]) == set(profile["groups"].values())

@@ -5,23 +5,35 @@ retries: 2
 latency-wait: 60
 local-cores: 2
 
-# Most jobs take seconds, so several go into one submission, on at most this many cores.
+# Most jobs take a minute or less, so several go into one submission, on at most this many cores.
 cores: 4
 groups:
   train: train
   multilabel_null: multilabel_null
+  decoder: decoder
+  decoder_maps: decoder_maps
+  patterns: patterns
   region: region
+  audit: audit
+  roi_null: roi_null
   roi_sweep: roi_sweep
   roi_match: roi_match
-  roi_null: roi_null
-  audit: audit
   searchlight_centres: searchlight_centres
+  searchlight: searchlight
+  searchlight_null: searchlight_null
+  searchlight_test: searchlight_test
 group-components:
-  train: 24
+  train: 20
   multilabel_null: 4
+  decoder: 8
+  decoder_maps: 8
+  patterns: 4
   region: 24
+  audit: 24
+  roi_null: 8
   roi_sweep: 4
-  roi_match: 4
-  roi_null: 4
-  audit: 8
+  roi_match: 8
   searchlight_centres: 24
+  searchlight: 4
+  searchlight_null: 4
+  searchlight_test: 4
