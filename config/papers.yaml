@@ -26,3 +26,9 @@ analyses:
     source: haxby2001
     preset: zhang2017
     preprocess: true
+
+  # The same question as Koyejo & Poldrack's, with the peaks and topics of 14,000 papers.
+  - name: neurosynth
+    kind: multilabel
+    source: neurosynth
+    models: [ridge]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from voxdecode.across.kernels import load_gram
 from voxdecode.inference.multilabel.agreement import agreement
 from voxdecode.inference.multilabel.prospects import prospect
 from voxdecode.inference.multilabel.results import ModelResult, SplitResult
@@ -30,7 +31,7 @@ for split in settings["splits"]:
     )
     prospects.append(prospect(design, split, folds, settings["statistic"], settings["seed"]))
 
-agreed = agreement(design, np.load(files.gram, mmap_mode="r"), settings["seed"])
+agreed = agreement(design, load_gram(files.gram), settings["seed"])
 write_tidy(tests(prospects, agreed), snakemake.output.tests, settings["simulated"])
 write_tidy(samples(design), snakemake.output.samples, settings["simulated"])
 for name in tables[0]:

@@ -27,6 +27,7 @@ def test_the_papers_are_planned_without_any_download(tmp_path):
     jobs = dict(line.split() for line in done.stdout.splitlines() if line.startswith("fetch_"))
     assert jobs == {
         "fetch_haxby": "6",
+        "fetch_neurosynth": "1",
         "fetch_openfmri_components": "2",
         "fetch_openfmri_maps": "1",
     }
@@ -37,6 +38,7 @@ def test_the_papers_are_planned_without_any_download(tmp_path):
 def test_both_papers_run_from_a_mirror(shared, tmp_path, size):
     subjects, shape, keys = SIZES[size]
     mirror_openfmri(shared, tmp_path / "mirror", shape)
+    (tmp_path / "mirror/neurosynth").symlink_to(shared / "data/neurosynth")
     manifest = mirror_haxby(shared, tmp_path / "mirror", subjects)
     keys = keys | {"roi": keys["roi"] | {"subjects": subjects, "manifest": str(manifest)}}
     analyses = [analysis | keys[analysis["kind"]] | {"simulated": True} for analysis in PAPERS]

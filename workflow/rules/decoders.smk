@@ -4,10 +4,13 @@
 include: "decoders_inputs.smk"
 
 
+ruleorder: literature_decoder > decoder
+
+
 rule decoder:
     input:
         **DECODER_INPUTS,
-        gram="<results>/{analysis}/work/gram.npy",
+        gram=gram_file,
     output:
         "<results>/{analysis}/{place}/{model}.npz",
     log:
@@ -23,6 +26,26 @@ rule decoder:
         settings=settings("seed", "scaling", "tune_on", "simulated", "save_individual_data"),
     script:
         "../../scripts/decoder.py"
+
+
+rule literature_decoder:
+    input:
+        features="<results>/{analysis}/work/features.npy",
+        weights="<results>/{analysis}/data/weights.npy",
+    output:
+        "<results>/{analysis}/decoders/ridge.npz",
+    log:
+        "<results>/{analysis}/logs/literature_decoder.log",
+    wildcard_constraints:
+        analysis=only("multilabel", source="neurosynth"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs("decoder"),
+    params:
+        facts=fingerprints(facts.NEUROSYNTH_TOPICS),
+    script:
+        "../../scripts/literature_decoder.py"
 
 
 rule decoder_maps:

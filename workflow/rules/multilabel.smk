@@ -74,7 +74,7 @@ rule multilabel_null:
 rule multilabel_gather:
     input:
         unpack(multilabel_results),
-        gram="<results>/{analysis}/work/gram.npy",
+        gram=gram_file,
         design="<results>/{analysis}/work/design.npz",
     output:
         **MULTILABEL_TABLES,

@@ -1,14 +1,14 @@
 # Look-ups for multilabel.smk.
 
 from voxdecode.across.folds import FOLDS
-from voxdecode.costs.multilabel import null_batches
+from voxdecode.costs.multilabel import model_batches
 
 MULTILABEL_TABLES = {
     name: f"<results>/{{analysis}}/{name}.tsv"
     for name in "samples folds predictions scores null label_scores baselines comparisons splits tests".split()
 }
 CROSS_VALIDATION_INPUTS = {
-    "gram": "<results>/{analysis}/work/gram.npy",
+    "gram": gram_file,
     "design": "<results>/{analysis}/work/design.npz",
     "folds": "<results>/{analysis}/work/folds/{split}.npy",
 }
@@ -25,6 +25,6 @@ def multilabel_results(wildcards):
             ]
             files[f"null_{split}_{model}"] = [
                 f"{folder}/null/{split}/{model}/{batch}.npy"
-                for batch in null_batches(given, survey(wildcards), model)
+                for batch in model_batches(given, survey(wildcards), model)
             ]
     return files

@@ -102,6 +102,25 @@ rule fetch_openfmri_maps:
         "../../scripts/fetch_openfmri_maps.py"
 
 
+rule fetch_neurosynth:
+    output:
+        multiext("<results>/{analysis}/data/", "labels.tsv", "maps.nii.gz", "mask.nii.gz"),
+        multiext("<results>/{analysis}/data/", "weights.npy", "LICENSE.txt"),
+        samples="<results>/{analysis}/data/samples.tsv",
+    log:
+        "<results>/{analysis}/logs/fetch_neurosynth.log",
+    wildcard_constraints:
+        analysis=only("multilabel", source="neurosynth"),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        place=download_place,
+        facts=fingerprints(facts.NEUROSYNTH_TOPICS),
+    script:
+        "../../scripts/fetch_neurosynth.py"
+
+
 rule fetch_neurovault:
     input:
         named_files("labels", "selection"),

@@ -27,7 +27,7 @@ properties:
     type: string
   source:
     description: Public or simulated data, in place of your files.
-    enum: [openfmri-components, openfmri-maps, neurovault, simulated]
+    enum: [openfmri-components, openfmri-maps, neurovault, neurosynth, simulated]
   collection:
     description: "The number of the NeuroVault collection, for `source: neurovault`."
     type: integer

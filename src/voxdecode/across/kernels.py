@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -183,6 +184,12 @@ class Rows:
 
     def __len__(self) -> int:
         return len(self.values)
+
+
+def load_gram(path: str | Path) -> Floats | Rows:
+    """Read work/gram.npy, or work/features.npy in its place."""
+    values = np.asarray(np.load(path, mmap_mode="r"))
+    return Rows(values) if Path(path).name == "features.npy" else values
 
 
 @dataclass(frozen=True)

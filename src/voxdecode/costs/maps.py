@@ -3,6 +3,7 @@
 from voxdecode.config.settings import AcrossAnalysis
 from voxdecode.costs.steps import Stages, Step
 from voxdecode.inputs.survey.findings import Survey
+from voxdecode.inputs.survey.maps import needs_gram
 
 
 def map_stages(analysis: AcrossAnalysis, data: Survey) -> Stages:
@@ -13,4 +14,5 @@ def map_stages(analysis: AcrossAnalysis, data: Survey) -> Stages:
     else:
         reading = Step("mask_maps", title, 0.5 + 8e-8 * values, 1, 3e-4 * data.n_voxels, disk)
     gram = Step("gram", title, 2.2e-11 * n * values, 1, n * (0.05 + 1e-5 * n), 8e-6 * n**2)
-    return [[reading, Step("checksums", title, 5e-9 * values)], [gram]]
+    first = [reading, Step("checksums", title, 5e-9 * values)]
+    return [first, [gram]] if needs_gram(analysis, data) else [first]

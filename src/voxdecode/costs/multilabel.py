@@ -9,6 +9,7 @@ from voxdecode.config.settings import MultilabelAnalysis
 from voxdecode.costs.maps import map_stages
 from voxdecode.costs.steps import Stages, Step, batch_size
 from voxdecode.inputs.survey.findings import Survey
+from voxdecode.inputs.survey.maps import needs_gram
 from voxdecode.runtime.batches import batch_names, batch_range
 
 # One nested cross-validation of 480 maps with 22 labels.
@@ -25,10 +26,12 @@ REPORT_SECONDS = 6
 
 def multilabel_stages(analysis: MultilabelAnalysis, data: Survey) -> Stages:
     n, labels, splits, models = data.n_samples, data.n_labels, analysis.splits, analysis.models
-    cells = len(splits) * len(models)
-    setups = [_setup_seconds(model, data) for model in models]
-    labellings = [_labelling_seconds(model, data) for model in models]
+    cells, by_rows = len(splits) * len(models), not needs_gram(analysis, data)
+    setups = [_setup_seconds(model, data, by_rows) for model in models]
+    labellings = [_labelling_seconds(model, data, by_rows) for model in models]
     fitting = 1e-4 * n**2 + 0.01 * n * labels  # a dozen Gram matrices, and the solvers' state
+    if by_rows:
+        fitting = 2e-4 * n * data.n_voxels + 0.001 * n * labels
     scrambled = sum(split in RECOGNISING_SPLITS for split in splits)
     training = (len(splits) + scrambled) * sum(setups)
     training += (len(splits) + scrambled * SCRAMBLES) * sum(labellings)
@@ -36,7 +39,7 @@ def multilabel_stages(analysis: MultilabelAnalysis, data: Survey) -> Stages:
     null_jobs = [
         math.ceil(len(batch) / AT_ONCE) * setup + len(batch) * labelling
         for model, setup, labelling in zip(models, setups, labellings, strict=True)
-        for batch in map(batch_range, null_batches(analysis, data, model) * len(splits))
+        for batch in map(batch_range, model_batches(analysis, data, model) * len(splits))
     ]
     maps, weights = 4e-6 * n * data.n_voxels, 4e-6 * labels * data.n_voxels
     saved = len(final_models(analysis))
@@ -84,16 +87,22 @@ def multilabel_stages(analysis: MultilabelAnalysis, data: Survey) -> Stages:
     return [*map_stages(analysis, data), fits, summaries, [report]]
 
 
-def null_batches(analysis: MultilabelAnalysis, data: Survey, model: str) -> list[str]:
-    size = batch_size(_labelling_seconds(model, data), _setup_seconds(model, data))
+def model_batches(analysis: MultilabelAnalysis, data: Survey, model: str) -> list[str]:
+    by_rows = not needs_gram(analysis, data)
+    size = batch_size(
+        _labelling_seconds(model, data, by_rows), _setup_seconds(model, data, by_rows)
+    )
     return batch_names(analysis.permutations, size, pilot=100)
 
 
-def _labelling_seconds(model: str, data: Survey) -> float:
+def _labelling_seconds(model: str, data: Survey, by_rows: bool) -> float:
     size = data.n_samples / 480
-    return LABELLING_SECONDS[model] * (size**1.5 + size**2.5) / 2 * (data.n_labels + 2) / 24
+    work = size * (data.n_voxels + 100) / 480 if by_rows else (size**1.5 + size**2.5) / 2
+    return LABELLING_SECONDS[model] * work * (data.n_labels + 2) / 24
 
 
-def _setup_seconds(model: str, data: Survey) -> float:
+def _setup_seconds(model: str, data: Survey, by_rows: bool) -> float:
     """Factorising all folds, once for all the labellings that a job holds together."""
-    return 0.35 * (data.n_samples / 480) ** 2.4 if LABELLING_SECONDS[model] else 0
+    size = data.n_samples / 480
+    work = size * (data.n_voxels / 480) ** 2 if by_rows else size**2.4
+    return 0.35 * work if LABELLING_SECONDS[model] else 0

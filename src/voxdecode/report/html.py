@@ -4,6 +4,7 @@ import base64
 import json
 from dataclasses import asdict, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import jinja2
@@ -33,6 +34,40 @@ def write_report(page: Page, analysis: Analysis) -> None:
     """Write report.html, summary.json, tables/ and figures/ into the analysis's folder."""
     folder, simulated = Path(analysis.folder), analysis.simulated
     page = credited(page, analysis)
+    page = _save_items(page, folder, simulated)
+    summary = {
+        **{key: getattr(analysis, key) for key in ("name", "kind", "simulated")},
+        "lead": page.lead,
+        "verdicts": [asdict(verdict) for verdict in page.verdicts],
+    }
+    (folder / "summary.json").write_text(json.dumps(summary, indent=2))
+    inputs = read_tidy(folder / "checksums.tsv").set_axis(["File", "SHA-256"], axis="columns")
+    _render_page(
+        page,
+        folder,
+        folder / "report.html",
+        summary,
+        settings=yaml.safe_dump(asdict(analysis), allow_unicode=True, default_flow_style=None),
+        provenance=[stage_times(folder / "logs"), versions(), Table("inputs", "Inputs.", inputs)],
+    )
+
+
+def write_page(page: Page, title: str, path: Path, simulated: bool) -> None:
+    """Write a page that belongs to no analysis, and nothing beside it."""
+    summary = {"name": title, "simulated": simulated, "verdicts": []}
+    with TemporaryDirectory() as scratch:
+        page = _save_items(page, Path(scratch), simulated)
+        _render_page(page, Path(scratch), path, summary, provenance=[])
+
+
+def write_index(summaries: list[str], path: str) -> None:
+    """Write the page that lists every analysis's verdicts and links to its report."""
+    loaded = [json.loads(Path(summary).read_text()) for summary in summaries]
+    _render("index.html.jinja", Path(path), title="Results", summaries=loaded)
+
+
+def _save_items(page: Page, folder: Path, simulated: bool) -> Page:
+    """Write tables/ and figures/, and return the page with any notice on them."""
     items = [item for section in page.sections for item in section.items]
     if page.figure:
         items.append(page.figure)
@@ -49,7 +84,12 @@ def write_report(page: Page, analysis: Analysis) -> None:
             save_table(item, folder / "tables", simulated)
         elif isinstance(item, Figure):
             save_figure(item, folder / "figures", simulated)
+    return page
 
+
+def _render_page(
+    page: Page, folder: Path, path: Path, summary: dict[str, Any], **values: Any
+) -> None:
     def embedded(figure: Figure) -> str:
         return base64.b64encode((folder / "figures" / f"{figure.name}.png").read_bytes()).decode()
 
@@ -58,32 +98,18 @@ def write_report(page: Page, analysis: Analysis) -> None:
     def image_ids(viewer: Viewer) -> list[str]:
         return [images.setdefault(image, f"image-{len(images)}") for image in viewer.images]
 
-    summary = {
-        **{key: getattr(analysis, key) for key in ("name", "kind", "simulated")},
-        "lead": page.lead,
-        "verdicts": [asdict(verdict) for verdict in page.verdicts],
-    }
-    (folder / "summary.json").write_text(json.dumps(summary, indent=2))
-    inputs = read_tidy(folder / "checksums.tsv").set_axis(["File", "SHA-256"], axis="columns")
     _render(
         "report.html.jinja",
-        folder / "report.html",
-        title=analysis.name,
+        path,
+        title=summary["name"],
         summary=summary,
         page=page,
         embedded=embedded,
         image_ids=image_ids,
         images=images,
-        caption=lambda item: full_caption(item, simulated),
-        settings=yaml.safe_dump(asdict(analysis), allow_unicode=True, default_flow_style=None),
-        provenance=[stage_times(folder / "logs"), versions(), Table("inputs", "Inputs.", inputs)],
+        caption=lambda item: full_caption(item, summary["simulated"]),
+        **values,
     )
-
-
-def write_index(summaries: list[str], path: str) -> None:
-    """Write the page that lists every analysis's verdicts and links to its report."""
-    loaded = [json.loads(Path(summary).read_text()) for summary in summaries]
-    _render("index.html.jinja", Path(path), title="Results", summaries=loaded)
 
 
 def _render(template: str, path: Path, **values: Any) -> None:

@@ -32,21 +32,24 @@ BATCH = 32
 
 
 def ranked_labels(decoder: Decoder, paths: list[str]) -> pd.DataFrame:
-    """Return a row for each map and label, with each map's highest score first."""
+    return pd.concat(table for table, _ in rankings(decoder, paths))
+
+
+def rankings(decoder: Decoder, paths: list[str]) -> Iterator[tuple[pd.DataFrame, Floats]]:
+    """Yield each map's table, with its highest score first, and the values that were scored."""
     if not len(decoder.labels):
         raise InputError(
             "This decoder has no labels, as each would reveal a participant's map. Train it on "
             "more people, or with `save_individual_data: true`."
         )
-    rows, tables = read_rows(paths, decoder.space), []
+    rows = read_rows(paths, decoder.space)
     while batch := list(islice(rows, BATCH)):
         maps = np.array([row for _, row in batch])
         for (name, row), scores in zip(batch, decoder.scores(maps), strict=True):
             table = _ranking(decoder, name, scores)
             if not isinstance(decoder.space, Features):
                 table["coverage"] = np.isfinite(row).mean()
-            tables.append(table)
-    return pd.concat(tables)
+            yield table, row
 
 
 def read_rows(paths: list[str], space: Space) -> Iterator[tuple[str, Floats]]:
@@ -65,7 +68,8 @@ def read_rows(paths: list[str], space: Space) -> Iterator[tuple[str, Floats]]:
 
 
 def _ranking(decoder: Decoder, name: str, scores: Floats) -> pd.DataFrame:
-    order = np.argsort(-scores, kind="stable")
+    apart = np.zeros(len(scores)) if decoder.kinds is None else decoder.kinds != "process"
+    order = np.lexsort((-scores, apart))
     columns = {
         "map": name,
         "rank": 1 + np.arange(len(order)),
@@ -75,6 +79,8 @@ def _ranking(decoder: Decoder, name: str, scores: Floats) -> pd.DataFrame:
     }
     if isinstance(decoder.predictor, JointPredictor):
         columns["probability"] = decoder.predictor.probabilities(scores[order])
+    if decoder.kinds is not None:
+        columns["kind"] = decoder.kinds[order]
     return pd.DataFrame(columns)
 
 

@@ -6,13 +6,14 @@ from voxdecode.across.decoders.predictors import (
     JointPredictor,
     LinearPredictor,
     Predictor,
+    lengths,
     mean_map,
     weighted_sums,
 )
 from voxdecode.across.decoders.privacy import shareable_labels
 from voxdecode.across.decoders.saved import Decoder
 from voxdecode.across.folds import TEST, make_folds
-from voxdecode.across.kernels import map_lengths
+from voxdecode.across.kernels import Rows
 from voxdecode.across.multilabel.joint import inner_parts, tune
 from voxdecode.across.multilabel.nested import Training, fit_all
 from voxdecode.arrays import Bools, Floats, Ints, Strings
@@ -30,14 +31,15 @@ def tuning_folds(subjects: Strings, seed: int) -> Ints:
 
 
 def fit_predictor(
-    model: str, maps: Floats, gram: Floats, truth: Bools, folds: Ints, training: Training
+    model: str, maps: Floats, gram: Floats | Rows, truth: Bools, folds: Ints, training: Training
 ) -> Predictor:
     """Fit (sample, feature) maps, whose raw Gram matrix is given, to (sample, label) truth."""
     if model == "joint":
+        assert not isinstance(gram, Rows)
         tuning = tune(inner_parts(gram, folds), truth, training.tune_on)
         return JointPredictor(maps, gram, truth, **vars(tuning))
     fit, unit = fit_all(model, gram, truth, folds, training), training.scaling == "unit"
-    coef = fit.coef.T / (map_lengths(gram.diagonal()) if unit else 1)
+    coef = fit.coef.T / lengths(maps, unit)
     return LinearPredictor(weighted_sums(coef, maps), fit.intercept, unit)
 
 

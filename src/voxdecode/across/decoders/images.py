@@ -14,4 +14,4 @@ def write_images(decoder: Decoder, maps: Floats, folder: Path) -> None:
     both = activation_patterns(decoder.predictor, maps), decoder.predictor.weights
     for kind, rows in zip(KINDS, both, strict=True):
         for label, row in zip(decoder.labels, rows, strict=True):
-            decoder.space.write(row, image_stem(folder, label, kind))
+            decoder.space.write(decoder.in_space(row), image_stem(folder, label, kind))

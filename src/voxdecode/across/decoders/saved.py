@@ -4,7 +4,7 @@ import zlib
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import Any, BinaryIO
 from zipfile import BadZipFile
 
 import numpy as np
@@ -12,7 +12,8 @@ import numpy as np
 from voxdecode.across.decoders.predictors import JointPredictor, LinearPredictor, Predictor, lengths
 from voxdecode.arrays import Floats, Strings
 from voxdecode.data.features import Features
-from voxdecode.data.space import Space
+from voxdecode.data.pooling import Pooling
+from voxdecode.data.space import Space, prefixed
 from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError
 from voxdecode.files import require_file
@@ -31,6 +32,9 @@ class Decoder:
     space: Space  # the columns that it reads
     simulated: bool
     mean: Floats | None = None  # (column,) of the training maps, as the predictor scales them
+    pooling: Pooling | None = None  # from the space's columns to the predictor's, if they differ
+    kinds: Strings | None = None  # of the labels; those other than `process` are ranked apart
+    credit: str = ""  # for the training data
 
     def scores(self, maps: Floats) -> Floats:
         """Return (map, label) scores for (map, column) values, with NaN where there are none.
@@ -38,9 +42,7 @@ class Decoder:
         A gap takes the training maps' mean, so that it speaks neither for a label nor against it.
         A table may also have the columns that training left out.
         """
-        maps = np.asarray(maps)
-        if maps.shape[1] != len(self.space) and maps.shape[1] == self.space.n_places:
-            maps = maps[:, self.space.places]
+        maps = self._columns(np.asarray(maps))
         known = np.isfinite(maps)
         if known.all() or self.mean is None:
             return self.predictor.scores(np.where(known, maps, 0))
@@ -53,16 +55,32 @@ class Decoder:
             return self.predictor.scores(filled)
         return replace(self.predictor, unit=False).scores(filled / sizes)
 
-    def save(self, path: str | Path) -> None:
+    def evidence(self, values: Floats) -> Floats:
+        """Return (label, predictor's column): what one map's positive values add to each score."""
+        return self.predictor.weights * np.fmax(self._columns(values[None]), 0)
+
+    def in_space(self, values: Floats) -> Floats:
+        """Turn a value for each of the predictor's columns into one for each of the space's."""
+        return self.pooling.spread(values) if self.pooling else values
+
+    def _columns(self, maps: Floats) -> Floats:
+        if maps.shape[1] != len(self.space) and maps.shape[1] == self.space.n_places:
+            maps = maps[:, self.space.places]
+        return self.pooling.maps(maps) if self.pooling else maps
+
+    def save(self, path: str | Path | BinaryIO) -> None:
         arrays = {f.name: getattr(self.predictor, f.name) for f in fields(self.predictor)}
         if isinstance(space := self.space, Volume):
             inside = space.on_grid(np.ones(len(space), bool))
             arrays |= {"mask": inside, "affine": space.grid.affine, "is_mni": space.is_mni}
         else:
             arrays |= space.to_arrays()
-        if self.mean is not None:
-            arrays["mean"] = self.mean
-        arrays |= {key: getattr(self, key) for key in ("model", "labels", "simulated")}
+        if self.pooling:
+            coarse = self.pooling.coarse.to_arrays()
+            coarse |= {"fwhm": self.pooling.fwhm, "negative": self.pooling.negative}
+            arrays |= {f"pooling.{name}": array for name, array in coarse.items()}
+        about = ("model", "labels", "simulated", "mean", "kinds", "credit")
+        arrays |= {key: getattr(self, key) for key in about if getattr(self, key) is not None}
         np.savez(path, voxdecode_decoder=VERSION, **arrays)
 
 
@@ -93,9 +111,21 @@ def load_decoder(path: str | Path) -> Decoder:
 def _decoder(arrays: Any) -> Decoder:
     kind = JointPredictor if "gram" in arrays else LinearPredictor
     predictor = kind(**{field.name: arrays[field.name][()] for field in fields(kind)})
-    model, simulated = str(arrays["model"]), bool(arrays["simulated"])
+    space, pooling = _space(arrays), None
+    if pooled := prefixed(arrays, "pooling."):
+        coarse = Space.from_arrays(pooled)
+        assert isinstance(space, Volume) and isinstance(coarse, Volume)
+        pooling = Pooling(space, coarse, float(pooled["fwhm"]), float(pooled["negative"]))
     return Decoder(
-        model, arrays["labels"], predictor, _space(arrays), simulated, arrays.get("mean")
+        str(arrays["model"]),
+        arrays["labels"],
+        predictor,
+        space,
+        bool(arrays["simulated"]),
+        arrays.get("mean"),
+        pooling,
+        arrays.get("kinds"),
+        str(arrays.get("credit", "")),
     )
 
 

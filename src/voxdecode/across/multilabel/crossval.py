@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from voxdecode.across.folds import TEST
+from voxdecode.across.kernels import Rows, load_gram
 from voxdecode.across.multilabel.nested import Fit, Training, fit_outer_fold
 from voxdecode.across.multilabel.scoring import SCORES, defined_mean, fold_scores
 from voxdecode.across.shuffles import permutations, scrambles
@@ -26,7 +27,7 @@ class CrossValidation:
     """Scores are vectors laid out as `fold_scores` returns them."""
 
     model: str
-    gram: Floats
+    gram: Floats | Rows
     design: LabelledSamples
     split: str
     folds: Ints
@@ -38,7 +39,7 @@ class CrossValidation:
         """Load what a training or null job names."""
         return cls(
             wildcards.model,
-            np.load(files.gram),
+            load_gram(files.gram),
             LabelledSamples.load(files.design),
             wildcards.split,
             np.load(files.folds),

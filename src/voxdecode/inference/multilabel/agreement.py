@@ -5,14 +5,17 @@ baseline, or have more noise than others, and labels that follow that structure 
 higher and lower than shuffled ones. Turning whole people upside down needs no such assumption.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from voxdecode.across.kernels import Rows
 from voxdecode.arrays import Floats, Ints
 from voxdecode.data.groups import codes
 from voxdecode.inference.permutation import p_values
 from voxdecode.inputs.maps.labelled import LabelledSamples
+from voxdecode.inputs.matrices import spans
 from voxdecode.seeds import generator
 
 FLIPS = 4999
@@ -41,7 +44,7 @@ def people_compared(samples: LabelledSamples) -> int:
     return len(set(samples.subjects[labels.any(axis=1)]))
 
 
-def agreement(samples: LabelledSamples, gram: Floats, seed: int) -> Agreement:
+def agreement(samples: LabelledSamples, gram: Floats | Rows, seed: int) -> Agreement:
     """Test how well one ridge regression fits everyone's departures from their own mean map.
 
     It is exact if those departures are as likely to have one sign as the other.
@@ -52,15 +55,51 @@ def agreement(samples: LabelledSamples, gram: Floats, seed: int) -> Agreement:
     sessions, people = _sessions(samples), codes(samples.subjects)
     labels = _centred(samples.truth.astype(float), sessions)
     labels /= np.where(labels.any(axis=0), labels.std(axis=0), 1)
+    if isinstance(gram, Rows):
+        totals = _flipped_by_rows(gram.values, labels, sessions, people, seed)
+    else:
+        totals = _flipped_by_gram(gram, labels, sessions, people, seed)
+    return Agreement(count, float(p_values(totals[0], totals[1:])))
+
+
+def _flipped_by_gram(
+    gram: Floats, labels: Floats, sessions: Ints, people: Ints, seed: int
+) -> Floats:
     kernel = _centred(_centred(gram, sessions).T, sessions)
-    sizes = (np.bincount(people, kernel.diagonal()) / np.bincount(people))[people]
-    sizes = np.sqrt(np.where(sizes > 1e-12 * gram.diagonal().max(), sizes, np.inf))
+    sizes = _sizes(kernel.diagonal(), people, gram.diagonal().max())
     kernel /= sizes * sizes[:, None]
     # The hat matrix is the identity less this inverse, and a person's own part never changes.
     fits = -np.linalg.inv(kernel + np.eye(len(kernel))) * (labels @ labels.T)
     pairs = _sums(_sums(fits, people).T, people)
-    signs = generator(seed, "agreement").choice([-1.0, 1.0], (FLIPS, len(pairs)))
-    return Agreement(count, float(p_values(pairs.sum(), np.vecdot(signs @ pairs, signs))))
+    return np.concatenate([np.vecdot(signs @ pairs, signs) for signs in _signs(len(pairs), seed)])
+
+
+def _flipped_by_rows(
+    rows: Floats, labels: Floats, sessions: Ints, people: Ints, seed: int
+) -> Floats:
+    """The same but for a constant, without a matrix of all pairs."""
+    maps = _centred(np.asarray(rows, float), sessions)
+    maps /= _sizes(np.vecdot(maps, maps), people, np.vecdot(rows, rows).max())[:, None]
+    values, axes = np.linalg.eigh(maps.T @ maps)
+    maps, totals = maps @ (axes / np.sqrt(values + 1)), np.zeros(1 + FLIPS)
+    for label in labels.T:
+        own = _sums(maps * label[:, None], people)
+        totals += np.concatenate([((s @ own) ** 2).sum(axis=1) for s in _signs(len(own), seed)])
+    return totals
+
+
+def _signs(count: int, seed: int) -> Iterator[Floats]:
+    """Yield (flip, person) signs in batches, with the observed ones first."""
+    rng = generator(seed, "agreement")
+    yield np.ones((1, count))
+    for span in spans(FLIPS, 500):
+        yield rng.choice([-1.0, 1.0], (len(span), count))
+
+
+def _sizes(squared: Floats, people: Ints, largest: float) -> Floats:
+    """Each sample's person's root mean square, so that everyone weighs the same."""
+    means = (np.bincount(people, squared) / np.bincount(people))[people]
+    return np.sqrt(np.where(means > 1e-12 * largest, means, np.inf))
 
 
 def _sessions(samples: LabelledSamples) -> Ints:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from voxdecode.errors import refuse, suggestion
-from voxdecode.inputs.limits import MAX_SAMPLES, MIN_SAMPLES
+from voxdecode.inputs.limits import MAX_ROWS, MIN_SAMPLES
 from voxdecode.inputs.names import MISSING, name_key, subject_key
 from voxdecode.inputs.problems import first_few
 from voxdecode.inputs.tables import TextTable, read_table
@@ -38,8 +38,8 @@ def chosen_rows(samples: TextTable, subjects: Sequence[str] | None) -> list[int]
     rows = _rows_of(samples, subjects) if subjects else list(range(len(samples)))
     if len(rows) < MIN_SAMPLES:
         refuse([f"{samples.path}: {len(rows)} samples are too few. Give {MIN_SAMPLES} or more."])
-    if len(rows) > MAX_SAMPLES:
-        refuse([f"{samples.path}: {len(rows):,} samples; the limit is {MAX_SAMPLES:,}. Drop some."])
+    if len(rows) > MAX_ROWS:
+        refuse([f"{samples.path}: {len(rows):,} samples; the limit is {MAX_ROWS:,}. Drop some."])
     return rows
 
 

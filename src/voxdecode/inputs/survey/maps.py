@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from voxdecode.config.settings import (
+    AcrossAnalysis,
     MultilabelAnalysis,
 )
+from voxdecode.inputs.limits import MAX_ROWS, MAX_SAMPLES
 from voxdecode.inputs.maps.features import open_features
 from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.maps.labels import make_design, read_labels, split_obstacles
@@ -24,7 +26,18 @@ def survey_maps(analysis: MultilabelAnalysis) -> Survey:
     if analysis.samples:
         with noting(survey.problems):
             _survey_samples(analysis, labels, survey)
+    if survey.n_samples > MAX_SAMPLES and survey.n_voxels and needs_gram(analysis, survey):
+        survey.problems.append(
+            f"{survey.n_samples:,} samples; the limit is {MAX_SAMPLES:,}. It is {MAX_ROWS:,} with "
+            "fewer than half as many features as samples, and without the model 'joint'."
+        )
     return survey
+
+
+def needs_gram(analysis: AcrossAnalysis, survey: Survey) -> bool:
+    """With many samples of few features, training works on the features themselves."""
+    is_tall = survey.n_samples > max(1000, 2 * survey.n_voxels)
+    return "joint" in analysis.models or not is_tall
 
 
 def _key_problems(analysis: MultilabelAnalysis) -> Iterator[str]:

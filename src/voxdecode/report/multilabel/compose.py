@@ -15,7 +15,9 @@ from voxdecode.report.references import cited_in
 
 def multilabel_page(analysis: MultilabelAnalysis) -> Page:
     results = Results.load(analysis)
-    sections = [_split_section(results, split) for split in reversed(results.shown)]
+    sections = [
+        part for split in reversed(results.shown) for part in _split_sections(results, split)
+    ]
     if results.decoders and results.shown:
         overview: list[str | Table | Figure] = [tables.ladder_table(results)]
         if len(results.shown) > 1 or analysis.preset:
@@ -39,24 +41,23 @@ def multilabel_page(analysis: MultilabelAnalysis) -> Page:
     )
 
 
-def _split_section(results: Results, split: str) -> Section:
+def _split_sections(results: Results, split: str) -> list[Section]:
     meaning = f"A significant score here means that {claim(results, split)}."
     prospect, preset = results.prospects[split], results.settings.preset
     if prospect.smallest_p > results.settings.alpha:
         meaning = f"This split cannot test whether {claim(results, split)}. {weakness(prospect)}"
     if preset and split == "image":
         meaning = f"This is the paper's split. {meaning}"
-    section = Section(
-        f"{GROUP_NAMES[split].capitalize()} held out",
-        [meaning, tables.score_table(results, split)],
-        folded=split != results.deciding and not preset,
-    )
+    title = f"{GROUP_NAMES[split].capitalize()} held out"
+    main: list[str | Table | Figure] = [meaning, tables.score_table(results, split)]
+    more: list[str | Table | Figure] = [figures.per_label(results, split)]
     if results.settings.permutations:
-        section.items.extend([tables.p_value_table(results, split), figures.nulls(results, split)])
+        more[:0] = tables.p_value_table(results, split), figures.nulls(results, split)
     if len(results.decoders) > 1:
-        section.items.append(tables.comparison_table(results, split))
-    section.items.append(figures.per_label(results, split))
+        more.append(tables.comparison_table(results, split))
     if results.decoders:
-        section.items.append(tables.label_auc_table(results, split))
-        section.items.append(figures.confusions(results, split))
-    return section
+        main.append(tables.label_auc_table(results, split))
+        more.append(figures.confusions(results, split))
+    if preset or split != results.deciding:
+        return [Section(title, main + more, folded=not preset)]
+    return [Section(title, main), Section(f"{title}: nulls and errors", more, folded=True)]

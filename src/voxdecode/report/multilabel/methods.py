@@ -48,6 +48,12 @@ def methods(results: Results) -> list[str]:
         f"{METRIC_NAMES[settings.tune_on]} in the inner loop of a nested cross-validation "
         f"(seed {settings.seed})."
     )
+    if settings.source == "neurosynth":
+        decoding += (
+            " Each map was one paper's peaks in Neurosynth (Yarkoni et al., 2011), in MNI space "
+            "and pooled over grey matter by a Gaussian of 16 mm. Its labels were the topics that "
+            "make up over 5% of its abstract. The saved ridge decoder was fitted to those shares."
+        )
     paragraphs = [decoding, " ".join(_split(results, split) for split in results.shown)]
     paragraphs = list(filter(None, paragraphs))
     if settings.permutations:
@@ -76,7 +82,11 @@ def _split(results: Results, split: str) -> str:
         f"We held out {GROUP_NAMES[split]} (n = {folds['groups']}) in {folds['outer_folds']} outer "
         f"folds{', stratified by contrast' * stratified}, and likewise in the inner folds"
     )
-    if split in ("contrast", "study") and results.samples["subject"].nunique() > 1:
+    if (
+        split in ("contrast", "study")
+        and results.samples["subject"].duplicated().any()
+        and results.samples["subject"].nunique() > 1
+    ):
         text += ", with no map of a tested person in training"
     shuffle = f"; the null shuffled label sets {SHUFFLES[split]}"
     if "site" in results.samples:

@@ -9,6 +9,7 @@ from voxdecode.report.multilabel.obstacles import GROUP_NAMES, remedy, weakness
 from voxdecode.report.multilabel.published import reconstructed_contrasts
 from voxdecode.report.multilabel.results import Results, select
 from voxdecode.report.multilabel.verdicts import claim
+from voxdecode.sources.neurosynth.topics import CREDIT
 from voxdecode.words import listing
 
 
@@ -20,6 +21,12 @@ def notices(results: Results) -> Iterator[str]:
         )
         if "joint" in results.decoders:
             yield "The joint model was designed on these studies, so its scores are optimistic."
+    if results.settings.source == "neurosynth":
+        yield CREDIT
+        yield (
+            "Each map is a paper's peaks, and each study a group of papers with authors in common. "
+            "Papers in different groups can still share data."
+        )
     unit = Space.load(Path(results.settings.folder) / "work" / "space.npz").unit
     yield from coverage_notices(results.coverage, results.names, unit)
     if not results.decoders:

@@ -28,6 +28,8 @@ ONE_STUDY_CLAIM = "processes are decoded in new contrasts of this study"
 def claim(results: Results, split: str) -> str:
     if results.samples.groupby("contrast")["labels"].nunique(dropna=False).max() > 1:
         return f"labels are predicted in new {'people' if split == 'subject' else 'maps'}"
+    if results.settings.source == "neurosynth" and split == "study":
+        return "topics are decoded in other authors' papers"
     one_study = results.samples["study"].nunique() <= 1
     return ONE_STUDY_CLAIM if split == "contrast" and one_study else CLAIMS[split]
 

@@ -23,12 +23,14 @@ SIZES = {
     "openfmri-components": (443, 453, 22),
     "openfmri-maps": (443, 240_000, 22),
     "neurovault": (2_000, 240_000, 50),
+    "neurosynth": (14_300, 660, 50),
 }
 CONTRADICTING_KEYS = {
     "simulated": ("samples", "features", "collection"),
     "openfmri-components": ("samples", "features", "collection", "mask", "structured"),
     "openfmri-maps": ("samples", "features", "collection"),
     "neurovault": ("features",),
+    "neurosynth": ("samples", "features", "collection", "labels", "mask", "subjects", "structured"),
 }
 
 
@@ -47,6 +49,8 @@ def survey_maps_source(analysis: MultilabelAnalysis, data: str) -> Survey:
     with noting(survey.problems):
         if source == "neurovault":
             _survey_collection(analysis, labels, survey)
+        elif source == "neurosynth":
+            _survey_literature(analysis, survey)
         else:
             _survey_studies(analysis, survey)
 
@@ -56,10 +60,10 @@ def survey_maps_source(analysis: MultilabelAnalysis, data: str) -> Survey:
     if source == "openfmri-components":
         survey.settle(analysis, features=f"{data}/features.npy")
     else:
-        survey.images = [f"{data}/maps"]
+        survey.images = [f"{data}/maps.nii.gz" if source == "neurosynth" else f"{data}/maps"]
     if source in ("neurovault", "openfmri-maps"):  # NeuroVault has checked what headers may omit
         survey.settle(analysis, space=analysis.space or "MNI152")
-    if source == "simulated":
+    if source in ("simulated", "neurosynth"):
         survey.settle(analysis, mask=analysis.mask or f"{data}/mask.nii.gz")
     return survey
 
@@ -85,6 +89,14 @@ def _survey_collection(
             raise InputError(f"'{key}': {overview} is written anew by each download. Name a copy.")
     if analysis.samples:
         survey_design(read_samples(analysis.samples), labels, analysis, survey)
+
+
+def _survey_literature(analysis: MultilabelAnalysis, survey: Survey) -> None:
+    survey.splits = ["study"]
+    if "subject" in (analysis.splits or []):
+        survey.problems.append("Neurosynth's papers name no subjects. Set `splits: [study]`.")
+    if "joint" in analysis.models:
+        survey.problems.append("Neurosynth has too many maps for the model 'joint'. Remove it.")
 
 
 def _survey_studies(analysis: MultilabelAnalysis, survey: Survey) -> None:

@@ -1,6 +1,9 @@
 """Where downloads come from and are kept."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
+
+from platformdirs import user_cache_path
 
 
 @dataclass(frozen=True)
@@ -9,3 +12,6 @@ class Place:
 
     cache: str | None = field(default=None, compare=False)  # by default, the user's cache folder
     mirror: str | None = field(default=None, compare=False)  # by default, the public servers
+
+    def folder(self, source: str) -> Path:
+        return Path(self.cache or user_cache_path("voxdecode")).expanduser() / source
