@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from support.roi import FOUR, TWO, coded, subject
 
 from voxdecode.data.neighbourhoods import Neighbourhoods
@@ -28,13 +29,17 @@ def test_draws_depend_on_neither_blocks_nor_other_fractions():
     assert (later[10] == whole[10][2:]).all() and not len(later[20])
 
 
-def test_the_larger_region_is_drawn_down_to_the_smaller():
+@pytest.mark.parametrize("classifier", ["svm", "ridge"])
+def test_the_larger_region_is_drawn_down_to_the_smaller(classifier):
+    scoring = Scoring(method=Method(classifier))
     members = Neighbourhoods.named({"roi": np.arange(20), "small": np.arange(5)})
-    matched = Regions(members, SETS, Scoring()).matched(["small"], 4)
+    matched = Regions(members, SETS, scoring).matched(["small"], 4)
     [[large, small]] = matched["scores"]
     assert matched["n_voxels"] == [5]
-    assert (large == sweep(REGION, [0.25], range(4))[5].mean(axis=0)).all()
-    assert (small == accuracies(VALUES[:, :5], SETS)).all()
+    swept = sweep(Draws(VALUES, SETS, scoring, "roi"), [0.25], range(4))
+    np.testing.assert_allclose(large, swept[5].mean(axis=0))
+    whole = accuracies(VALUES[:, :5], SETS, Variant("classifier", classifier))
+    np.testing.assert_allclose(small, whole)
 
 
 def test_the_sweep_uses_the_chosen_classifier():

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +14,7 @@ from voxdecode.locations import file_name
 from voxdecode.runtime.batches import chunk_of
 from voxdecode.within.categories import CategorySet
 from voxdecode.within.scoring import Scoring, load_sets, predictions
-from voxdecode.within.sweep import Draws, sweep
+from voxdecode.within.sweep import Draws, mean_scores, sweep
 
 Arrays = dict[str, Any]
 
@@ -75,14 +74,13 @@ class Regions:
     def matched(self, controls: Collection[str], draws: int) -> Arrays:
         """A row for each target and control: the (side, set) scores at the smaller one's size."""
         named = dict(zip(self.members.names.tolist(), self.members, strict=True))
-
-        @cache
-        def at_size(name: str, size: int) -> Floats:
-            return self._draws(name, named[name]).scores(size, range(draws)).mean(axis=0)
-
         pairs = [(name, control) for name in named if name not in controls for control in controls]
         sizes = [min(len(named[name]) for name in pair) for pair in pairs]
-        scores = [[at_size(name, n) for name in pair] for pair, n in zip(pairs, sizes, strict=True)]
+        cells = sorted({(name, n) for pair, n in zip(pairs, sizes, strict=True) for name in pair})
+        wanted = [(file_name(name), named[name], size) for name, size in cells]
+        means = mean_scores(self.values, self.sets, self.scoring, wanted, draws)
+        at_size = dict(zip(cells, means, strict=True))
+        scores = [[at_size[name, n] for name in pair] for pair, n in zip(pairs, sizes, strict=True)]
         return self._labelled(
             [name for name, _ in pairs],
             control=np.array([control for _, control in pairs], str),

@@ -1,6 +1,6 @@
 """The score as a function of the number of voxels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from voxdecode.within.categories import CategorySet
 from voxdecode.within.decode import balanced_accuracy, check_finite
 from voxdecode.within.measures import ACCURACY
 from voxdecode.within.scoring import Scoring
+
+AT_ONCE = 2000  # draws of different regions that are scored in one call
 
 
 def subset_size(fraction: float, n_voxels: int) -> int:
@@ -30,23 +32,66 @@ class Draws:
         check_finite(values)
         self.values, self.sets, self.scoring = values, sets, scoring
         self.n_voxels, self.stream = values.shape[1], (scoring.seed, sets[0].subject, roi)
-        is_svm = scoring.measure is ACCURACY and scoring.method.classifier == "svm"
-        self.svm = _shared_kernel_svm(values, sets) if is_svm else None
+        self.svm = _shared_kernel_svm(values, sets) if _is_svm(scoring) else None
 
     def scores(self, size: int, draws: range) -> Floats:
-        """Return (draw, set) scores. All voxels can be drawn once only, as draw 0."""
-        drawn = [draw for draw in draws if size < self.n_voxels or draw == 0]
-        subsets = [drawn_voxels(self.n_voxels, size, draw, *self.stream) for draw in drawn]
+        """Return (draw, set) scores."""
+        subsets = _subsets(self.n_voxels, size, draws, *self.stream)
         if self.svm:
-            return np.reshape(list(map(self.svm, subsets)), (len(drawn), len(self.sets)))
-        members = Neighbourhoods.of(subsets)
-        return np.stack([self.scoring.observed(self.values, own, members) for own in self.sets], 1)
+            return np.reshape(list(map(self.svm, subsets)), (len(subsets), len(self.sets)))
+        return _scores(self.values, self.sets, self.scoring, subsets)
 
 
 def sweep(region: Draws, fractions: list[float], draws: range) -> dict[int, Floats]:
     """Return the (draw, set) scores at each distinct size."""
     sizes = sorted({subset_size(fraction, region.n_voxels) for fraction in fractions})
     return {size: region.scores(size, draws) for size in sizes}
+
+
+def mean_scores(
+    values: Floats,
+    sets: list[CategorySet],
+    scoring: Scoring,
+    wanted: Sequence[tuple[str, Ints, int]],
+    draws: int,
+) -> list[Floats]:
+    """Return each set's mean over draws, for each region's name, columns and size of draw."""
+    if _is_svm(scoring):
+        return [
+            Draws(values[:, columns], sets, scoring, roi).scores(size, range(draws)).mean(axis=0)
+            for roi, columns, size in wanted
+        ]
+    means, step = [], 1 + AT_ONCE // draws
+    for start in range(0, len(wanted), step):
+        groups = [
+            [
+                columns[own]
+                for own in _subsets(
+                    len(columns), size, range(draws), scoring.seed, sets[0].subject, roi
+                )
+            ]
+            for roi, columns, size in wanted[start : start + step]
+        ]
+        scores = _scores(values, sets, scoring, [subset for own in groups for subset in own])
+        means += [own.mean(axis=0) for own in np.split(scores, np.cumsum([*map(len, groups)])[:-1])]
+    return means
+
+
+def _subsets(n_voxels: int, size: int, draws: range, seed: int, *region: str) -> list[Ints]:
+    """All voxels can be drawn once only, as draw 0."""
+    drawn = [draw for draw in draws if size < n_voxels or draw == 0]
+    return [drawn_voxels(n_voxels, size, draw, seed, *region) for draw in drawn]
+
+
+def _scores(
+    values: Floats, sets: list[CategorySet], scoring: Scoring, subsets: list[Ints]
+) -> Floats:
+    members = Neighbourhoods.of(subsets)
+    return np.stack([scoring.observed(values, own, members) for own in sets], axis=1)
+
+
+def _is_svm(scoring: Scoring) -> bool:
+    return scoring.measure is ACCURACY and scoring.method.classifier == "svm"
 
 
 def _shared_kernel_svm(values: Floats, sets: list[CategorySet]) -> Callable[[Ints], Floats]:
