@@ -3,10 +3,14 @@
 It has as many places as the volumes of `support.bids` have voxels, to hold the same values.
 """
 
+from pathlib import Path
+
 import nibabel
 import numpy as np
+import pandas as pd
 from nibabel import cifti2, gifti
 from nibabel.affines import from_matvec
+from support.bids import save_table, write_fmriprep
 
 ACROSS, ALONG, STEP, GAP = 24, 12, 2.0, 3.0  # vertices and millimetres
 HALF = ACROSS * ALONG
@@ -84,3 +88,28 @@ def save_cifti(path, values, names=None, tr=None, columns=None):
 def volume_rows(path):
     """Return a NIfTI file's values as (volume, voxel)."""
     return nibabel.load(path).get_fdata().reshape(2 * HALF, -1).T
+
+
+SAVERS = {"gifti": (save_gifti, ".{hemi}.func.gii"), "cifti": (save_cifti, ".dscalar.nii")}
+
+
+def on_surface(table, form):
+    """Save a table's volumes as "gifti" or "cifti" too, and return a table of those."""
+    (save, ending), folder = SAVERS[form], Path(table).parent
+    rows = pd.read_csv(table, sep="\t", dtype=str)
+    names = rows["path"].str.partition(".")[0] + ending
+    for volume, name in zip(rows["path"], names, strict=True):
+        save(folder / name, volume_rows(folder / volume))
+    return save_table(folder / f"{form}.tsv", rows.assign(path=names))
+
+
+def write_surface_runs(root, **raw):
+    """Add fsLR CIFTI and fsaverage GIFTI runs to fMRIPrep's volumes, which have no brain masks."""
+    derived = Path(write_fmriprep(root, **raw))
+    for mask in derived.rglob("*brain_mask*"):
+        mask.unlink()
+    for bold in sorted(derived.rglob("*_bold.nii.gz")):
+        stem, values = str(bold).partition("_space-")[0], volume_rows(bold)
+        save_cifti(Path(f"{stem}_space-fsLR_den-91k_bold.dtseries.nii"), values, tr=2)
+        save_gifti(Path(stem + "_hemi-{hemi}_space-fsaverage3_bold.func.gii"), values)
+    return derived

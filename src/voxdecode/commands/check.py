@@ -69,7 +69,7 @@ def _costs(steps: list[Step]) -> Iterator[str]:
 def _contents(analysis: Analysis, data: Survey) -> Iterator[str]:
     """Say how the data were understood, so that the user can see a misreading."""
     if isinstance(analysis, MultilabelAnalysis):
-        columns = "features" if analysis.features else "voxels"
+        columns = "features" if analysis.features else data.unit
         labels = counted(data.n_labels, "label")
         yield f"{data.n_samples:,} samples, {data.n_voxels:,} {columns}, {labels}"
         yield f"Splits: {', '.join(analysis.splits)}. Models: {', '.join(analysis.models)}"
@@ -77,7 +77,7 @@ def _contents(analysis: Analysis, data: Survey) -> Iterator[str]:
         with_runs = [f"{label} ({count} runs)" for label, count in data.n_runs.items()]
         yield f"Subjects: {', '.join(with_runs or data.subjects)}"
         patterns = analysis.patterns or "patterns"
-        yield f"Up to {data.n_samples:,} {patterns} of about {data.n_voxels:,} voxels each"
+        yield f"Up to {data.n_samples:,} {patterns} of about {data.n_voxels:,} {data.unit} each"
         for category in analysis.categories:
             yield f"{category.name}: {', '.join(category.conditions)}"
     if analysis.source not in (None, "simulated"):

@@ -15,7 +15,10 @@ from voxdecode.inputs.images import AnyImage, Image, space_code
 from voxdecode.inputs.names import is_adult_mni
 from voxdecode.inputs.surfaces.files import SurfaceImage
 
-NATIVE_SPACES = ("native", "t1w", "t2w", "anat", "func", "boldref", "sbref", "individual", "orig")
+NATIVE_SPACES = (
+    *("native", "t1w", "t2w", "anat", "func", "boldref", "sbref", "individual", "orig"),
+    "fsnative",
+)
 NO_CODE, SCANNER_CODE, ALIGNED_CODE, TALAIRACH_CODE, MNI_CODE, TEMPLATE_CODE = range(6)  # NIfTI's
 # The boxes of SPM, FSL, AFNI and fMRIPrep have their centres here. A scanner's is near zero.
 MNI_CENTRE, MNI_CENTRE_SLACK = (0, -18, 13), (5, 5, 10)

@@ -16,6 +16,7 @@ class Survey:
     # Maps or patterns per subject, and voxels or features in each. Estimates for a source.
     n_samples: int = 0
     n_voxels: int = 0
+    unit: str = "voxels"  # or vertices, or features
 
     # Multilabel analyses
     n_labels: int = 0

@@ -31,7 +31,7 @@ from voxdecode.inputs.survey.parcels import survey_atlas
 from voxdecode.inputs.survey.spaces import Spaces
 from voxdecode.inputs.survey.surfaces import survey_surfaces
 
-CORTEX_AREA = 200_000  # square millimetres, of both hemispheres
+PROBES = 20  # centres on a surface whose spheres stand for all
 
 
 def survey_regions(
@@ -70,7 +70,8 @@ _all_places = lru_cache(1)(np.arange)
 def _sphere_size(space: Space, radius: float) -> int:
     if isinstance(space, Volume):
         return max(1, round(4 / 3 * np.pi * radius**3 / space.grid.voxel_volume))
-    return max(1, round(np.pi * radius**2 * space.n_places / CORTEX_AREA))
+    centres = space.searchable()
+    return round(space.within(centres[:: 1 + len(centres) // PROBES], radius).sizes.mean())
 
 
 def _survey_in_volumes(

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 
-from voxdecode.config.settings import SearchlightAnalysis, WithinAnalysis
+from voxdecode.config.settings import WithinAnalysis
 from voxdecode.data.space import Space
-from voxdecode.errors import InputError
 from voxdecode.inputs.images import kind_of
 from voxdecode.inputs.surfaces.agreement import require_alike, require_same_kind
 from voxdecode.inputs.surfaces.files import SurfaceImage
@@ -12,8 +11,6 @@ from voxdecode.inputs.surfaces.meshes import mesh_path, require_no_mesh, space_o
 from voxdecode.inputs.surfaces.paths import files_of
 from voxdecode.inputs.survey.findings import Survey
 from voxdecode.inputs.survey.holdings import Holdings
-
-PROBES = 20  # centres whose spheres stand for all
 
 
 def survey_surfaces(
@@ -39,20 +36,11 @@ def survey_surfaces(
         reference = own[0] if is_own_mesh or _has_own_regions(analysis) else images[0]
         for image in own:
             require_alike(image.path, image.space, reference.path, reference.space)
-    if isinstance(analysis, SearchlightAnalysis):
-        _try_spheres(next(iter(spaces.values())), analysis.radius, images[0].path)
+    survey.unit = images[0].space.unit
     return spaces
 
 
 def _has_own_regions(analysis: WithinAnalysis) -> bool:
     """Then the subjects need not share a surface."""
     paths = [roi.mask for roi in getattr(analysis, "rois", None) or ()]
-    return any("{subject}" in (path or "") for path in [*paths, getattr(analysis, "atlas", None)])
-
-
-def _try_spheres(space: Space, radius: float, path: str) -> None:
-    centres = space.searchable()
-    try:
-        space.within(centres[:: 1 + len(centres) // PROBES], radius)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+    return any("{subject}" in (path or "") for path in [*paths, analysis.atlas])

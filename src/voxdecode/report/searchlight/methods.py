@@ -5,6 +5,11 @@ from voxdecode.report.searchlight.corrections import CORRECTIONS
 from voxdecode.report.searchlight.results import SearchResults
 from voxdecode.report.within.methods import describe_data, describe_scoring
 
+ALONG_THE_MESH = (
+    "On the cortex, distance was measured along the mesh, the medial wall was left out, and "
+    "clusters were weighed by area. Spheres of subcortical voxels stayed within one structure."
+)
+
 
 def methods(results: SearchResults) -> tuple[list[str], list[str]]:
     """Return the paragraphs, and the references that they cite."""
@@ -19,6 +24,7 @@ def _decoding(results: SearchResults) -> list[str]:
     return [
         f"We centred a sphere of radius {given.radius:g} mm (up to "
         f"{spheres['largest_sphere'].max()} {results.unit}) on all {results.unit} {where}.",
+        *([ALONG_THE_MESH] if results.unit == "vertices" else []),
         *describe_scoring(results),
     ]
 

@@ -2,18 +2,24 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import pandas as pd
 
+from voxdecode.data.surface import Surface
+from voxdecode.report.brain.figure import brain_figure
+from voxdecode.report.brain.maps import BrainMap, Scale
 from voxdecode.report.page import Figure, Section, Table, percent
 from voxdecode.report.within.results import Results
 from voxdecode.report.within.slices import slice_figures
+
+MOST_DRAWN = 12
 
 
 def regions_section(results: Results) -> Section:
     named = results.named
     shown: list[Figure | Table] = []
     if results.roles:
-        shown += slice_figures(named) if results.unit == "voxels" else []
+        shown += slice_figures(named) if results.unit == "voxels" else _surface_figures(named)
         shown.append(_regions_table(named))
     tables = [_counts_table(results)]
     if len(excluded := results.table("excluded_runs")):
@@ -22,12 +28,30 @@ def regions_section(results: Results) -> Section:
     return Section("Regions and samples", [*shown, *tables])
 
 
+def _surface_figures(results: Results) -> list[Figure]:
+    first = results.space(results.subjects[0])
+    if not (isinstance(first, Surface) and first.has_positions):
+        return []
+    counts, n_alike = np.zeros((len(results.roles), first.n_places), np.float32), 0
+    for subject in results.subjects:
+        if (space := results.space(subject)).matches(first):
+            n_alike += 1
+            for row, columns in zip(counts, results.columns(subject), strict=True):
+                row[space.places[columns]] += 1
+    shares = list(zip(results.roles, counts[:, first.places] / n_alike, strict=True))
+    maps = [BrainMap(name, first, share) for name, share in shares[:MOST_DRAWN]]
+    caption = "The regions' vertices that have data."
+    if len(shares) > MOST_DRAWN:
+        caption += f" Only the first {MOST_DRAWN} regions are drawn."
+    return [brain_figure("rois", caption, maps, Scale("Share of subjects", top=1, percent=True))]
+
+
 def _regions_table(results: Results) -> Table:
     rois = results.table("regions").groupby("roi", sort=False)
     table = pd.DataFrame(
         {
             "Role": results.roles,
-            "Voxels": rois["n_voxels"].agg(_span, "{:.0f}".format),
+            results.unit.capitalize(): rois["n_voxels"].agg(_span, "{:.0f}".format),
             "Coverage": rois["coverage"].agg(_span, lambda share: percent(share, 0)),
             "Grey matter": rois["grey_matter"].agg(_span, lambda share: percent(share, 0)),
         },

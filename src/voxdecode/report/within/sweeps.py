@@ -20,7 +20,7 @@ CORRECTIONS = ("none", "Bonferroni")
 def sweep_section(results: Results) -> Section:
     figures = [_sweep_figure(categories, results) for categories in results.categories]
     if results.measure is not ACCURACY:
-        return Section(f"{results.measure.title} by number of voxels", [*figures])
+        return Section(f"{results.measure.title} by number of {results.unit}", [*figures])
     items: list[str | Table | Figure] = [
         "These are the analyses of Zhang et al. (2017). Their binomial test takes each pattern "
         "for an independent trial, which a block's volumes are not, so it decides no verdict here.",
@@ -70,8 +70,9 @@ def _sweep_figure(categories: str, results: Results) -> Figure:
     if results.has_group:
         whose = f"mean and standard error of {len(results.subjects)} subjects"
     caption = (
-        f"{categories}: {measure.name} by number of voxels ({whose}; {results.given.draws} random "
-        f"draws per size). The solid line is chance ({measure.text(chance)})."
+        f"{categories}: {measure.name} by number of {results.unit} ({whose}; "
+        f"{results.given.draws} random draws per size). "
+        f"The solid line is chance ({measure.text(chance)})."
     )
     if critical is not None:
         caption += (
@@ -102,7 +103,7 @@ def _draw_curves(ax: Axes, curves: pd.DataFrame, critical: float | None, results
     if sizes.max() > 5 * sizes.min():
         ax.set_xscale("log")
         ax.xaxis.set_major_formatter(ScalarFormatter())
-    ax.set(xlabel="Voxels", ylabel=results.measure.axis_label)
+    ax.set(xlabel=results.unit.capitalize(), ylabel=results.measure.axis_label)
     names = [*(short(results.labelled(roi)) for roi in keys), *marks]
     ax.legend([*keys.values(), *marks.values()], names, loc="upper left", bbox_to_anchor=(1, 1))
 
