@@ -3,6 +3,8 @@
 import difflib
 from collections.abc import Iterable
 
+CHOICES = 50  # every key of an analysis fits
+
 
 class InputError(ValueError):
     """A problem that the user can fix. Its message names the place, the cause and the fix."""
@@ -14,7 +16,9 @@ def suggestion(wrong: str, known: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(wrong.casefold(), by_folded, n=1)
     if nearest:
         return f"Did you mean '{by_folded[nearest[0]]}'?"
-    return f"Choose from: {', '.join(sorted(by_folded.values())[:30])}."
+    names = sorted(by_folded.values())
+    more = f" and {len(names) - CHOICES} more" if names[CHOICES:] else ""
+    return f"Choose from: {', '.join(names[:CHOICES])}{more}."
 
 
 def refuse(problems: Iterable[str]) -> None:

@@ -1,6 +1,7 @@
 """Formats of images, and volumes of 4D files."""
 
 import gzip
+from pathlib import Path
 
 import nibabel as nib
 import numpy as np
@@ -10,6 +11,7 @@ from support.bids import save_table, write_betas
 from support.extraction import Extraction, assert_same, refusal
 from support.maps import AFFINE, Lab, save
 
+from voxdecode.inputs.images import open_image, pick_volume, read_volumes
 from voxdecode.inputs.maps.files import open_maps
 from voxdecode.inputs.maps.samples import read_chosen_samples
 from voxdecode.patterns.maps import masked_rows
@@ -103,6 +105,14 @@ def test_doubtful_volumes_are_refused(lab, header, cells, message):
     stack(lab)
     lab.samples = [row | {header: cell} for row, cell in zip(lab.samples, cells, strict=False)]
     assert pd.Series([lab.refusal()]).str.contains(message).all(), lab.refusal()
+
+
+@pytest.mark.parametrize("name", ["minc1_4d.mnc", "example4d+orig.BRIK.gz", "test.mgz"])
+def test_nibabels_own_examples(name):
+    path = Path(nib.__file__).parent / "tests/data" / name
+    values, image = nib.load(path).get_fdata(dtype=np.float32), open_image(path)
+    (found,) = read_volumes([pick_volume(image, 1)])
+    np.testing.assert_array_equal(found, values[1] if "minc" in name else values[..., 1])
 
 
 @pytest.fixture

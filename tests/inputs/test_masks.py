@@ -66,6 +66,8 @@ def test_regions_and_search_masks(tmp_path):
     assert "`threshold: 0.45`" in refusal(betas=betas, rois=[{"name": "r", "mask": graded}])
     for keys in ({"mask": noisy}, {"mask": graded, "threshold": 0.5}):
         assert Extraction(betas=betas, rois=[{"name": "r"} | keys]).region()[1]["n_voxels"] == 7
+    ball = {"name": "r", "center": TARGET, "radius": 4, "threshold": 0.5}
+    assert "not to a sphere" in refusal(betas=betas, rois=[ball])
     search = {"name": "a", "kind": "searchlight", "betas": betas, "search_mask": graded}
     with pytest.raises(InputError, match="graded"):
         make_plan({"analyses": [search]})

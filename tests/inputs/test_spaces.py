@@ -8,7 +8,7 @@ import pytest
 from nibabel.affines import from_matvec
 from nibabel.eulerangles import euler2mat
 from support.bids import AFFINE, SHAPE, save_image, save_table, write_betas, write_bids
-from support.extraction import refusal
+from support.extraction import Extraction, refusal
 from support.maps import Lab
 
 from voxdecode.across.decoders.apply import ranked_labels
@@ -151,3 +151,23 @@ def test_a_decoder_remembers_its_space_and_takes_4d_files(tmp_path, is_mni):
     infant = save_box(tmp_path / "space-MNIInfant_map.nii", FSL, "mni")
     with pytest.raises(InputError, match="MNIInfant") if is_mni else nullcontext():
         ranked_labels(decoder, [infant])
+
+
+@pytest.mark.parametrize(
+    ("code", "space", "is_native"),
+    [("scanner", None, True), ("aligned", None, False), ("scanner", "ourlab", False)],
+)
+def test_raw_scans_on_one_grid_are_not_one_space(tmp_path, code, space, is_native):
+    rows = [
+        {"path": path, "subject": subject, "run": volume // 2, "condition": "ab"[volume % 2]}
+        for subject in "12"
+        for path in [save_box(tmp_path / f"{subject}.nii", SCANNER, code, volumes=(4,))]
+        for volume in range(4)
+    ]
+    keys = {"betas": save_table(tmp_path / "betas.tsv", rows), "space": space}
+    survey = make_plan({"analyses": [{"name": "a", "kind": "searchlight"} | keys]}).surveys["a"]
+    assert survey.is_native == is_native
+    assert any("no group map" in note for note in survey.notes) == is_native
+    assert any("template other than" in note for note in survey.notes) == bool(space)
+    with pytest.raises(InputError, match="standard space") if is_native else nullcontext():
+        Extraction(**keys, rois=[{"name": "r", "center": [0, 0, 0], "radius": 9}])

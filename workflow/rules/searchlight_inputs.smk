@@ -23,7 +23,7 @@ def search_atlases(wildcards):
 
 
 def search_space(wildcards):
-    return stated_space(analysis(wildcards))
+    return "native" if survey(wildcards).is_native else stated_space(analysis(wildcards))
 
 
 def search_category(wildcards):

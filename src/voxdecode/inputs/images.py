@@ -14,7 +14,6 @@ from typing import Any
 import nibabel
 import numpy as np
 from nibabel.arrayproxy import ArrayProxy
-from nibabel.imageclasses import spatial_axes_first
 from nibabel.spatialimages import SpatialImage
 
 from voxdecode.arrays import Bools, Floats
@@ -56,7 +55,9 @@ def open_image(path: str | Path) -> Image:
     if path.suffix in PARTNERS:
         require_file(path.with_suffix(PARTNERS[path.suffix]))
     try:
-        image = nibabel.load(path, mmap=False)
+        image = _load(path)
+    except FileNotFoundError as error:
+        raise InputError(f"{path}: its other half, {error.filename}, is missing.") from None
     except Exception as error:  # each format has errors of its own
         raise InputError(
             f"{path}: it cannot be read as an image ({' '.join(str(error).split())}). If the file "
@@ -189,8 +190,16 @@ def read_mask(path: str | Path, grid: Grid | None = None) -> Bools:
     return (values > 0) & (values >= least)
 
 
+def _load(path: str | Path) -> Any:
+    image = nibabel.load(path, mmap=False)
+    if isinstance(image, nibabel.Minc1Image) and len(image.shape) == 4:  # MINC has time first
+        values = np.moveaxis(image.get_fdata(dtype=np.float32), 0, -1)
+        return SpatialImage(values, image.affine, file_map=image.file_map)
+    return image
+
+
 def _kept_open(path: str | None) -> Any:
-    image: Any = nibabel.load(str(path), mmap=False)
+    image = _load(str(path))
     is_sliced = isinstance(image.dataobj, ArrayProxy)
     return nibabel.load(str(path), mmap=False, keep_file_open=True) if is_sliced else image
 
@@ -212,8 +221,6 @@ def _damaged(image: Image) -> InputError:
 def _unusable(image: Image) -> str | None:
     if image.get_data_dtype().kind not in "iuf":
         return "its voxels are colours or complex numbers. Save it with real numbers."
-    if len(image.shape) > 3 and not spatial_axes_first(image):
-        return "its format does not say which axis counts the volumes. Convert it to NIfTI."
     if not 0 < Grid.of(image).size <= MAX_GRID_VOXELS:
         return (
             f"its grid is {image.shape[:3]}; the limit is {MAX_GRID_VOXELS:,} voxels. Resample it."

@@ -1,6 +1,6 @@
 """Check the ROIs against the images that they will be laid on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -48,16 +48,32 @@ def survey_regions(
     else:
         spaces = Spaces(subjects, analysis.space)
         survey.problems += spaces.mixed()
+        survey.notes += spaces.notes()
         _survey_in_volumes(regions_of(analysis), subjects, spaces, survey)
         layouts = {label: _whole(subject.grid) for label, subject in subjects.items()}
+    survey.problems += _idle_thresholds(analysis)
     if analysis.atlas:
         with noting(survey.problems):
             survey_atlas(analysis, layouts, spaces, survey)
     if isinstance(analysis, SearchlightAnalysis) and layouts:
         first = next(iter(layouts.values()))
         survey.is_native = not all(map(first.matches, layouts.values()))
+        if spaces and len(layouts) > 1 and (evidence := spaces.as_scanned()):
+            survey.is_native = True
+            survey.notes.append(
+                f"There will be no group map, as {evidence}. If the subjects are normalised, state "
+                "their space, as in `space: MNI152`."
+            )
         survey.sphere_size = _sphere_size(first, analysis.radius)
     survey.masks = list(dict.fromkeys(survey.masks))
+
+
+def _idle_thresholds(analysis: WithinAnalysis) -> Iterator[str]:
+    for roi in regions_of(analysis):
+        if roi.threshold is not None and not roi.mask:
+            yield f"ROI '{roi.name}': 'threshold' applies to a 'mask', not to a sphere. Remove it."
+    if getattr(analysis, "threshold", None) is not None and not regions_of(analysis):
+        yield "'threshold' applies to a 'search_mask', and there is none. Add one, or remove it."
 
 
 def _whole(grid: Grid) -> Space:

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from voxdecode.config.settings import Roi
 from voxdecode.data.grids import Grid
-from voxdecode.inputs.images import AnyImage, Image
-from voxdecode.inputs.spaces import MNI, UNKNOWN, Frame, frame_of, is_head_sized
+from voxdecode.inputs.images import AnyImage, Image, space_code
+from voxdecode.inputs.spaces import MNI, SCANNER_CODE, UNKNOWN, Frame, frame_of, is_head_sized
 from voxdecode.inputs.survey.holdings import Holdings
 
 NORMALISE = (
@@ -47,8 +47,8 @@ class Spaces:
         own = MNI if roi.space == "mni" else frame_of(mask) if mask else UNKNOWN
         if own.clashes(images, on_one_grid):
             fix = NORMALISE if own.name == "mni" else "Normalise the mask to the images' space."
-            if not own.is_stated:
-                fix += " If the mask's header misleads, name its space in its file name (space-X_)."
+            if images.name != "unknown" and not own.is_stated:
+                fix += " If the mask's own header misleads, add space-NAME_ to its file's name."
             return f"{own.evidence}, but {name} {images.evidence}. {fix}"
         if on_one_grid or not self._may_be_personal(images, subject.grid):
             return None
@@ -56,6 +56,20 @@ class Spaces:
         if is_shared or not (mask or self.stated):
             return f"needs images in a standard space, but {name} {images.evidence}. {NORMALISE}"
         return None
+
+    def as_scanned(self) -> str | None:
+        """Say what shows that a voxel is not the same place in every subject, if anything does."""
+        for label, subject in self.subjects.items():
+            for image, frame in self._frames[label][:1]:
+                if self._may_be_personal(frame, subject.grid):
+                    return f"{image.get_filename()} {frame.evidence}"
+        return None
+
+    def notes(self) -> Iterator[str]:
+        """A mistyped `space` would otherwise pass for the name of a template."""
+        names = {frame.name for frames in self._frames.values() for _, frame in frames}
+        if self.stated and self.stated.lower() in names - {"mni", "native"}:
+            yield f"'space': {self.stated} is taken for a template other than MNI152."
 
     @cached_property
     def _frames(self) -> dict[str, list[tuple[AnyImage, Frame]]]:
@@ -65,7 +79,17 @@ class Spaces:
         }
 
     def _may_be_personal(self, frame: Frame, grid: Grid) -> bool:
-        return frame.name == "native" or (frame.name == "unknown" and is_head_sized(grid))
+        is_doubtful = frame.name == "unknown" and is_head_sized(grid)
+        return frame.name == "native" or (is_doubtful and not self._are_aligned)
+
+    @cached_property
+    def _are_aligned(self) -> bool:
+        """One protocol gives raw scans one grid too, but those bear the scanner's code."""
+        images = [each.image for each in self.subjects.values() if isinstance(each.image, Image)]
+        return len(images) > 1 and all(
+            space_code(image) != SCANNER_CODE and Grid.of(image).matches(Grid.of(images[0]))
+            for image in images
+        )
 
 
 def _one_per_file(subject: Holdings) -> list[AnyImage]:
