@@ -24,3 +24,13 @@ analyses:
     categories:
       - {name: 4-way, conditions: [cat, chair, face, house]}
       - {name: 2-way, conditions: [face, house]}
+
+  # The same runs, tested by the cross-validated distance between the conditions.
+  - name: demo-distance
+    kind: roi
+    source: simulated
+    measure: distance
+    draws: 0
+    rois:
+      - {name: fusiform, role: target, center: [-40, -56, -14], radius: 12}
+      - {name: auditory, role: control, center: [-45, -21, 7], radius: 12}

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from voxdecode.config.settings import RoiAnalysis
 from voxdecode.inference.within.gather import gather
-from voxdecode.inference.within.maps import write_parcel_maps
+from voxdecode.inference.within.maps import StoredMaps, write_parcel_maps
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy
 
@@ -19,3 +19,5 @@ for name, table in tables.items():
     write_tidy(table, snakemake.output[name], given.simulated)
 if given.atlas:
     write_parcel_maps(files, subjects, tables, given)
+for path in files["model_maps"]:
+    StoredMaps.load(path).write(given.folder)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from voxdecode.config.settings import SearchlightAnalysis
 from voxdecode.inference.searchlight.gather import gather
+from voxdecode.inference.within.maps import StoredMaps
 from voxdecode.runtime.job import start_job
 from voxdecode.tidy import write_tidy
 
@@ -16,3 +17,5 @@ given = SearchlightAnalysis.given(params.settings)
 tables = gather(dict(snakemake.input.items()), params.subjects, params.space, given)
 for name, table in tables.items():
     write_tidy(table, snakemake.output[name], given.simulated)
+for path in snakemake.input.model_maps:
+    StoredMaps.load(path).write(given.folder)

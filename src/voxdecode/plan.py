@@ -11,6 +11,7 @@ from voxdecode.config.settings import (
     WithinAnalysis,
 )
 from voxdecode.errors import refuse
+from voxdecode.inputs.models import model_problems
 from voxdecode.inputs.problems import first_few
 from voxdecode.inputs.survey.findings import Survey
 
@@ -31,7 +32,9 @@ def make_plan(config: Keys) -> Plan:
         survey = surveys[analysis.name] = _survey(analysis)
         if isinstance(analysis, AcrossAnalysis):
             survey.settle(analysis, splits=analysis.splits or survey.splits)
-        analyses[analysis.name] = survey.settle(analysis)
+        analysis = analyses[analysis.name] = survey.settle(analysis)
+        if isinstance(analysis, WithinAnalysis) and analysis.rsa and analysis.categories:
+            survey.problems += model_problems(analysis)
     refuse(
         f"analysis '{name}': {problem}"
         for name, survey in surveys.items()
@@ -45,7 +48,8 @@ def input_files(analysis: Analysis, survey: Survey) -> list[str]:
     keys = ("samples", "selection", "labels", "features", "mask", "manifest")
     named = map(vars(analysis).get, keys)
     of_subjects = [path for files in survey.subjects.values() for path in files]
-    return [*filter(None, named), *survey.images, *survey.masks, *of_subjects]
+    models = [model.matrix for model in vars(analysis).get("rsa", [])]
+    return [*filter(None, named), *survey.images, *survey.masks, *models, *of_subjects]
 
 
 def _path_problems(paths: list[str]) -> list[str]:

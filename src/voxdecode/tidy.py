@@ -1,6 +1,6 @@
 """Lay out, read and write the tab-separated files that voxdecode itself produces."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -11,13 +11,25 @@ import pandas as pd
 NAME_COLUMNS = (
     *("id", "label", "labels", "contrast", "study", "subject", "session", "task", "path"),
     *("roi", "region", "control", "categories", "condition", "predicted_condition"),
+    *("model", "other", "first", "second"),
 )
 
 
 def write_tidy(frame: pd.DataFrame, path: str | Path | TextIO, simulated: bool = False) -> None:
     """Write a table; simulated results carry a last column that says so."""
-    marked = frame.assign(data="simulated") if simulated else frame
-    marked.to_csv(path, sep="\t", index=False, float_format="%.10g", lineterminator="\n")
+    write_tidy_parts([frame], path, simulated)
+
+
+def write_tidy_parts(
+    frames: Iterable[pd.DataFrame], path: str | Path | TextIO, simulated: bool = False
+) -> None:
+    """Write a table that is too long to hold, from parts with the same columns."""
+    for number, frame in enumerate(frames):
+        marked = frame.assign(data="simulated") if simulated else frame
+        place: dict[str, Any] = {"mode": "a", "header": False} if number else {}
+        marked.to_csv(
+            path, sep="\t", index=False, float_format="%.10g", lineterminator="\n", **place
+        )
 
 
 def read_tidy(path: str | Path) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from voxdecode.inference.rsa.tests import Geometry, ModelTests
 
 def tables(distances, permutations=999, **models):
     subjects, rois = ([f"{n}" for n in range(size)] for size in distances.shape[:2])
-    geometry = Geometry("all", distances, models)
+    geometry = Geometry("all", distances, models, [True] * len(distances))
     fits, pairs = ModelTests([geometry], subjects, rois, permutations, 0.05, 0).tables()
     return fits[fits["subject"] == "group"].set_index("model"), pairs, fits
 

@@ -55,6 +55,11 @@ def test_the_target_is_decoded_and_the_controls_stay_at_chance(results):
     assert curves.drop("fusiform").groupby("roi").mean().to_numpy() == pytest.approx(0.25, abs=0.04)
 
 
+def test_the_distance_finds_the_target_too(results):
+    outcomes = {name: v["outcome"] for name, v in verdicts(results / "demo-distance").items()}
+    assert outcomes == {"fusiform": "yes", "auditory (control)": "no"}
+
+
 def test_every_table_and_page_says_that_it_is_simulated(results):
     files = [*results.glob("*/tables/[!.]*"), *results.glob("*/*.tsv"), *results.rglob("*.html")]
     unmarked = [path for path in files if "simulated" not in path.read_text().lower()]

@@ -140,6 +140,7 @@ rule roi_report:
     input:
         "<results>/{analysis}/checksums.tsv",
         roi_report_files,
+        distance_tables,
         preprocessing_files,
         **ROI_TABLES,
     output:

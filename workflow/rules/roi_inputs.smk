@@ -86,13 +86,18 @@ def study_files(wildcards):
     }
 
 
+def parcel_members(wildcards):
+    return subject_paths(wildcards, MEMBERS, part=[ATLAS] if analysis(wildcards).atlas else [])
+
+
 def roi_results(wildcards):
     given, controls = analysis(wildcards), set(control_names(wildcards))
     has_targets = lambda part: controls and (not part.rois or set(part.rois) - controls)
     return study_files(wildcards) | {
         "counts": subject_paths(wildcards, PATTERNS.replace(".npz", "_counts.tsv")),
         "excluded_runs": subject_paths(wildcards, PATTERNS.replace(".npz", "_excluded.tsv")),
-        "parcels": subject_paths(wildcards, MEMBERS, part=[ATLAS] if given.atlas else []),
+        "parcels": parcel_members(wildcards),
+        "model_maps": model_maps(wildcards),
         "scores": region_scores(wildcards, "plain"),
         "sweeps": part_files(
             wildcards, "work/sweeps", "roi_sweep", lambda _: batch_names(given.draws)

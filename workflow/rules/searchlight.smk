@@ -92,6 +92,7 @@ rule searchlight_gather:
         evidence=search_evidence,
         audits=audit_files,
         atlas=search_atlases,
+        model_maps=model_maps,
     output:
         directory("<results>/{analysis}/maps"),
         **SEARCHLIGHT_TABLES,
@@ -117,6 +118,7 @@ rule searchlight_report:
         "<results>/{analysis}/maps",
         of_subjects(PATTERNS),
         preprocessing_files,
+        distance_tables,
         **SEARCHLIGHT_TABLES,
     output:
         **report_outputs(),

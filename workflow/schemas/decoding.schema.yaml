@@ -2,8 +2,26 @@ title: Decoding, for ROI and searchlight analyses
 properties:
   measure:
     description: What is computed in each region or sphere. The verdict rests on it.
-    enum: [accuracy]
+    enum: [accuracy, distance]
     default: accuracy
+  rsa:
+    description: Models to fit to the distances between the conditions.
+    type: array
+    default: []
+    items:
+      type: object
+      additionalProperties: false
+      required: [name, matrix]
+      properties:
+        name: {type: string, description: Names the model in tables and maps.}
+        matrix:
+          description: A square table of predicted dissimilarities, with the conditions as header and first column.
+          type: string
+          format: path
+  normalisation:
+    description: Whether distances are normalised by the noise's covariance, by its variance, or not at all.
+    enum: [multivariate, univariate, none]
+    default: multivariate
   atlas:
     description: An image of labels. Each parcel is a region of an ROI analysis, or names a searchlight's peaks. `{subject}` in the path stands for each subject's label.
     type: string

@@ -6,21 +6,24 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_consistent_length
 
 from voxdecode.api.estimators import require_choice
-from voxdecode.api.sweep import all_conditions
-from voxdecode.arrays import Floats, Ints
+from voxdecode.api.patterns import block_test, described
+from voxdecode.arrays import Floats
+from voxdecode.data.neighbourhoods import Neighbourhoods
 from voxdecode.errors import InputError
+from voxdecode.inference.finding import Finding
 from voxdecode.inference.permutation import p_values
 from voxdecode.inference.rsa.fits import square
 from voxdecode.inference.rsa.tests import Geometry, ModelTests
 from voxdecode.inputs.models import ModelMatrix, predictions
-from voxdecode.patterns.noise import equalised, estimated_noise, if_unequal
-from voxdecode.within.categories import CategorySet
+from voxdecode.runtime.batches import batch_names, batch_range
+from voxdecode.within.decode import Method
 from voxdecode.within.distance.noise import NORMALISATIONS
-from voxdecode.within.distance.pairs import PairDistances
-from voxdecode.within.distance.score import MeanDistance
-from voxdecode.within.relabel import null_scores
+from voxdecode.within.distance.subject import region_distances
+from voxdecode.within.measures import DISTANCE
+from voxdecode.within.scoring import Scoring
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class DistanceResult:
     score: float  # their mean distance, as it is tested
     p: float
     null: Floats  # (permutation,)
+    finding: Finding
 
 
 @dataclass(frozen=True)
@@ -43,37 +47,33 @@ def distances(
     runs: ArrayLike,
     *,
     blocks: ArrayLike | None = None,
+    onsets: ArrayLike | None = None,
     normalisation: str = "multivariate",
     permutations: int = 1000,
+    alpha: float = 0.05,
     seed: int = 0,
 ) -> DistanceResult:
     """Return one subject's crossnobis distances between the conditions ``y``, and test their mean.
 
-    Samples are in time order within runs. The null moves a block's samples together; a block ends
-    where the condition or its name in ``blocks`` changes.
+    The test is that of `permutation_test`, with ``runs``, ``blocks`` and ``onsets`` as its groups.
     """
     require_choice("normalisation", normalisation, NORMALISATIONS)
     if permutations < 0:
         raise InputError(f"permutations is {permutations}. Give 0 or more.")
-    members = all_conditions(X, y, runs, blocks)
-    dataset, samples = members.dataset, members.samples
-    every = np.ones(len(samples), bool)
-    design = samples.runs, samples.blocks, every, every
-    pairs = PairDistances(members.labels, *design).in_region(dataset.values, normalisation)
-
-    noise = estimated_noise(dataset.values, samples.conditions, samples.runs)
-    values = equalised(dataset.with_samples(noise=if_unequal(noise, samples.conditions))).values
-
-    def score(_: CategorySet, labellings: Ints) -> Floats:
-        return MeanDistance(labellings, *design).in_region(values, normalisation).astype(float)
-
-    observed = float(score(members, members.labels[None])[0])
-    null = np.empty(0)
-    if permutations:
-        [null] = null_scores(members, seed, range(permutations), score, chance=0)
+    given = {"run": runs, "block": blocks, "onset": onsets}
+    check_consistent_length(y, *given.values())
+    groups = pd.DataFrame({key: np.asarray(own) for key, own in given.items() if own is not None})
+    members = described(X, y, groups)
+    whole = Neighbourhoods.whole(len(members.dataset.space))
+    [pairs] = region_distances(members, whole, normalisation)
+    scoring = Scoring(DISTANCE, Method(normalisation=normalisation), seed=seed)
+    batches = [batch_range(name) for name in batch_names(permutations, 1000)]
+    scores, found = block_test(members, scoring, batches, alpha)
     names = pd.Series(np.asarray(y), np.asarray(y).astype(str)).drop_duplicates()[members.classes]
     matrix = pd.DataFrame(square(pairs), list(names), list(names)).sort_index().sort_index(axis=1)
-    return DistanceResult(matrix, observed, float(p_values(observed, null)), null)
+    return DistanceResult(
+        matrix, scores[0], float(p_values(scores[0], scores[1:])), scores[1:], found
+    )
 
 
 def fit_models(
@@ -100,7 +100,7 @@ def fit_models(
             raise InputError(f"{matrix.place}: its conditions are not those of {own[0].place}.")
     read = {name: _matrix(f"model '{name}'", frame) for name, frame in models.items()}
     pairs = np.array([[matrix.pairs(conditions)] for matrix in own])
-    geometry = Geometry("y", pairs, predictions(read, {"y": conditions})["y"])
+    geometry = Geometry("y", pairs, predictions(read, {"y": conditions})["y"], [True] * len(own))
     tests = ModelTests([geometry], list(map(str, subjects)), ["X"], permutations, alpha, seed)
     fits, comparisons = (table.drop(columns=["roi", "categories"]) for table in tests.tables())
     return ModelResult(fits, comparisons)

@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_consistent_length, check_X_y
 
 from voxdecode.api.sweep import all_conditions
 from voxdecode.arrays import Floats, Strings
+from voxdecode.data.neighbourhoods import Neighbourhoods
 from voxdecode.errors import InputError
 from voxdecode.inference.finding import Finding
 from voxdecode.inference.permutation import p_values
@@ -19,14 +20,13 @@ from voxdecode.inputs.bold.events import Events, gap_within_blocks
 from voxdecode.inputs.row_order import rows_are_in_time
 from voxdecode.patterns.noise import equalised, estimated_noise, if_unequal
 from voxdecode.within.categories import CategorySet
-from voxdecode.within.scoring import accuracies, null_accuracies
-from voxdecode.within.variants import Variant
+from voxdecode.within.scoring import Scoring
 
 
 def block_test(
-    own: CategorySet, classifier: str, batches: list[range], seed: int, alpha: float
+    own: CategorySet, scoring: Scoring, batches: list[range], alpha: float
 ) -> tuple[Floats, Finding]:
-    """Return the accuracy followed by its null, and the finding."""
+    """Return the score followed by its null, and the finding."""
     design = SimpleNamespace(**design_of([own]))
     if batches and design.one_order:
         raise InputError(
@@ -38,9 +38,9 @@ def block_test(
             "This design cannot be tested: no relabelling within runs changes anything. Each run "
             "needs blocks of two conditions or more."
         )
-    values, variant = own.dataset.values, Variant("classifier", classifier)
-    null = [null_accuracies(values, [own], seed, batch, variant)[:, 0, 0] for batch in batches]
-    scores = np.concatenate([accuracies(values, [own], variant), *null])
+    values, whole = equalised(own.dataset).values, Neighbourhoods.whole(len(own.dataset.space))
+    null = [scoring.with_null(values, own, whole, batch)[0, 0, 1:] for batch in batches]
+    scores = np.concatenate([scoring.observed(values, own, whole), *null])
     return scores, finding(design, float(p_values(scores[0], scores[1:])), alpha, len(scores) - 1)
 
 
@@ -63,7 +63,7 @@ def described(X: ArrayLike, y: ArrayLike, groups: pd.DataFrame) -> CategorySet:
         dataset = dataset.with_samples(
             noise=if_unequal(estimated_noise(values, names, runs), names)
         )
-    return replace(own, dataset=equalised(dataset))
+    return replace(own, dataset=dataset)
 
 
 def _times(groups: pd.DataFrame, names: Strings) -> Floats:

@@ -26,6 +26,8 @@ from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.maps.samples import NAMES
 from voxdecode.report.multilabel.obstacles import weakness
 from voxdecode.runtime.batches import batch_names, batch_range
+from voxdecode.within.decode import Method
+from voxdecode.within.scoring import Scoring
 
 # The columns of `groups` that each split's folds and null need.
 NEEDS = {
@@ -76,7 +78,8 @@ def permutation_test(
         raise InputError("The estimator must be a MultilabelDecoder or a PatternClassifier.")
     require_choice("split", split, ["run"])
     own = described(X, y, _having(table, ["run"]))
-    scores, found = block_test(own, estimator.classifier, blocks, seed, alpha)
+    scoring = Scoring(method=Method(estimator.classifier), seed=seed)
+    scores, found = block_test(own, scoring, blocks, alpha)
     return replace(_result(scores[:, None], ["accuracy"]), finding=found)
 
 

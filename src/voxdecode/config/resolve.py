@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from voxdecode.config.schema import KINDS, as_meant, completed, load_schema, violations
-from voxdecode.config.settings import SETTINGS, Analysis, Category, Roi
+from voxdecode.config.settings import SETTINGS, Analysis, Category, Model, Roi
 from voxdecode.errors import refuse, suggestion
 from voxdecode.locations import WORKFLOW_ROOT
 
@@ -71,6 +71,8 @@ def _problems(analysis: Keys, index: int) -> Iterator[str]:
         given = _with_preset(analysis)
         if kind == "roi" and not (given.get("rois") or given.get("atlas")):
             yield f"{place}: add the key 'rois', or 'atlas'."
+        if given.get("measure") == "distance" and given.get("variants"):
+            yield f"{place}: 'variants' change a classifier, and a distance has none. Remove them."
         if given.get("atlas_names") and not given.get("atlas"):
             yield f"{place}: 'atlas_names' names the parcels of an 'atlas'. Add that key."
     else:
@@ -94,6 +96,8 @@ def _complete(analysis: Keys) -> Keys:
 def _typed(analysis: Keys) -> Analysis:
     if analysis.get("rois"):
         analysis["rois"] = [Roi(**roi) for roi in analysis["rois"]]
+    if analysis.get("rsa"):
+        analysis["rsa"] = [Model(**model) for model in analysis["rsa"]]
     if analysis.get("categories"):
         analysis["categories"] = list(map(Category.of, analysis["categories"]))
     return SETTINGS[analysis["kind"]](**analysis)

@@ -10,7 +10,7 @@ class Roi:
     name: str
     role: str = "target"
     mask: str | None = None
-    labels: list[int] | None = None
+    labels: list[int | str] | None = None
     center: list[float] | None = None
     radius: float | None = None
     space: str | None = None
@@ -45,6 +45,12 @@ class Category:
         return (self.test and self.test.conditions) or self.conditions
 
 
+@dataclass(frozen=True)
+class Model:
+    name: str
+    matrix: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Analysis:
     name: str
@@ -59,6 +65,7 @@ class Analysis:
     cache: str | None
     mirror: str | None
     folder: str
+    mesh: str | None = None
 
     @classmethod
     def given(cls, keys: Mapping[str, Any]) -> Self:
@@ -123,6 +130,8 @@ class WithinAnalysis(Analysis):
     center_betas: bool
     audit: list[str] | None
     measure: str
+    normalisation: str
+    rsa: list[Model]
     classifier: str
     atlas: str | None
     atlas_names: str | None

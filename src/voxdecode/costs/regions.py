@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from voxdecode.config.settings import RoiAnalysis
+from voxdecode.costs.distances import region_distance_stages
 from voxdecode.costs.patterns import pattern_stages
 from voxdecode.costs.scoring import Work, audit_step, works
 from voxdecode.costs.steps import LARGEST_BATCH, TARGET_SECONDS, Stages, Step, batch_size
@@ -110,6 +111,7 @@ def roi_stages(analysis: RoiAnalysis, data: Survey) -> Stages:
         *pattern_stages(analysis, data),
         [Step("region", "patterns", placing, n * len(parts), 300)],
         scoring,
+        *region_distance_stages(analysis, data, sizes),
         [_gathering(analysis, data, len(sizes), scores)],
         [Step("roi_report", "report", 4 + 0.1 * n * len(analysis.rois), 1, 500 + 10 * n)],
     ]

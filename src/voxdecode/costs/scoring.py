@@ -28,6 +28,7 @@ class Work:
     classes: int
     folds: int
     nulls: int
+    in_spheres: bool
 
     @classmethod
     def of(cls, category: Category, analysis: WithinAnalysis, data: Survey) -> Self:
@@ -41,6 +42,7 @@ class Work:
             len(category.conditions),
             max(data.n_runs.values(), default=12),
             3 if category.test else 1,
+            analysis.kind == "searchlight",
         )
 
     def setup(self, voxels: float) -> float:
@@ -51,11 +53,13 @@ class Work:
             dual = n**2 * p / 2 + (folds / 6 + 1) * n**3 * (1 - 1 / folds) ** 2
             return 1e-5 + LANE_SECONDS * (min(primal, dual) + 50 * n * p)
         if self.scorer == "distance":
-            return 1e-5 + BLAS_SECONDS * n * p * (20 if p < 200 else min(n, p))
+            if self.in_spheres:
+                return 6e-6 + 2.5e-8 * n
+            return 3e-4 + 2 * BLAS_SECONDS * (n + 3 * self.blocks) * p * min(n, p)
         rotation = 0 if self.scorer == "svm" else 10 * min(n, p) ** 3
         return 5e-4 + BLAS_SECONDS * (n**2 * p / 4 + rotation)
 
-    def labelling(self) -> float:
+    def labelling(self, voxels: float) -> float:
         """The seconds of one more labelling."""
         if self.scorer == "ridge":
             return (
@@ -64,13 +68,15 @@ class Work:
                 * (self.blocks * (1 - 1 / self.classes) + 2 * self.classes)
             )
         if self.scorer == "distance":
-            return 1e-7
+            # A voxel has eight stencils, and a region no more features than blocks.
+            features = 8 if self.in_spheres else min(voxels, self.blocks)
+            return 1e-10 * features * (self.blocks + 10) * (2 if self.nulls > 1 else 1)
         return RELATIVE_COST[self.scorer] * (1e-4 + 2e-3 * (self.samples / HAXBY_PATTERNS) ** 1.6)
 
     def seconds(self, voxels: float, permutations: int = 0, batches: int = 1) -> float:
         fits = batches * (2 * self.nulls - 1 if permutations else 1)
-        return fits * (self.setup(voxels) + self.labelling()) + (
-            self.nulls * permutations * self.labelling()
+        return fits * (self.setup(voxels) + self.labelling(voxels)) + (
+            self.nulls * permutations * self.labelling(voxels)
         )
 
 

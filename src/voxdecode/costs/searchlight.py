@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from voxdecode.config.settings import Category, SearchlightAnalysis
+from voxdecode.costs.distances import sphere_model_stages
 from voxdecode.costs.patterns import pattern_stages
 from voxdecode.costs.scoring import RELATIVE_COST, Work, audit_step
 from voxdecode.costs.steps import LARGEST_BATCH, TARGET_SECONDS, Stages, Step
@@ -78,7 +79,8 @@ def searchlight_stages(analysis: SearchlightAnalysis, data: Survey) -> Stages:
         held + batch * (min(n * chunk, 200_000) + 2 * maps * chunk),
         1e-6 * (STORED_BYTES * maps * scores + 8 * n * centres * len(searches) * large),
     )
-    testing = maps * scores * (2e-8 if analysis.correction == "voxel" else CLUSTER_SECONDS)
+    map_seconds = 2e-8 if analysis.correction == "voxel" else CLUSTER_SECONDS
+    testing = maps * scores * map_seconds
     painted = (n + 1) * len(searches) * 4 * centres
     return [
         *pattern_stages(analysis, data),
@@ -95,6 +97,7 @@ def searchlight_stages(analysis: SearchlightAnalysis, data: Survey) -> Stages:
         ],
         [pooling, audit_step(analysis, data)],
         [Step("searchlight_test", "null", testing, large * len(searches), 2 * batch * centres)],
+        *sphere_model_stages(analysis, data, centres, searches[0].voxels, map_seconds),
         [
             Step(
                 "searchlight_gather",

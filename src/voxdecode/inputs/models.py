@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from voxdecode.arrays import Floats
+from voxdecode.config.settings import WithinAnalysis
 from voxdecode.errors import InputError, suggestion
 from voxdecode.inputs.cells import Row, read_sheets
 from voxdecode.inputs.names import name_key
+from voxdecode.inputs.problems import noting
 from voxdecode.inputs.tables import make_table
 
 FEWEST_PAIRS = 3  # two points always correlate perfectly
@@ -43,12 +45,34 @@ class ModelMatrix:
         known = set(map(name_key, self.conditions))
         return [name for name in conditions if name_key(name) not in known]
 
+    def in_own_order(self, conditions: Sequence[str]) -> list[str]:
+        keys = list(map(name_key, self.conditions))
+        return sorted(conditions, key=lambda name: keys.index(name_key(name)))
+
     def pairs(self, conditions: Sequence[str]) -> Floats:
         """Return its predictions in the order of `numpy.triu_indices(len(conditions), 1)`."""
         at = {name_key(name): index for index, name in enumerate(self.conditions)}
         order = np.array([at[name_key(name)] for name in conditions])
         first, second = np.triu_indices(len(order), 1)
         return self.values[order[first], order[second]]
+
+
+def read_models(analysis: WithinAnalysis) -> dict[str, ModelMatrix]:
+    conditions = sorted({name for each in analysis.categories for name in each.conditions})
+    return {model.name: read_model(model.matrix, conditions) for model in analysis.rsa}
+
+
+def model_problems(analysis: WithinAnalysis) -> list[str]:
+    """What is wrong with any model's file, or keeps a model from being fitted."""
+    problems: list[str] = []
+    for model in analysis.rsa:
+        with noting(problems, f"model '{model.name}'"):
+            read_models(replace(analysis, rsa=[model]))
+    if not problems:
+        with noting(problems):
+            sets = {each.name: each.conditions for each in analysis.categories}
+            predictions(read_models(analysis), sets)
+    return problems
 
 
 def read_model(path: str | Path, conditions: Sequence[str]) -> ModelMatrix:

@@ -27,6 +27,8 @@ REFERENCES = {
     "NeuroImage 59:2636-2643.",
     "Nichols and Holmes, 2002": "Nichols TE, Holmes AP (2002). Nonparametric permutation tests "
     "for functional neuroimaging: a primer with examples. Human Brain Mapping 15:1-25.",
+    "Nili et al., 2014": "Nili H et al. (2014). A toolbox for representational similarity "
+    "analysis. PLoS Computational Biology 10:e1003553.",
     "Phipson and Smyth, 2010": "Phipson B, Smyth GK (2010). Permutation p-values should never be "
     "zero: calculating exact p-values when permutations are randomly drawn. Statistical "
     "Applications in Genetics and Molecular Biology 9:39.",
@@ -35,6 +37,9 @@ REFERENCES = {
     "inference. NeuroImage 44:83-98.",
     "Poldrack et al., 2013": "Poldrack RA et al. (2013). Toward open sharing of task-based fMRI "
     "data: the OpenfMRI project. Frontiers in Neuroinformatics 7:12.",
+    "Walther et al., 2016": "Walther A, Nili H, Ejaz N, Alink A, Kriegeskorte N, Diedrichsen J "
+    "(2016). Reliability of dissimilarity measures for multi-voxel pattern analysis. NeuroImage "
+    "137:188-200.",
     "Winkler et al., 2015": "Winkler AM, Webster MA, Vidaurre D, Nichols TE, Smith SM (2015). "
     "Multi-level block permutation. NeuroImage 123:253-268.",
     "Zhang et al. (2017)": "Zhang Z, Jiang Y, Sun Y, Zhang H (2017). Potential for false positive "

@@ -34,6 +34,7 @@ class Method:
     classifier: str = "svm"
     select: float = 1.0  # share of voxels kept by ANOVA F inside each training fold
     regress_confounds: bool = False  # fitted on the training samples, applied to both sides
+    normalisation: str = "multivariate"  # of the noise, for distances
     confounds: Floats | None = field(default=None, compare=False)  # (sample, feature), for that
     space: Space | None = field(default=None, compare=False)  # of the columns, in a searchlight
 

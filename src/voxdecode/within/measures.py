@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
+import numpy as np
+
 from voxdecode.arrays import Floats, Ints
 from voxdecode.data.neighbourhoods import Neighbourhoods
 from voxdecode.within.decode import Folds, Method
@@ -22,6 +24,8 @@ class Measure:
     unit: str  # "%" shows a share as a percentage
     function: str  # a `Score`, imported only by the jobs that call it
     chance: Callable[[int], float]  # from the number of classes
+    # From (labelling, run, class) counts of samples to how far noise scatters the score, in ratio.
+    spread: Callable[[Ints], Floats]
     steps: int | None = None  # a searchlight stores whole 1/steps, as int16; or else float32
 
     @property
@@ -57,7 +61,25 @@ ACCURACY = Measure(
     unit="%",
     function="voxdecode.within.accuracy:accuracy",
     chance=lambda classes: 1 / classes,
+    spread=lambda counts: np.sqrt((1 / np.maximum(counts.sum(axis=1), 1)).sum(axis=1)),
     steps=10080,  # the usual counts of samples divide it, so their ties stay exact
 )
-MEASURES = {measure.name: measure for measure in (ACCURACY,)}
-SCORING_KEYS = ("measure", "classifier", "seed")  # the config keys that decide a score
+
+
+def _distance_spread(counts: Ints) -> Floats:
+    """The score is a mean over the pairs of a run's samples that differ in class."""
+    sizes = np.maximum(counts.sum(axis=2, keepdims=True), 1)
+    return 1 / np.maximum((counts * (1 - counts / sizes)).sum(axis=(1, 2)), 1e-9)
+
+
+DISTANCE = Measure(
+    name="distance",
+    label="cross-validated distance",
+    unit="",
+    function="voxdecode.within.distance.score:distance",
+    chance=lambda classes: 0.0,
+    spread=_distance_spread,
+)
+MEASURES = {measure.name: measure for measure in (ACCURACY, DISTANCE)}
+# The config keys that decide a score.
+SCORING_KEYS = ("measure", "classifier", "normalisation", "seed")

@@ -12,6 +12,7 @@ import numpy as np
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.seeds import generator
 from voxdecode.within.categories import CategorySet
+from voxdecode.within.measures import ACCURACY, Measure
 from voxdecode.within.orders import one_order, sides
 from voxdecode.within.schemes import scheme
 
@@ -24,7 +25,7 @@ def null_scores(
     seed: int,
     permutations: range,
     score: SetScore,
-    chance: float | None = None,
+    measure: Measure = ACCURACY,
 ) -> Floats:
     """Return (..., null, permutation) scores. A result must beat each of its nulls.
 
@@ -32,13 +33,11 @@ def null_scores(
     scores, so each side must also pass as the tested side, with the other's true labels. For
     the training side that means decoding in reverse. That null is moved by the difference between
     the two directions' scores, so that the forward score can stand for the reverse one.
-
-    `chance` is that of `score`, if it is not an accuracy.
     """
-    centre = category.chance if chance is None else chance
+    centre = measure.chance(len(category.classes))
 
     def null(decoded: CategorySet, labellings: Ints) -> Floats:
-        scores, factor = score(decoded, labellings), widening(decoded, labellings)
+        scores, factor = score(decoded, labellings), widening(decoded, labellings, measure)
         return scores if (factor == 1).all() else centre + (scores - centre) * factor
 
     labellings, truth = relabellings(category, seed, permutations), category.labels[None]
@@ -51,7 +50,7 @@ def null_scores(
     return np.stack(nulls, axis=-2)
 
 
-def widening(category: CategorySet, labellings: Ints) -> Floats:
+def widening(category: CategorySet, labellings: Ints, measure: Measure = ACCURACY) -> Floats:
     """Return by how much the true labels' score varies more than each labelling's.
 
     If one condition's blocks are shorter, or more censored, it has few samples and a score
@@ -59,9 +58,11 @@ def widening(category: CategorySet, labellings: Ints) -> Floats:
     """
     tested = category.tested[category.samples.blocks]
     labels = np.vstack([category.labels, labellings])[:, tested]
-    counts = np.stack([(labels == code).sum(axis=1) for code in range(len(category.classes))])
-    variances = (1 / np.maximum(counts, 1)).sum(axis=0)
-    return np.sqrt(np.maximum(variances[0] / variances[1:], 1)).round(9)
+    runs = category.samples.runs[tested]
+    shape = len(labels), runs.max() + 1, len(category.classes)
+    cells = (np.arange(len(labels))[:, None] * shape[1] + runs) * shape[2] + labels
+    spreads = measure.spread(np.bincount(cells.ravel(), minlength=np.prod(shape)).reshape(shape))
+    return np.maximum(spreads[0] / spreads[1:], 1).round(9)
 
 
 def relabellings(category: CategorySet, seed: int, permutations: range) -> Ints:

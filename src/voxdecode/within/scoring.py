@@ -30,7 +30,8 @@ class Scoring:
     def of(cls, given: WithinAnalysis, variant: str = "plain") -> Self:
         """From the keys that `SCORING_KEYS` lists."""
         changed = Variant.named(variant, given.seed)
-        return cls(MEASURES[given.measure], Method(given.classifier), changed, given.seed)
+        method = Method(given.classifier, normalisation=given.normalisation)
+        return cls(MEASURES[given.measure], method, changed, given.seed)
 
     def observed(self, values: Floats, own: CategorySet, members: Neighbourhoods) -> Floats:
         """Return each neighbourhood's score under the true labels."""
@@ -51,8 +52,7 @@ class Scoring:
                 observed.append(scores[:, :1, None])
             return scores[:, 1:]
 
-        chance = self.measure.chance(len(own.classes))
-        null = null_scores(own, self.seed, permutations, score, chance)
+        null = null_scores(own, self.seed, permutations, score, self.measure)
         return np.concatenate([observed[0].repeat(null.shape[1], axis=1), null], axis=2)
 
     def stored(

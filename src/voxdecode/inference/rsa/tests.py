@@ -47,6 +47,7 @@ class Geometry:
     name: str
     distances: Floats  # (subject, region, pair); NaN where a subject lacks a region or a pair
     models: Mapping[str, Floats]  # (pair,) each
+    testable: Sequence[bool]  # (subject,); False where the order of conditions confounds them
 
     @property
     def predicted(self) -> Floats:
@@ -89,6 +90,9 @@ class ModelTests:
             r = np.hstack(fits).astype(float)
             scores = NullScores.of({"test": range(len(rows))}, r[0], r[1:])
             tests = {"r": r[0], "p": scores.p(), "p_corrected": scores.corrected_p()}
+            confounded = [each.name for each in self.geometries if not each.testable[index]]
+            for name in ("p", "p_corrected"):
+                tests[name][rows["categories"].isin(confounded)] = np.nan
             tables.append(rows.assign(subject=subject, **tests))
         return pd.concat(tables, ignore_index=True).dropna(subset="r")
 
@@ -98,6 +102,8 @@ class ModelTests:
         for each in self.geometries:
             for index, roi in enumerate(self.rois):
                 distances = each.distances[:, index] + 0 * each.predicted[0]  # the fitted pairs
+                if any(each.testable):
+                    distances[~np.array(each.testable)] = np.nan
                 lower, upper = noise_ceiling(distances)
                 r = dict(zip(each.models, _with_each_left_out(distances, each), strict=True))
                 keys = {"roi": roi, "categories": each.name}
@@ -130,7 +136,12 @@ class ModelTests:
         counts = (~np.isnan(own)).sum(axis=0)
         flips = sign_flips(len(own), self.permutations, self.seed)
         means = np.vstack([np.ones(len(own)), flips]) @ np.nan_to_num(own) / counts
-        scores = np.where(counts >= fewest_subjects(self.alpha / sides), means, np.nan)
+        confounded = [each.name for each in self.geometries if not any(each.testable)]
+        rows = pd.DataFrame(keys for keys, _ in tests)
+        is_tested = ~rows["categories"].isin(confounded).to_numpy()
+        scores = np.where(
+            is_tested & (counts >= fewest_subjects(self.alpha / sides)), means, np.nan
+        )
         if sides == 2:
             scores = np.hstack([scores, -scores])
         null = NullScores.of({"test": range(scores.shape[1])}, scores[0], scores[1:])
@@ -139,7 +150,7 @@ class ModelTests:
         for_both = np.array([_p_for_new_conditions(values) for _, values in tests])
         for_both = np.clip(sides * len(tests) * for_both, corrected, 1)
         claims = [for_both <= self.alpha, corrected <= self.alpha]
-        return pd.DataFrame(keys for keys, _ in tests).assign(
+        return rows.assign(
             **{name: means[0]},
             p=p,
             p_corrected=corrected,

@@ -1,13 +1,13 @@
 """Write the brain maps of parcels and of spheres, under the same names."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.arrays import Bools, Floats, Ints, save_arrays
 from voxdecode.config.settings import RoiAnalysis, WithinAnalysis
 from voxdecode.data.neighbourhoods import Neighbourhoods
 from voxdecode.data.space import Space
@@ -19,6 +19,32 @@ from voxdecode.locations import file_name
 
 def map_stem(folder: str | Path, subject: str, categories: str, what: str) -> Path:
     return Path(folder, "maps", file_name(subject), f"{file_name(categories)}_{what}")
+
+
+@dataclass(frozen=True)
+class StoredMaps:
+    """Maps that one job makes and another writes, as a single job owns the folder maps/."""
+
+    subject: str
+    space: Space
+    maps: dict[tuple[str, str], Floats]  # (column,) by category set and what they show
+
+    def save(self, path: str | Path) -> None:
+        values = np.array(list(self.maps.values()), np.float32)
+        own = {"subject": self.subject, "keys": list(self.maps), "values": values}
+        save_arrays(path, own | self.space.to_arrays())
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        with np.load(path) as arrays:
+            maps = dict(zip(map(tuple, arrays["keys"].tolist()), arrays["values"], strict=True))
+            return cls(str(arrays["subject"]), Space.from_arrays(arrays), maps)
+
+    def write(self, folder: str | Path) -> None:
+        for (categories, what), values in self.maps.items():
+            stem = map_stem(folder, self.subject, categories, what)
+            stem.parent.mkdir(parents=True, exist_ok=True)
+            self.space.write(values, stem)
 
 
 def passing(row: Any, p_corrected: Floats, given: WithinAnalysis) -> Bools:
@@ -41,10 +67,8 @@ def write_maps(
         maps["significant"] = passing(row, p_corrected, given).astype(float)
     if prevalence is not None and not np.isnan(prevalence).all():
         maps["prevalence"] = np.nan_to_num(prevalence)
-    for what, values in maps.items():
-        stem = map_stem(given.folder, row.subject, row.categories, what)
-        stem.parent.mkdir(parents=True, exist_ok=True)
-        space.write(values, stem)
+    named = {(row.categories, what): values for what, values in maps.items()}
+    StoredMaps(row.subject, space, named).write(given.folder)
 
 
 def write_parcel_maps(
@@ -52,13 +76,7 @@ def write_parcel_maps(
 ) -> None:
     """Give every voxel its parcel's values, in each subject and in the group."""
     names = pd.Index(tables["regions"]["roi"].unique())
-    layouts = {
-        subject: _layout(Space.load(patterns), Neighbourhoods.load(parcels), names)
-        for subject, patterns, parcels in zip(
-            subjects, files["patterns"], files["parcels"], strict=True
-        )
-    }
-    layouts[GROUP] = _group_layout(list(layouts.values()))
+    layouts = parcel_layouts(files, subjects, names)
     bounds = tables["prevalence"][["roi", "categories", "lower_bound"]].assign(subject=GROUP)
     scores = tables["scores"].merge(bounds, how="left")
     for (subject, _), rows in scores.groupby(["subject", "categories"], sort=False):
@@ -66,6 +84,19 @@ def write_parcel_maps(
         columns = (given.measure, "p_corrected", "lower_bound")
         values = (by_name[column].to_numpy(float)[parcel] for column in columns)
         write_maps(space, next(rows.itertuples()), given, *values)
+
+
+def parcel_layouts(
+    files: Files, subjects: list[str], names: pd.Index
+) -> dict[str, tuple[Space, Ints]]:
+    """Each subject's and the group's places in parcels, with each one's parcel among `names`."""
+    layouts = {
+        subject: _layout(Space.load(patterns), Neighbourhoods.load(parcels), names)
+        for subject, patterns, parcels in zip(
+            subjects, files["patterns"], files["parcels"], strict=True
+        )
+    }
+    return layouts | {GROUP: _group_layout(list(layouts.values()))}
 
 
 def _layout(space: Space, parcels: Neighbourhoods, names: pd.Index) -> tuple[Space, Ints]:

@@ -19,6 +19,7 @@ from voxdecode.report.page import (
     percent,
 )
 from voxdecode.report.preprocessing import preprocessing_notices, preprocessing_section
+from voxdecode.report.rsa.compose import with_distances
 from voxdecode.report.searchlight.corrections import CORRECTIONS
 from voxdecode.report.searchlight.figures import null_figure
 from voxdecode.report.searchlight.methods import methods
@@ -58,7 +59,8 @@ def searchlight_page(analysis: SearchlightAnalysis) -> Page:
         sections.append(preprocessing_section(results.folder, results.subjects))
         notes += preprocessing_notices(results.folder, results.subjects)
     verdicts = [_verdict(row, results) for row in rows.itertuples()]
-    return Page(_lead(results), verdicts, sections, *methods(results), notes, first)
+    page = Page(_lead(results), verdicts, sections, *methods(results), notes, first)
+    return with_distances(page, results)
 
 
 def _lead(results: SearchResults) -> str:

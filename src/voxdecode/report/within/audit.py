@@ -72,8 +72,10 @@ def audit_section(results: Results) -> Section:
 
 def _audit(results: Results) -> pd.DataFrame:
     """With one order, position predicts the conditions under every relabelling too."""
-    design = results.overall("scores")[["subject", "categories", "chance", "one_order"]]
+    design = results.overall("scores")[["subject", "categories", "one_order"]]
     rows = results.table("audit").merge(design.drop_duplicates())
+    chance = {each.name: 1 / len(each.conditions) for each in results.given.categories}
+    rows["chance"] = rows["categories"].map(chance)  # of its accuracy, whatever the measure
     fixed = rows["one_order"] & (rows["confound"] == "position")
     return rows.assign(flagged=fixed | (rows["p_corrected"] <= results.alpha))
 

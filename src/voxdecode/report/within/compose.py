@@ -5,6 +5,7 @@ from dataclasses import replace
 from voxdecode.config.settings import RoiAnalysis
 from voxdecode.report.page import Page, Section
 from voxdecode.report.preprocessing import preprocessing_notices, preprocessing_section
+from voxdecode.report.rsa.compose import with_distances
 from voxdecode.report.within.audit import audit_section
 from voxdecode.report.within.confusion import confusion_section
 from voxdecode.report.within.decoding import accuracy_figure, decoding_section
@@ -40,7 +41,7 @@ def roi_page(analysis: RoiAnalysis) -> Page:
         sections.append(preprocessing_section(results.folder, results.subjects))
         notices += preprocessing_notices(results.folder, results.subjects)
     paragraphs, references = methods(results)
-    return Page(
+    page = Page(
         lead(results),
         judged,
         sections,
@@ -49,6 +50,7 @@ def roi_page(analysis: RoiAnalysis) -> Page:
         notices,
         figure,
     )
+    return with_distances(page, results)
 
 
 def _named_sections(results: Results) -> list[Section]:

@@ -33,7 +33,9 @@ def score_figure(
     caption = f"{categories}: the {measure.label} of {what}, fading out at chance."
     if len(subjects) > MOST_MAPS:
         caption += " The other subjects' maps are in maps/."
-    maps = [_read(subject, categories, measure.name, results) for subject in subjects[:MOST_MAPS]]
+    maps = [
+        read_map(subject, categories, measure.name, results) for subject in subjects[:MOST_MAPS]
+    ]
     scale = Scale(label, chance.iloc[0], percent=measure.unit == "%")
     return brain_figure(f"{name}_{file_name(categories)}", caption, maps, scale)
 
@@ -51,7 +53,7 @@ def evidence_figures(subjects: list[str], results: Results) -> list[Figure]:
     for what, (scale, caption) in kinds.items():
         layout = {subject: _layout(subject, results) for subject in subjects[:MOST_MAPS]}
         maps = [
-            _read(subject, categories, what, results)
+            read_map(subject, categories, what, results)
             for subject, space in layout.items()
             for categories in results.categories
             if space.paths(map_stem(results.folder, subject, categories, what))[0].exists()
@@ -61,15 +63,17 @@ def evidence_figures(subjects: list[str], results: Results) -> list[Figure]:
     return figures
 
 
-def _read(subject: str, categories: str, what: str, results: Results) -> BrainMap:
+def read_map(
+    subject: str, categories: str, what: str, results: Results, outline: str = "significant"
+) -> BrainMap:
     layout = _layout(subject, results)
     stems = {
         name: map_stem(results.folder, subject, categories, name)
-        for name in (what, "searched", "significant")
+        for name in (what, "searched", outline)
     }
     space = layout.take(layout.read(stems["searched"]) > 0)
-    is_tested = space.paths(stems["significant"])[0].exists()
-    passed = space.read(stems["significant"]) > 0 if is_tested else None
+    is_tested = space.paths(stems[outline])[0].exists()
+    passed = space.read(stems[outline]) > 0 if is_tested else None
     title = f"{whose(subject)}: {set_text(categories, results)}"
     return BrainMap(
         title, space, space.read(stems[what]), passed, _anatomy(subject, layout, results)

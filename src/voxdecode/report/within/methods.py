@@ -6,6 +6,7 @@ from voxdecode.config.settings import Category, Roi, Side
 from voxdecode.report.patterns import patterns_methods
 from voxdecode.report.preprocessing import preprocessing_methods
 from voxdecode.report.references import SOFTWARE, cited_in
+from voxdecode.report.rsa.methods import describe_distance
 from voxdecode.report.within.results import Results
 from voxdecode.report.within.variants import describe
 from voxdecode.words import counted, listing
@@ -30,9 +31,11 @@ def methods(results: Results) -> tuple[list[str], list[str]]:
 def describe_scoring(results: Results) -> list[str]:
     """The sentences on what was computed in each region or sphere."""
     given = results.given
+    sets = listing(list(map(describe_set, given.categories)))
+    if given.measure == "distance":
+        return [f"In each we compared the conditions of {sets}.", describe_distance(results)]
     return [
-        f"In each we decoded {listing(list(map(describe_set, given.categories)))} by "
-        f"{CLASSIFIERS[given.classifier]}.",
+        f"In each we decoded {sets} by {CLASSIFIERS[given.classifier]}.",
         "Classes were weighed equally, one run was left out at a time, and the score was balanced "
         "accuracy.",
     ]

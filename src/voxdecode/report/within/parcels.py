@@ -118,7 +118,8 @@ def _size_figure(ranked: pd.DataFrame, results: Results) -> Figure:
 
 def _draw_sizes(ax: Axes, rows: pd.DataFrame, results: Results) -> None:
     factor, categories = results.measure.factor, rows["categories"].iloc[0]
-    named = results.named.overall("scores", categories=categories)
+    named = results.overall("scores", categories=categories)
+    named = named[named["roi"].isin(results.roles)]
     is_control = named["roi"].map(results.roles) == "control"
     size = 5 if len(rows) <= 150 else 2.5
     styles: list[tuple[pd.DataFrame, str, dict[str, Any]]] = [

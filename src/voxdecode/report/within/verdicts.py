@@ -55,11 +55,12 @@ def _effects(roi: str, findings: dict[str, Finding], results: Results) -> str:
     """One sentence for each result, listing its category sets."""
     by_result: dict[str, list[str]] = {}
     text = results.measure.text
+    kind = "" if results.measure.unit else f"a {results.measure.name} of "
     for row in list[Any](results.overall("scores", roi=roi).itertuples()):
         finding, facts = findings[row.categories], f"chance {text(row.chance)}"
         if finding.status in (Status.FOUND, Status.NOT_FOUND):
             facts += f", corrected {p_phrase(finding.p)}"
-        effect = f"{set_text(row.categories, results)} at {text(row.score)} ({facts})"
+        effect = f"{set_text(row.categories, results)} at {kind}{text(row.score)} ({facts})"
         by_result.setdefault(result_text(finding), []).append(effect)
     return " ".join(f"{result.capitalize()}: {listing(own)}." for result, own in by_result.items())
 

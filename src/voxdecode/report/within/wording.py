@@ -58,9 +58,10 @@ def headline(result: Finding, decoded: Mapping[str, Reach], addition: str = "") 
 def caveats(results: Results, decoded: Collection[str]) -> list[str]:
     """What a reader of the scores must know, and then what limits the sets that were decoded."""
     given, notes = results.given, []
-    if not given.center_betas:
+    is_accuracy = given.measure == "accuracy"  # a distance ignores a run's mean
+    if is_accuracy and not given.center_betas:
         notes.append("Betas were not centred within runs.")
-    elif given.betas or given.patterns == "run-betas":
+    elif is_accuracy and (given.betas or given.patterns == "run-betas"):
         notes.append(
             "Betas were centred within each run, test runs included, which can raise scores."
         )

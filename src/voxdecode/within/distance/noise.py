@@ -39,7 +39,8 @@ class Precision:
     """The inverse of a region's noise covariance, shrunk as far as chance explains it."""
 
     def __init__(self, noise: Noise, normalisation: str) -> None:
-        self.scales, self.kept = np.ones((len(noise.variances), 1)), 0.0
+        self.scales: Floats = np.ones((len(noise.variances), 1))
+        self.kept = 0.0  # the share of the covariances that shrinking leaves
         if normalisation != "none":
             self.scales = _inverse_root(_moderated(noise))[:, None]
         if normalisation == "multivariate" and len(self.scales) > 1:

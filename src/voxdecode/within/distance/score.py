@@ -12,8 +12,22 @@ from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.data.neighbourhoods import Neighbourhoods
 from voxdecode.data.space import Space
 from voxdecode.solvers.distance.products import summed_products
+from voxdecode.within.decode import Folds, Method
 from voxdecode.within.distance.noise import Noise, Precision, Stencils
 from voxdecode.within.distance.runs import centred, indicators
+
+
+def distance(
+    values: Floats, neighbourhoods: Neighbourhoods, labellings: Ints, folds: Folds, method: Method
+) -> Floats:
+    """Return (neighbourhood, labelling) mean distances."""
+    assert folds.runs is not None and folds.blocks is not None
+    tested, trained = folds.test.max(axis=0), folds.train.max(axis=0)
+    mean = MeanDistance(labellings, folds.runs, folds.blocks, trained, tested)
+    if method.space is not None:
+        return mean.in_spheres(values, neighbourhoods, method.space, method.normalisation)
+    each = [mean.in_region(values[:, own], method.normalisation) for own in neighbourhoods]
+    return np.array(each, float)
 
 
 class MeanDistance:
@@ -41,7 +55,7 @@ class MeanDistance:
         cells = labels * n_runs + runs
         order = np.argsort(cells, axis=1, kind="stable")
         opens = np.diff(np.take_along_axis(cells, order, axis=1), prepend=-1) > 0
-        ends = _counts(labels, np.ones(len(first)), classes).cumsum(axis=1).astype(int)
+        ends = _counts(labels, np.ones(len(first), int), classes).cumsum(axis=1).astype(int)
         sides = (
             _counts(cells, self.sizes * side, classes * n_runs).reshape(-1, classes, n_runs)
             for side in (self.trained, self.tested)
@@ -94,14 +108,14 @@ def _in_order_of_appearance(labels: Ints) -> Ints:
     return np.take_along_axis(firsts.argsort(axis=1).argsort(axis=1), labels, axis=1)
 
 
-def _counts(codes: Ints, weights: Floats, size: int) -> Floats:
+def _counts(codes: Ints, weights: Ints, size: int) -> Ints:
     """Sum the blocks' weights by each labelling's codes."""
     cells = codes + size * np.arange(len(codes))[:, None]
     repeated = np.tile(weights, len(codes))
     return np.bincount(cells.ravel(), repeated, size * len(codes)).reshape(-1, size)
 
 
-def _class_weights(training: Floats, test: Floats) -> Floats:
+def _class_weights(training: Ints, test: Ints) -> Floats:
     """Return (labelling, class) weights, from each side's (labelling, class, run) counts.
 
     They are such that conditions which are all equally far apart score that distance.

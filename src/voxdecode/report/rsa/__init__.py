@@ -1,0 +1,1 @@
+"""The report of distances, and of the models fitted to them."""
