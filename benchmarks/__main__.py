@@ -20,6 +20,7 @@ from benchmarks import (
     reports,
     scale,
     spectra,
+    surfaces,
     variants,
     workflow,
 )
@@ -43,6 +44,7 @@ CASES = {
     "variants": variants.variants,
     "audit": variants.audit,
     "searchlight": regions.searchlight,
+    "surfaces": surfaces.searchlight,
     "atlas": scale.atlas,
     "group-searchlight": scale.searchlight,
     "reports": reports.reports,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +10,6 @@ import numpy as np
 from voxdecode.arrays import Floats, Ints
 
 PATCH = 128  # centres that share one search
-CELL = 16  # millimetres; a patch is made of the centres in a few cubes of this side
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,45 +58,52 @@ class Mesh:
         """
         from scipy.sparse.csgraph import dijkstra
 
-        order = np.lexsort((self.points[centres] // CELL).T)
-        axes = np.ascontiguousarray(self.points.T)
-        for first in range(0, len(order), PATCH):
-            patch = order[first : first + PATCH]
+        axes, steps = np.ascontiguousarray(self.points.T), _steps(self)
+        for patch in _patches(self.points[centres], np.arange(len(centres))):
             own = axes[:, centres[patch]]
             low, high = own.min(axis=1)[:, None] - radius, own.max(axis=1)[:, None] + radius
             box = np.flatnonzero(((axes >= low) & (axes <= high)).all(axis=0))
             starts = np.searchsorted(box, centres[patch])
-            distances = dijkstra(self._steps[box][:, box], indices=starts, limit=radius)
+            distances = dijkstra(steps[box][:, box], indices=starts, limit=radius)
             rows, reached = np.divmod(np.flatnonzero(distances <= radius), len(box))
             yield patch[rows], box[reached]
 
-    @cached_property
-    def _steps(self) -> Any:
-        """The lengths of the edges, and of the straight lines across each pair of triangles.
 
-        Paths along edges alone zigzag, and are up to 15% too long on a regular mesh.
-        """
-        from scipy.sparse import csr_array
+def _patches(points: Floats, rows: Ints) -> Iterator[Ints]:
+    """Halve these rows along their longest side, until each part is a patch."""
+    if len(rows) <= PATCH:
+        yield rows
+        return
+    own = points[rows]
+    for half in np.array_split(rows[own[:, np.ptp(own, axis=0).argmax()].argsort()], 2):
+        yield from _patches(points, half)
 
-        n, points = len(self.points), self.points.astype(float)
-        a, b, c = (np.roll(self.faces, -turn, axis=1).ravel().astype(np.int64) for turn in range(3))
-        a, b = np.minimum(a, b), np.maximum(a, b)
-        order = np.argsort(a * n + b)
-        a, b, c = a[order], b[order], c[order]
-        # Unfold each triangle about its edge a-b: c is then `along` it, and `aside` from it.
-        edge, corner = points[b] - points[a], points[c] - points[a]
-        length = np.linalg.norm(edge, axis=1)
-        along = np.einsum("ij,ij->i", edge, corner) / np.maximum(length, 1e-12)
-        aside = np.sqrt(np.maximum(np.einsum("ij,ij->i", corner, corner) - along**2, 1e-24))
-        one = np.flatnonzero((a[1:] == a[:-1]) & (b[1:] == b[:-1]))
-        shift, span = along[one + 1] - along[one], aside[one] + aside[one + 1]
-        crossing = along[one] + shift * aside[one] / span
-        straight = (crossing > 0) & (crossing < length[one])
-        here, there = np.append(a, c[one][straight]), np.append(b, c[one + 1][straight])
-        lengths = np.append(length, np.hypot(shift, span)[straight])
-        _, once = np.unique(
-            np.minimum(here, there) * n + np.maximum(here, there), return_index=True
-        )
-        ends = here[once].astype(np.int32), there[once].astype(np.int32)
-        one_way = csr_array((np.maximum(lengths[once], 1e-9), ends), shape=(n, n))
-        return one_way + one_way.T
+
+@lru_cache(2)
+def _steps(mesh: Mesh) -> Any:
+    """The lengths of the edges, and of the straight lines across each pair of triangles.
+
+    Paths along edges alone zigzag, and are up to 15% too long on a regular mesh.
+    """
+    from scipy.sparse import csr_array
+
+    n, points = len(mesh.points), mesh.points.astype(float)
+    a, b, c = (np.roll(mesh.faces, -turn, axis=1).ravel().astype(np.int64) for turn in range(3))
+    a, b = np.minimum(a, b), np.maximum(a, b)
+    order = np.argsort(a * n + b)
+    a, b, c = a[order], b[order], c[order]
+    # Unfold each triangle about its edge a-b: c is then `along` it, and `aside` from it.
+    edge, corner = points[b] - points[a], points[c] - points[a]
+    length = np.linalg.norm(edge, axis=1)
+    along = np.einsum("ij,ij->i", edge, corner) / np.maximum(length, 1e-12)
+    aside = np.sqrt(np.maximum(np.einsum("ij,ij->i", corner, corner) - along**2, 1e-24))
+    one = np.flatnonzero((a[1:] == a[:-1]) & (b[1:] == b[:-1]))
+    shift, span = along[one + 1] - along[one], aside[one] + aside[one + 1]
+    crossing = along[one] + shift * aside[one] / span
+    straight = (crossing > 0) & (crossing < length[one])
+    here, there = np.append(a, c[one][straight]), np.append(b, c[one + 1][straight])
+    lengths = np.append(length, np.hypot(shift, span)[straight])
+    _, once = np.unique(np.minimum(here, there) * n + np.maximum(here, there), return_index=True)
+    ends = here[once].astype(np.int32), there[once].astype(np.int32)
+    one_way = csr_array((np.maximum(lengths[once], 1e-9), ends), shape=(n, n))
+    return one_way + one_way.T
