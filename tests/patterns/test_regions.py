@@ -10,9 +10,9 @@ from support.extraction import Extraction, accuracy, refusal
 
 from voxdecode.config.settings import Roi
 from voxdecode.data.grids import Grid
+from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError
-from voxdecode.inputs.regions import place_region
-from voxdecode.patterns.regions import grey_matter_share
+from voxdecode.patterns.regions import place_rois
 
 TILTED = from_matvec(euler2mat(x=0.02)) @ AFFINE
 FINE = from_matvec(np.diag([-1, 1, 1]), [-10.5, -69.5, -25.5])  # four voxels to one, mirrored
@@ -82,8 +82,9 @@ def test_each_subject_may_have_a_mask(study):
 )
 def test_grey_matter_shares_of_the_two_white_matter_spheres(center, low, high):
     grid = Grid((61, 73, 61), from_matvec(3 * np.eye(3), [-90, -126, -72]))
-    placed, _ = place_region(Roi("", center=center, radius=12), "", grid)
-    assert low < grey_matter_share(grid, np.argwhere(placed).T) < high
+    space = Volume.of(np.ones(grid.shape, bool), grid.affine, mni=True)
+    _, facts = place_rois(space, [Roi("sphere", center=center, radius=12)], "01")
+    assert low < facts["grey_matter"].item() < high
 
 
 def test_grey_matter_is_given_only_in_mni_space(study):
