@@ -13,6 +13,7 @@ from voxdecode.patterns.cleaning import CONSTANT, residuals
 
 RESPONSE_LENGTH = 32.0  # seconds
 NOISE_MEMORY = 2.0  # seconds in which the noise's autocorrelation is taken to fall to 1/e
+IMPULSE = 0.02  # seconds
 SEEN = 0.5  # a beta from less than this share of a response's energy is mostly noise
 
 
@@ -64,9 +65,13 @@ def noise_of(weights: Floats, step: float) -> Floats:
 
 
 def responses_at(times: Floats, onsets: Floats, durations: Floats) -> Floats:
-    """Convolve each event with SPM's response: (time, event). A long event levels off at 1."""
-    since = times[:, None] - onsets
-    return np.interp(since, *_step_response()) - np.interp(since - durations, *_step_response())
+    """Convolve each event with SPM's response: (time, event).
+
+    A long event levels off at 1. As in SPM, one of 0 s is an impulse with the area of 1 s.
+    """
+    since, lengths = times[:, None] - onsets, np.where(durations > 0, durations, IMPULSE)
+    rise, fall = (np.interp(lags, *_step_response()) for lags in (since, since - lengths))
+    return (rise - fall) / np.where(durations > 0, 1, IMPULSE)
 
 
 @cache
@@ -83,6 +88,5 @@ def _trial_responses(events: Events, times: Floats) -> tuple[Floats, Floats]:
     step = (times[-1] - times[0]) / (len(times) - 1)
     margin = step * np.arange(1, RESPONSE_LENGTH / step + 1)
     longer = np.concatenate([times[0] - margin[::-1], times, times[-1] + margin])
-    # An instant is given the length that it has in nilearn.
-    responses = responses_at(longer, events.onsets, np.maximum(events.durations, step / 50))
+    responses = responses_at(longer, events.onsets, events.durations)
     return responses[len(margin) : -len(margin)], (responses**2).sum(axis=0)

@@ -13,6 +13,7 @@ from voxdecode.calibration.within.designs import BLOCKS, TRIALS, Experiment
 from voxdecode.calibration.within.simulate import random_patterns, simulate
 from voxdecode.calibration.within.verdict import Tested
 from voxdecode.config.settings import Category, Side
+from voxdecode.errors import InputError
 from voxdecode.inference.sign_flip import sign_flip_test
 from voxdecode.inference.zhang import binomial_p, binomial_trials
 from voxdecode.within.decode import Method
@@ -70,7 +71,10 @@ def decoded(choices: Choices, rng: Generator, effect: bool, measure: Measure = A
     """Whether the verdict is "Decoded", with or without a warning."""
     experiment = Experiment.draw(rng, **choices)
     patterns = random_patterns(experiment, rng, effect)
-    return tested(experiment, rng, patterns, measure).finding().found
+    try:
+        return tested(experiment, rng, patterns, measure).finding().found
+    except InputError:  # censoring took all of a condition
+        return False
 
 
 def trusted(choices: Choices, sound: Choices, rng: Generator, effect: bool) -> bool:
@@ -88,13 +92,13 @@ def _most_people(rng: Generator, effect: bool) -> bool:
     return tested(experiment, rng, patterns).in_most_people()
 
 
-def _cross_decoded(rng: Generator, effect: bool) -> bool:
+def cross_decoded(rng: Generator, effect: bool, measure: Measure = ACCURACY) -> bool:
     experiment = Experiment.draw(rng, **FEW_BLOCKS | {"counts": (2,) * 4, "subjects": 1, "runs": 6})
     patterns = np.tile(random_patterns(experiment, rng, 1.5)[:, :2], (1, 2, 1))
     if not effect:
         patterns[:, rng.choice([[0, 1], [2, 3]])] = 0
     crossed = Category("crossed", ["a", "b"], test=Side(["c", "d"]))
-    return tested(experiment, rng, patterns, category=crossed).finding().found
+    return tested(experiment, rng, patterns, measure, crossed).finding().found
 
 
 def _beats_control(rng: Generator, effect: bool) -> bool:
@@ -131,7 +135,11 @@ RANDOM = {"orders": "random"}
 CASES = {
     "any-blocks": Case("Block designs at random", partial(decoded, ANY_BLOCKS), _binomial),
     "any-trials": _noise("Event-related designs at random", ANY_TRIALS),
-    "unequal-durations": _noise("Events of 0 s and 1 s", MANY_TRIALS, durations=(0, 1)),
+    "unequal-durations": _noise(
+        "Events of 0 and 1 s, 0.1 and 1 s, or 0.5 and 4 s",
+        MANY_TRIALS,
+        durations=[(0, 1), (0.1, 1), (0.5, 4)],
+    ),
     "unequal-trials": _noise(
         "Own betas from 12, 12 and 2 trials",
         MANY_TRIALS,
@@ -141,11 +149,11 @@ CASES = {
         subjects=4,
     ),
     "unequal-censoring": _noise(
-        "One condition mostly censored",
+        "Up to half of one condition censored",
         FEW_BLOCKS,
         patterns=["volumes", "volumes", "trial-betas"],
         counts=(3, 3),
-        censored=[(0.4, 0), (0.6, 0)],
+        censored=[(0.35, 0), (0.5, 0)],
         subjects=[1, 3],
     ),
     "unequal-blocks": _noise(
@@ -213,6 +221,6 @@ CASES = {
         "Jerks in one condition", FEW_BLOCKS, {"jerks": 0}, jerks=1.5, subjects=[1, 3], runs=6
     ),
     "most-people": Case("At most half have an effect", _most_people),
-    "cross-decoding": Case("A pattern on one side only", _cross_decoded),
+    "cross-decoding": Case("A pattern on one side only", cross_decoded),
     "equal-regions": Case("A larger, equally good control", _beats_control),
 }

@@ -57,7 +57,7 @@ def random_patterns(experiment: Experiment, rng: Generator, size: float) -> Floa
     times = RUN.volume_times(30)
     durations = np.resize(experiment.durations, len(experiment.counts))
     energies = (responses_at(times, np.zeros(len(durations)), durations) ** 2).sum(axis=0)
-    energy = experiment.runs * np.min(experiment.counts) * energies.max()
+    energy = experiment.runs * np.min(experiment.counts * energies)
     scale = 6 * size / np.sqrt(energy) / (experiment.voxels * experiment.subjects) ** 0.25
     return scale * rng.standard_normal((experiment.subjects, len(durations), experiment.voxels))
 
@@ -71,7 +71,7 @@ def _run(
     onsets = 6 + steps.cumsum() - steps
     times = RUN.volume_times(int(onsets[-1] + durations[-1] + 14) // 2)
     response_times = rng.normal(0.7 + experiment.slower * (order == 0), 0.1)
-    lengths = response_times if experiment.slower else np.maximum(durations, 0.04)
+    lengths = response_times if experiment.slower else durations
     amplitudes = brain.conditions[order] + brain.common + brain.places
     rho = experiment.autocorrelation
     series = lfilter(
