@@ -13,6 +13,23 @@ analyses:
     models: [ridge, joint]
     splits: [subject, study]
 
+  # 120 people from 3 sites. Patients are older and from the later sites, and have their own pattern.
+  - name: demo-diagnosis
+    kind: classification
+    source: simulated
+    target: diagnosis
+    covariates: [age, sex]
+
+  # The same people's memory scores, which also fall with age, in the whole brain and in two regions.
+  - name: demo-memory
+    kind: regression
+    source: simulated
+    target: memory
+    covariates: [age]
+    rois:
+      - {name: hippocampus, center: [-26, -22, -14], radius: 15}
+      - {name: precuneus, center: [0, -58, 36], radius: 15}
+
   # Six subjects' block runs, analysed after Zhang et al. (2017). Only the target holds a pattern.
   - name: demo-roi
     kind: roi

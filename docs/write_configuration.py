@@ -52,6 +52,8 @@ def page() -> str:
     for name in dict.fromkeys(["config", *(part for kind in KINDS.values() for part in kind)]):
         schema = yaml.safe_load((workflow / "schemas" / f"{name}.schema.yaml").read_bytes())
         table = ["| key | values | default | meaning |", "|---|---|---|---|", *rows(schema)]
+        if borrowed := [f"`{key}`" for keys in schema.get("borrows", {}).values() for key in keys]:
+            table += ["", f"These are as in the other kinds: {', '.join(borrowed)}."]
         parts.append("\n".join([f"## {schema['title']}", "", *table, ""]))
     for preset in sorted((workflow / "presets").glob("*.yaml")):
         parts.append(f"## Preset `{preset.stem}`\n\n```yaml\n{preset.read_text()}```\n")

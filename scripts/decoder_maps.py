@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from voxdecode.across.decoders.images import write_images
+from voxdecode.across.decoders.predictors import activation_patterns
 from voxdecode.across.decoders.saved import load_decoder
 from voxdecode.runtime.job import start_job
 
@@ -14,4 +15,5 @@ if TYPE_CHECKING:
 
 start_job(snakemake.log[0])
 maps = np.load(snakemake.input.features, mmap_mode="r")
-write_images(load_decoder(snakemake.input.decoder), maps, Path(snakemake.output[0]))
+decoder = load_decoder(snakemake.input.decoder)
+write_images(decoder, activation_patterns(decoder.predictor, maps), Path(snakemake.output[0]))

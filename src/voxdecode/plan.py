@@ -8,6 +8,7 @@ from voxdecode.config.settings import (
     AcrossAnalysis,
     Analysis,
     MultilabelAnalysis,
+    PredictionAnalysis,
     WithinAnalysis,
 )
 from voxdecode.errors import refuse
@@ -69,6 +70,10 @@ def _survey(analysis: Analysis) -> Survey:
         from voxdecode.inputs.survey.maps import survey_maps
 
         return survey_maps(analysis)
+    if isinstance(analysis, PredictionAnalysis):
+        from voxdecode.inputs.survey.prediction import survey_prediction
+
+        return survey_prediction(analysis)
     from voxdecode.inputs.survey.bold import survey_bold
 
     assert isinstance(analysis, WithinAnalysis)

@@ -10,7 +10,7 @@ import pandas as pd
 # Columns of users' names. Subject 01 is not the number 1, and a label called NA is not missing.
 NAME_COLUMNS = (
     *("id", "label", "labels", "contrast", "study", "subject", "session", "task", "path"),
-    *("roi", "region", "control", "categories", "condition", "predicted_condition"),
+    *("site", "roi", "region", "control", "categories", "condition", "predicted_condition"),
     *("model", "other", "first", "second"),
 )
 

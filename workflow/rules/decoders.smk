@@ -18,6 +18,7 @@ rule decoder:
     wildcard_constraints:
         place="decoders|work/linear",
         model="(?!structured)[a-z]+",
+        analysis=only("multilabel"),
     conda:
         ENVIRONMENT
     resources:
@@ -56,6 +57,8 @@ rule decoder_maps:
         directory("<results>/{analysis}/maps/{model}"),
     log:
         "<results>/{analysis}/logs/decoder_maps/{model}.log",
+    wildcard_constraints:
+        analysis=only("multilabel"),
     conda:
         ENVIRONMENT
     resources:

@@ -51,6 +51,8 @@ rule take_features:
         **FEATURE_FILES,
     log:
         "<results>/{analysis}/logs/take_features.log",
+    wildcard_constraints:
+        analysis=only("multilabel"),
     conda:
         ENVIRONMENT
     resources:

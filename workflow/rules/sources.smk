@@ -26,6 +26,25 @@ rule simulate_maps:
         "../../scripts/simulate_maps.py"
 
 
+rule simulate_people:
+    output:
+        multiext("<results>/{analysis}/data/", "samples.tsv", "mask.nii.gz"),
+        directory("<results>/{analysis}/data/maps"),
+        truth="<results>/{analysis}/data/truth.tsv",
+    log:
+        "<results>/{analysis}/logs/simulate_people.log",
+    wildcard_constraints:
+        analysis=only("classification", "regression", source="simulated"),
+    conda:
+        ENVIRONMENT
+    resources:
+        **needs("simulate_people"),
+    params:
+        seed=setting("seed"),
+    script:
+        "../../scripts/simulate_people.py"
+
+
 rule simulate_runs:
     output:
         [directory(f"<results>/{{analysis}}/data/sub-{label}") for label in planted.SUBJECTS],

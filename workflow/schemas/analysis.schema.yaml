@@ -7,7 +7,7 @@ properties:
     pattern: '^(?!index\.html$)\w([\w .+-]{0,98}[\w+-])?\Z'
   kind:
     description: What is decoded.
-    enum: [multilabel, roi, searchlight]
+    enum: [multilabel, classification, regression, roi, searchlight]
   permutations:
     description: The size of the null distribution. 0 skips it.
     type: integer

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 from scipy.stats import binom
 
-from voxdecode.calibration import multilabel, places
+from voxdecode.calibration import multilabel, places, prediction
 from voxdecode.calibration.case import ALPHA, Case
 from voxdecode.calibration.within import cases as within
 from voxdecode.report.page import Table, percent
@@ -13,6 +13,7 @@ from voxdecode.seeds import generator
 
 CASES: dict[str, Case] = {
     **multilabel.CASES,
+    **prediction.CASES,
     **within.CASES,
     **places.CASES,
 }

@@ -11,8 +11,9 @@ from pathlib import Path
 
 from voxdecode.config.file import DEFAULT_CONFIG, read_config
 from voxdecode.config.settings import (
+    AcrossAnalysis,
     Analysis,
-    MultilabelAnalysis,
+    PredictionAnalysis,
     WithinAnalysis,
 )
 from voxdecode.costs.steps import PYTHON_MEGABYTES, Step, all_steps, wall_seconds
@@ -68,10 +69,12 @@ def _costs(steps: list[Step]) -> Iterator[str]:
 
 def _contents(analysis: Analysis, data: Survey) -> Iterator[str]:
     """Say how the data were understood, so that the user can see a misreading."""
-    if isinstance(analysis, MultilabelAnalysis):
+    if isinstance(analysis, AcrossAnalysis):
         columns = "features" if analysis.features else data.unit
-        labels = counted(data.n_labels, "label")
-        yield f"{data.n_samples:,} samples, {data.n_voxels:,} {columns}, {labels}"
+        what = counted(data.n_labels, "label")
+        if isinstance(analysis, PredictionAnalysis):
+            what = f"{data.n_groups['subject']:,} people, {counted(data.n_groups['site'], 'site')}"
+        yield f"{data.n_samples:,} samples, {data.n_voxels:,} {columns}, {what}"
         yield f"Splits: {', '.join(analysis.splits)}. Models: {', '.join(analysis.models)}"
     elif isinstance(analysis, WithinAnalysis):
         with_runs = [f"{label} ({count} runs)" for label, count in data.n_runs.items()]

@@ -16,6 +16,8 @@ Schema = dict[str, Any]
 # The files in workflow/schemas whose keys each kind of analysis accepts.
 KINDS = {
     "multilabel": ("analysis", "multilabel"),
+    "classification": ("analysis", "prediction"),
+    "regression": ("analysis", "prediction"),
     "roi": ("analysis", "bold", "decoding", "roi"),
     "searchlight": ("analysis", "bold", "decoding", "searchlight"),
 }
@@ -23,14 +25,24 @@ KINDS = {
 
 @cache
 def load_schema(*parts: str) -> Schema:
-    """Join schema files into one that accepts their keys and no others."""
+    """Join schema files into one that accepts their keys and no others.
+
+    A file `borrows` keys that another describes.
+    """
     folder = WORKFLOW_ROOT / "workflow" / "schemas"
     files = [yaml.safe_load((folder / f"{part}.schema.yaml").read_bytes()) for part in parts]
+    borrowed = {
+        key: load_schema(part)["properties"][key]
+        for file in files
+        for part, keys in file.get("borrows", {}).items()
+        for key in keys
+    }
     return {
         "type": "object",
         "additionalProperties": False,
         "required": [key for file in files for key in file.get("required", [])],
-        "properties": {key: rule for file in files for key, rule in file["properties"].items()},
+        "properties": {key: rule for file in files for key, rule in file["properties"].items()}
+        | borrowed,
     }
 
 

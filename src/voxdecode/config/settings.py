@@ -103,6 +103,18 @@ class MultilabelAnalysis(AcrossAnalysis):
 
 
 @dataclass(frozen=True, kw_only=True)
+class PredictionAnalysis(AcrossAnalysis):
+    """A classification or a regression."""
+
+    target: str
+    covariates: list[str]
+    folds: int | str
+    rois: list[Roi]
+    atlas: str | None
+    atlas_names: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
 class WithinAnalysis(Analysis):
     """Runs or betas of each subject."""
 
@@ -157,6 +169,8 @@ class SearchlightAnalysis(WithinAnalysis):
 
 SETTINGS: dict[str, type[Analysis]] = {
     "multilabel": MultilabelAnalysis,
+    "classification": PredictionAnalysis,
+    "regression": PredictionAnalysis,
     "roi": RoiAnalysis,
     "searchlight": SearchlightAnalysis,
 }

@@ -5,6 +5,7 @@ from typing import Any
 
 from voxdecode.config.settings import Analysis, WithinAnalysis
 from voxdecode.costs.multilabel import multilabel_stages
+from voxdecode.costs.prediction import prediction_stages
 from voxdecode.costs.regions import roi_stages
 from voxdecode.costs.searchlight import searchlight_stages
 from voxdecode.costs.steps import Stages, Step
@@ -12,6 +13,8 @@ from voxdecode.inputs.survey.findings import Survey
 
 STAGES: dict[str, Callable[[Any, Survey], Stages]] = {
     "multilabel": multilabel_stages,
+    "classification": prediction_stages,
+    "regression": prediction_stages,
     "roi": roi_stages,
     "searchlight": searchlight_stages,
 }

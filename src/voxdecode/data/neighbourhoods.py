@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from voxdecode.arrays import ArrayRecord, Ints, Strings
+from voxdecode.arrays import ArrayRecord, Floats, Ints, Strings
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,12 @@ class Neighbourhoods(ArrayRecord):
         shifts = np.repeat(self.starts[indices] - np.cumsum(sizes) + sizes, sizes)
         columns = self.columns[shifts + np.arange(len(shifts))]
         return self.of_sizes(sizes, columns, self.names[indices] if len(self.names) else ())
+
+    def paint(self, values: Floats, n_columns: int) -> Floats:
+        """Give each one's value to its columns, and NaN to the rest. The later ones lie on top."""
+        painted = np.full(n_columns, np.nan)
+        painted[self.columns] = values.repeat(self.sizes)
+        return painted
 
     def compact(self) -> tuple[Ints, Self]:
         """Return the columns in use, and the same neighbourhoods as indices into those."""

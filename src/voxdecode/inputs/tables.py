@@ -6,6 +6,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
@@ -37,6 +38,7 @@ OTHER_HEADERS = {
     ),
     "session": ("ses", "session_id"),
     "study": ("study_id", "dataset"),
+    "site": ("site_id", "site_name"),
     "labels": ("label",),
 }
 MAYBE_THOUSANDS = re.compile(r"[+−-]?[1-9]\d{0,2}[,.]\d{3}")
@@ -90,6 +92,10 @@ class TextTable:
 
     def numbers(self, column: str) -> Floats:
         """Return a column of finite numbers, with NaN where a cell is empty or says n/a."""
+        with suppress(ValueError):  # plain numbers need no second look, and may be millions
+            plain = np.array(self[column], dtype=float)
+            if not np.isinf(plain).any():
+                return plain
         self._refuse_ambiguous(column)
         return np.array([self._number(column, row) for row in range(len(self))], dtype=float)
 

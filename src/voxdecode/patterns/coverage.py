@@ -47,6 +47,13 @@ class Coverage(ArrayRecord):
         filled = 1 - _sizes(kept, columns) / columns.sum()
         return cls(sizes / width, rows, columns, counts > 0, filled, np.array(sparse))
 
+    @classmethod
+    def whole(cls, known: Sequence[Bits], width: int) -> "Coverage":
+        """Use every column, and every sample that has any data."""
+        columns = np.ones(width, bool)
+        shares = _sizes(known, columns) / width
+        return cls(shares, shares > 0, columns, columns, 1 - shares[shares > 0], np.array(False))
+
     def complete(self, rows: Callable[[], Iterable[Floats]]) -> Iterator[Floats]:
         """Yield the used rows' used columns. `rows()` yields all rows, with NaN in their gaps.
 

@@ -1,6 +1,7 @@
 """Write the feature matrix of the samples and columns that are used, one sample at a time."""
 
 from collections.abc import Iterable, Iterator
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any
@@ -17,8 +18,13 @@ from voxdecode.patterns.coverage import Coverage
 from voxdecode.tidy import write_tidy
 
 
-def write_features(rows: Iterable[Floats], width: int, path: str | Path, origin: str) -> Coverage:
-    """Write rows, in which what is not finite is missing, as `Coverage` completes them."""
+def write_features(
+    rows: Iterable[Floats], width: int, path: str | Path, origin: str, keep_gaps: bool = False
+) -> Coverage:
+    """Write rows, in which what is not finite is missing, as `Coverage` completes them.
+
+    With `keep_gaps`, only empty rows are left out, and gaps stay NaN for each fold to fill.
+    """
     known, any_signal = [], False
     with TemporaryFile(dir=Path(path).parent) as spool:
         for number, row in enumerate(rows, start=1):
@@ -34,7 +40,7 @@ def write_features(rows: Iterable[Floats], width: int, path: str | Path, origin:
                 f"{origin}: every value of every sample is zero or missing. Check the files, and "
                 "that maps and their mask are in one space."
             )
-        coverage = Coverage.of(known, width)
+        coverage = Coverage.whole(known, width) if keep_gaps else Coverage.of(known, width)
         if coverage.rows.sum() < min(MIN_SAMPLES, len(known)):
             raise InputError(
                 f"{origin}: only {coverage.rows.sum()} samples have data in most of the same "
@@ -45,7 +51,8 @@ def write_features(rows: Iterable[Floats], width: int, path: str | Path, origin:
             spool.seek(0)
             return (np.frombuffer(spool.read(4 * width), np.float32) for _ in known)
 
-        write_rows(coverage.complete(spooled), (coverage.rows.sum(), coverage.columns.sum()), path)
+        used = compress(spooled(), coverage.rows) if keep_gaps else coverage.complete(spooled)
+        write_rows(used, (coverage.rows.sum(), coverage.columns.sum()), path)
     return coverage
 
 

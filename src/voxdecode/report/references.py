@@ -6,11 +6,16 @@ REFERENCES = {
     "Allefeld et al., 2016": "Allefeld C, Görgen K, Haynes JD (2016). Valid population inference "
     "for information-based imaging: from the second-level t-test to prevalence inference. "
     "NeuroImage 141:378-392.",
+    "Berrett et al., 2020": "Berrett TB, Wang Y, Barber RF, Samworth RJ (2020). The conditional "
+    "permutation test for independence while controlling for confounders. Journal of the Royal "
+    "Statistical Society B 82:175-197.",
     "Gorgolewski et al., 2015": "Gorgolewski KJ et al. (2015). NeuroVault.org: a web-based "
     "repository for collecting and sharing unthresholded statistical maps of the human brain. "
     "Frontiers in Neuroinformatics 9:8.",
     "Hanke et al., 2009": "Hanke M et al. (2009). PyMVPA: a Python toolbox for multivariate "
     "pattern analysis of fMRI data. Neuroinformatics 7:37-53.",
+    "Hastie et al., 1995": "Hastie T, Buja A, Tibshirani R (1995). Penalized discriminant "
+    "analysis. Annals of Statistics 23:73-102.",
     "Haufe et al., 2014": "Haufe S et al. (2014). On the interpretation of weight vectors of "
     "linear models in multivariate neuroimaging. NeuroImage 87:96-110.",
     "Haxby et al. (2001)": "Haxby JV et al. (2001). Distributed and overlapping representations "

@@ -18,6 +18,7 @@ from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError, refuse
 from voxdecode.files import require_file
 from voxdecode.inputs.images import AnyImage, count_volumes, kind_of, open_any, pick_volume
+from voxdecode.inputs.listed import open_listed
 from voxdecode.inputs.maps.files import Maps
 from voxdecode.inputs.masks import Mask
 from voxdecode.inputs.matrices import MatrixFile
@@ -26,6 +27,7 @@ from voxdecode.inputs.spaces import MNI, UNKNOWN
 from voxdecode.inputs.surfaces.agreement import require_fit, require_same_kind
 from voxdecode.inputs.surfaces.files import SurfaceImage
 from voxdecode.inputs.surfaces.paths import is_surface, with_both_sides
+from voxdecode.inputs.tables import TextTable
 from voxdecode.patterns.maps import masked_rows
 
 BATCH = 32
@@ -55,12 +57,33 @@ def rankings(decoder: Decoder, paths: list[str]) -> Iterator[tuple[pd.DataFrame,
 def read_rows(paths: list[str], space: Space) -> Iterator[tuple[str, Floats]]:
     """Yield each map's name and its values in the space's columns, with NaN where it has none."""
     if isinstance(space, Volume):
-        inside, frame = space.on_grid(np.ones(len(space), bool)), MNI if space.mni else UNKNOWN
-        rows = _image_rows(paths, Mask("the decoder's mask", space.grid, inside, frame))
+        rows = _image_rows(paths, _mask(space))
     elif isinstance(space, Surface) or all(map(is_surface, paths)):
         rows = _image_rows(_in_pairs(paths, space), space)
     else:
         rows = _matrix_rows(paths, space)
+    return _not_empty(rows)
+
+
+def listed_rows(samples: TextTable, space: Space) -> Iterator[Floats]:
+    """The same for the maps in a table's column `path`."""
+    mask = _mask(space) if isinstance(space, Volume) else space
+    problems: list[str] = []
+    images = open_listed(samples, problems)
+    for row, image in images.items():
+        with noting(problems, samples.place(row)):
+            _require_match(samples["path"][row], image, mask)
+    refuse(first_few(problems))
+    rows = masked_rows(Maps(list(images.values()), mask))
+    return (row for _, row in _not_empty(zip(samples["path"], rows, strict=True)))
+
+
+def _mask(space: Volume) -> Mask:
+    inside, frame = space.on_grid(np.ones(len(space), bool)), MNI if space.mni else UNKNOWN
+    return Mask("the decoder's mask", space.grid, inside, frame)
+
+
+def _not_empty(rows: Iterator[tuple[str, Floats]]) -> Iterator[tuple[str, Floats]]:
     for name, row in rows:
         if not row[np.isfinite(row)].any():
             raise InputError(f"{name}: every value that the decoder reads is zero or missing.")
@@ -107,7 +130,15 @@ def _image_rows(paths: list[str], mask: Mask | Space) -> Iterator[tuple[str, Flo
 
 def _open_maps(path: str, mask: Mask | Space) -> dict[str, AnyImage]:
     """Each volume of a 4D file is a map."""
-    image, training = open_any(path), "the decoder's training data"
+    image = open_any(path)
+    _require_match(path, image, mask)
+    if (n_volumes := count_volumes(image)) == 1:
+        return {path: image}
+    return {f"{path}[{volume}]": pick_volume(image, volume) for volume in range(n_volumes)}
+
+
+def _require_match(path: str, image: AnyImage, mask: Mask | Space) -> None:
+    training = "the decoder's training data"
     require_same_kind(
         path, kind_of(image), training, "volume" if isinstance(mask, Mask) else mask.kind
     )
@@ -119,9 +150,6 @@ def _open_maps(path: str, mask: Mask | Space) -> dict[str, AnyImage]:
             f"{path} {cause}. Normalise the map to the space of the training maps. If its header "
             "misleads, put that space in its file name, as in space-MNI152_map.nii.gz."
         )
-    if (n_volumes := count_volumes(image)) == 1:
-        return {path: image}
-    return {f"{path}[{volume}]": pick_volume(image, volume) for volume in range(n_volumes)}
 
 
 def _matrix_rows(paths: list[str], space: Space) -> Iterator[tuple[str, Floats]]:

@@ -9,6 +9,7 @@ import numpy as np
 from voxdecode.across.kernels import map_lengths
 from voxdecode.across.multilabel.joint import Tuning
 from voxdecode.across.multilabel.whitening import MIDDLE, Whitener
+from voxdecode.across.prediction.curve import curved
 from voxdecode.arrays import Bools, Floats
 from voxdecode.inputs.matrices import spans
 from voxdecode.solvers.one_vs_all.pooling import sigmoid
@@ -27,6 +28,18 @@ class LinearPredictor:
     def scores(self, maps: Floats) -> Floats:
         """Return (map, label) scores. A label is predicted where its score is above 0."""
         return products(maps, self.weights) / lengths(maps, self.unit)[:, None] + self.intercept
+
+
+@dataclass(frozen=True)
+class BoundedPredictor(LinearPredictor):
+    """Of a class or a number: features are clipped first, and the scores `curved` last."""
+
+    low: Floats  # (feature,)
+    high: Floats
+    curve: Floats
+
+    def scores(self, maps: Floats) -> Floats:
+        return curved(super().scores(np.clip(maps, self.low, self.high)), self.curve)
 
 
 @dataclass(frozen=True)

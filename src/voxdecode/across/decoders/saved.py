@@ -9,7 +9,13 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from voxdecode.across.decoders.predictors import JointPredictor, LinearPredictor, Predictor, lengths
+from voxdecode.across.decoders.predictors import (
+    BoundedPredictor,
+    JointPredictor,
+    LinearPredictor,
+    Predictor,
+    lengths,
+)
 from voxdecode.arrays import Floats, Strings
 from voxdecode.data.features import Features
 from voxdecode.data.pooling import Pooling
@@ -35,6 +41,9 @@ class Decoder:
     pooling: Pooling | None = None  # from the space's columns to the predictor's, if they differ
     kinds: Strings | None = None  # of the labels; those other than `process` are ranked apart
     credit: str = ""  # for the training data
+    # The column of a class or a number. A number has one label, and the highest class is predicted.
+    target: str | None = None
+    covariates: tuple[str, ...] = ()  # to allow for when it is tested on a new study
 
     def scores(self, maps: Floats) -> Floats:
         """Return (map, label) scores for (map, column) values, with NaN where there are none.
@@ -79,8 +88,10 @@ class Decoder:
             coarse = self.pooling.coarse.to_arrays()
             coarse |= {"fwhm": self.pooling.fwhm, "negative": self.pooling.negative}
             arrays |= {f"pooling.{name}": array for name, array in coarse.items()}
-        about = ("model", "labels", "simulated", "mean", "kinds", "credit")
+        about = ("model", "labels", "simulated", "mean", "kinds", "credit", "target")
         arrays |= {key: getattr(self, key) for key in about if getattr(self, key) is not None}
+        if self.target:
+            arrays["covariates"] = np.array(self.covariates, str)
         np.savez(path, voxdecode_decoder=VERSION, **arrays)
 
 
@@ -109,7 +120,8 @@ def load_decoder(path: str | Path) -> Decoder:
 
 
 def _decoder(arrays: Any) -> Decoder:
-    kind = JointPredictor if "gram" in arrays else LinearPredictor
+    linear = BoundedPredictor if "curve" in arrays else LinearPredictor
+    kind = JointPredictor if "gram" in arrays else linear
     predictor = kind(**{field.name: arrays[field.name][()] for field in fields(kind)})
     space, pooling = _space(arrays), None
     if pooled := prefixed(arrays, "pooling."):
@@ -126,6 +138,8 @@ def _decoder(arrays: Any) -> Decoder:
         pooling,
         arrays.get("kinds"),
         str(arrays.get("credit", "")),
+        str(arrays["target"]) if "target" in arrays else None,
+        tuple(map(str, arrays.get("covariates", ()))),
     )
 
 

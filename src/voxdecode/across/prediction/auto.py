@@ -8,14 +8,13 @@ more than one product. Classes then get Fisher's discriminants, and numbers a ge
 import numpy as np
 
 from voxdecode.across.prediction.covariates import without
+from voxdecode.across.prediction.curve import fit_curve
 from voxdecode.across.prediction.training import Fit, TrainingSet, times
 from voxdecode.arrays import Floats, Ints
 from voxdecode.data.groups import codes
 from voxdecode.data.target import Classes, Labellings
 
 STRENGTHS = 10 ** np.linspace(4, -3, 22)  # over the mean eigenvalue
-REACH = 3.0  # SDs of the scores, beyond which the curve goes on straight
-EVIDENCE = 4.0  # a bend is shrunk by this over its F statistic, so noise seldom gives one
 TINY = 1e-9
 
 
@@ -49,7 +48,7 @@ class Auto:
         # Each sample's score had it been left out, as far as that is due to the features
         unseen = targets[:, 0] / np.maximum(1 - self.fixed, TINY)
         unseen -= residuals / np.maximum(1 - self.fixed - self.leverage[best], TINY)
-        curve = _curve(unseen, targets[:, 0])
+        curve = fit_curve(unseen, targets[:, 0])
         curve[:, :-1] += baseline
         return Fit(self.view, shrunk / self.lengths, baseline, error, curve)
 
@@ -121,25 +120,3 @@ def _sums(values: Floats, groups: Ints) -> Floats:
     """Add up the rows of each group."""
     sizes = np.bincount(groups)
     return np.add.reduceat(values[np.argsort(groups, kind="stable")], np.cumsum(sizes) - sizes)
-
-
-def _curve(scores: Floats, targets: Floats) -> Floats:
-    """Fit the bend of `curved` to (labelling, sample) held-out scores, whose mean is near 0."""
-    spread = np.sqrt(np.mean(scores**2, axis=1, keepdims=True))
-    spread[spread == 0] = 1
-    inside = np.clip(scores / spread, -REACH, REACH)
-    # The parabola that neither shifts nor tilts the scores
-    size = np.maximum(np.mean(inside**2, axis=1), TINY)
-    tilt = np.mean(inside**2 * inside, axis=1) / size
-    parabola = inside * (inside - tilt[:, None]) - size[:, None]
-    misses, length = targets - scores, np.vecdot(parabola, parabola) + TINY
-    slope = np.vecdot(parabola, misses) / length
-    noise = np.vecdot(parabola**2, (misses - slope[:, None] * parabola) ** 2) / length**2
-    slope *= np.maximum(1 - EVIDENCE * noise / np.where(slope == 0, 1, slope**2), 0)
-    spread = spread[:, 0]
-    turn = tilt / 2 - spread / np.where(slope == 0, 1, 2 * slope)  # where the curve would fall
-    low = np.where(slope > 0, np.maximum(turn, -REACH), -REACH)
-    high = np.where(slope < 0, np.minimum(turn, REACH), REACH)
-    half = np.sqrt(tilt**2 / 4 + size)
-    places = spread * np.array([low, high, tilt / 2 - half, tilt / 2 + half])
-    return np.column_stack([*places, slope / spread**2])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from voxdecode.across.folds import UNUSED, groups_of, make_folds, outer_sides
+from voxdecode.across.folds import TEST, UNUSED, groups_of, make_folds, outer_sides
 from voxdecode.across.prediction.covariates import covariate_basis, span
 from voxdecode.across.prediction.metrics import measure
 from voxdecode.across.prediction.models import Learner, Named
@@ -43,11 +43,17 @@ class Validation:
     def basis(self) -> Floats:
         return covariate_basis(self.cohort)
 
+    @property
+    def test_folds(self) -> Ints:
+        return (self.folds == TEST).argmax(axis=0)
+
     def plain(self) -> tuple[Floats, Floats]:
         """Return the metrics and the (column, sample) scores, with no regard to covariates."""
-        truth = self.cohort.target.values[None]
-        scores = self._scores(truth, np.ones((len(self.cohort), 1)))
-        return measure(self.cohort, truth, scores)[0], scores[0]
+        return self._observed(np.ones((len(self.cohort), 1)))
+
+    def beyond_covariates(self) -> tuple[Floats, Floats]:
+        """The same with the covariates taken out."""
+        return self._observed(self.basis)
 
     def adjusted(self, labellings: Labellings) -> Floats:
         """Return (labelling, metric), with the covariates taken out: what is tested."""
@@ -76,6 +82,11 @@ class Validation:
                     fold[(fold >= 0) & (order > queue[sizes[-1] - 1])] = UNUSED
                 if min(sizes) > 2 or share == 1:
                     yield float(np.mean(sizes)), draw, replace(self, folds=folds).plain()[0]
+
+    def _observed(self, basis: Floats) -> tuple[Floats, Floats]:
+        truth, axes = self.cohort.target.values[None], span(basis) if basis.shape[1] > 1 else None
+        scores = self._scores(truth, basis)
+        return measure(self.cohort, truth, scores, axes)[0], scores[0]
 
     def _scores(self, labellings: Labellings, basis: Floats) -> Floats:
         target = self.cohort.target

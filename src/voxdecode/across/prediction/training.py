@@ -9,6 +9,7 @@ import numpy as np
 from voxdecode.across.folds import inner_sides, outer_sides
 from voxdecode.across.kernels import PAPER_GRID, NestedFold, RowFold, View
 from voxdecode.across.prediction.covariates import span, without
+from voxdecode.across.prediction.curve import curved
 from voxdecode.arrays import Floats, Ints
 from voxdecode.data.cohort import Cohort
 from voxdecode.data.target import Labellings
@@ -95,13 +96,6 @@ class Model(Protocol):
 
     def fit(self, labellings: Labellings) -> Fit:
         """Tune and fit (labelling, sample) labellings, of which only training samples are read."""
-
-
-def curved(scores: Floats, curve: Floats) -> Floats:
-    """Add a parabola's bend. Its ends are held beyond `low` and `high`, so scores keep rising."""
-    low, high, first_root, second_root, bend = curve
-    inside = np.clip(scores, low, high)
-    return scores + bend * (inside - first_root) * (inside - second_root)
 
 
 def times(stack: Floats, matrix: Floats) -> Floats:

@@ -10,7 +10,9 @@ from voxdecode.inference.finding import Obstacle, obstacle
 from voxdecode.inputs.survey.findings import Survey
 
 # For each kind of analysis, a function from its settings and its survey to its outlooks.
-OUTLOOKS: dict[str, str] = {
+OUTLOOKS = {
+    "classification": "voxdecode.commands.outlooks.prediction:outlooks",
+    "regression": "voxdecode.commands.outlooks.prediction:outlooks",
     "roi": "voxdecode.commands.outlooks.within:outlooks",
     "searchlight": "voxdecode.commands.outlooks.within:outlooks",
     "multilabel": "voxdecode.commands.outlooks.label_sets:outlooks",

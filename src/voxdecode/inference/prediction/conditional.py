@@ -13,7 +13,7 @@ from voxdecode.data.cohort import Cohort
 from voxdecode.data.target import Labellings
 from voxdecode.inference.finding import Finding
 from voxdecode.inference.permutation import p_values
-from voxdecode.inference.prediction.findings import Prospect, beats_chance
+from voxdecode.inference.prediction.findings import Prospect
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,6 @@ class ConditionalTest:
         target, shuffles = cohort.target, Shuffles(cohort, seed)
         scores = score(np.vstack([target.values, shuffles.labellings(range(permutations))]))
         p = p_values(tested(target, scores[0]), tested(target, scores[1:]))
-        prospect, deciding = Prospect.of(shuffles), p[target.metrics.index(target.statistic)]
-        finding = prospect.finding(deciding, beats_chance(cohort, scores[0]), alpha, permutations)
+        prospect, place = Prospect.of(shuffles), target.metrics.index(target.statistic)
+        finding = prospect.finding(p[place], scores[0, place] > target.chance, alpha, permutations)
         return cls(scores[0, :-1], scores[1:, :-1], p, prospect, finding)

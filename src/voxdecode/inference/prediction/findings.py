@@ -1,20 +1,26 @@
 """What the test of a class or a number allows one to say."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 from voxdecode.across.prediction.conditional import Shuffles
-from voxdecode.arrays import Floats
-from voxdecode.data.cohort import Cohort
-from voxdecode.data.target import Classes
+from voxdecode.across.prediction.jobs import ALL
+from voxdecode.arrays import Bools
+from voxdecode.config.settings import PredictionAnalysis
+from voxdecode.data.target import Classes, Target
 from voxdecode.inference.finding import Finding, Status, judge, obstacle
 
 # With less of the target left to test, small faults in the covariates' model would decide.
 ENOUGH_FREE = 0.1
 DRAWS, MORE_DRAWS, LARGE = 60, 2000, 1000  # more are needed where shuffles repeat the truth
+
+
+class Doubt(StrEnum):
+    CONTROL = "a control region predicts the target too"
 
 
 class Reason(StrEnum):
@@ -63,6 +69,29 @@ class Prospect:
         return Finding(Status.NOT_FOUND, p) if found.found and not beats_chance else found
 
 
-def beats_chance(cohort: Cohort, metrics: Floats) -> bool:
-    target = cohort.target
-    return bool(metrics[target.metrics.index(target.statistic)] > target.chance)
+def deciding_split(splits: list[str]) -> str:
+    """Sites are allowed for in either split, and new people give the more powerful test."""
+    return "subject" if "subject" in splits else "site"
+
+
+def finding_of(
+    prospect: Prospect, target: Target, scores: pd.DataFrame, given: PredictionAnalysis
+) -> Finding:
+    """Judge all the features, from one split's and model's rows of scores.tsv."""
+    rows = scores[scores["metric"] == target.statistic].set_index("roi")
+    p, score = rows["p_corrected"][ALL], rows["adjusted"][ALL]
+    found = prospect.finding(p, score > target.chance, given.alpha, given.permutations)
+    controls = rows.loc[[roi.name for roi in given.rois if roi.role == "control"]]
+    if found.found and region_passes(prospect, target, controls, given).any():
+        return replace(found, doubts=(Doubt.CONTROL,))
+    return found
+
+
+def region_passes(
+    prospect: Prospect, target: Target, rows: pd.DataFrame, given: PredictionAnalysis
+) -> Bools:
+    """Judge rows of scores.tsv that hold the target's statistic."""
+    pairs = zip(rows["p_corrected"], rows["adjusted"] > target.chance, strict=True)
+    return np.array(
+        [prospect.finding(*pair, given.alpha, given.permutations).found for pair in pairs], bool
+    )

@@ -1,21 +1,22 @@
 """A user's feature matrix, as .npy or as a table, matched to their samples."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from voxdecode.arrays import Floats
+from voxdecode.arrays import Bools, Floats
 from voxdecode.data.features import Features
 from voxdecode.data.space import Space
 from voxdecode.errors import InputError, refuse
 from voxdecode.files import require_file
 from voxdecode.inputs.cells import read_sheets
 from voxdecode.inputs.limits import MAX_VOXELS
-from voxdecode.inputs.maps.samples import NAMES
+from voxdecode.inputs.maps.samples import NAMES, repeats, row_names
 from voxdecode.inputs.matrices import MatrixFile, spans
-from voxdecode.inputs.names import name_key
+from voxdecode.inputs.names import name_key, subject_key
 from voxdecode.inputs.problems import first_few
 from voxdecode.inputs.surfaces.paths import is_surface
 from voxdecode.inputs.tables import (
@@ -29,6 +30,9 @@ from voxdecode.inputs.tables import (
 )
 
 BLOCK_VALUES = 2**25
+# What aparcstats2table and asegstats2table write above the subjects' names
+FREESURFER = re.compile(r"[lr]h\.[\w.]+\.[a-z]+|Measure:\w+")
+ID_HEADERS = {header_key(name) for name in ("id", "subject", *OTHER_HEADERS["subject"])}
 # A row number, a group or a class code among the features would give the answer away.
 NOT_FEATURES = {
     header_key(name)
@@ -44,15 +48,21 @@ NOT_FEATURES = {
 @dataclass(frozen=True)
 class FeatureMatrix:
     matrix: MatrixFile | Floats  # a row for each row of the samples table
-    parcels: Space | None = None  # if the file names its columns so
+    columns: Space | None = None  # if the file names them
 
     @property
     def space(self) -> Space:
-        return self.parcels or Features.numbered(self.width)
+        return self.columns or Features.numbered(self.width)
 
     @property
     def width(self) -> int:
         return self.matrix.shape[1]
+
+    def has_data(self) -> Bools:
+        """Mark the rows that are not wholly missing. Of a .npy, nothing is read."""
+        if isinstance(self.matrix, MatrixFile):
+            return np.ones(self.matrix.shape[0], bool)
+        return ~np.isnan(self.matrix).all(axis=1)
 
     def rows(self, wanted: list[int]) -> Iterator[Floats]:
         """Yield the wanted rows, which ascend."""
@@ -65,8 +75,14 @@ class FeatureMatrix:
             yield from (values for row, values in zip(span, block, strict=True) if row in kept)
 
 
-def open_features(path: str | Path, samples: TextTable) -> FeatureMatrix:
-    """Check the matrix against the whole samples table. Of a .npy, only the header is read."""
+def open_features(
+    path: str | Path, samples: TextTable, outcomes: Sequence[str] = ()
+) -> FeatureMatrix:
+    """Check the matrix against the whole samples table. Of a .npy, only the header is read.
+
+    `outcomes` are a target and its covariates, which are never features. With them a table may have
+    gaps, and other ids than the samples: those that it lacks get a row of NaN.
+    """
     path = Path(path)
     if is_surface(path):
         return _from_parcels(path, samples)
@@ -76,14 +92,17 @@ def open_features(path: str | Path, samples: TextTable) -> FeatureMatrix:
             f"{path}: archives and pickles are never opened. Save the matrix with numpy.save, "
             "or as a table."
         )
-    matrix = MatrixFile.open(path) if path.suffix.lower() == ".npy" else _from_table(path, samples)
-    n_rows, width = matrix.shape
+    is_array = path.suffix.lower() == ".npy"
+    found = (
+        FeatureMatrix(MatrixFile.open(path)) if is_array else _from_table(path, samples, outcomes)
+    )
+    n_rows, width = found.matrix.shape
     if n_rows != len(samples):
         fix = "Transpose it." if width == len(samples) else "Give it one row per sample, in order."
         raise InputError(f"{path}: {n_rows} rows, but {samples.path} has {len(samples)}. {fix}")
     if width > MAX_VOXELS:
         raise InputError(f"{path}: {width:,} features; the limit is {MAX_VOXELS:,}. Drop some.")
-    return FeatureMatrix(matrix)
+    return found
 
 
 def _from_parcels(path: Path, samples: TextTable) -> FeatureMatrix:
@@ -103,7 +122,7 @@ def _from_parcels(path: Path, samples: TextTable) -> FeatureMatrix:
     return FeatureMatrix(image.read(), image.space)
 
 
-def _from_table(path: Path, samples: TextTable) -> Floats:
+def _from_table(path: Path, samples: TextTable, outcomes: Sequence[str]) -> FeatureMatrix:
     """The header is optional, and so is a column of ids, which then orders the rows."""
     rows = next((sheet for sheet in read_sheets(path) if sheet), None)
     if not rows:
@@ -121,18 +140,79 @@ def _from_table(path: Path, samples: TextTable) -> Floats:
     first = next(iter(roles))
     if roles[first] in ("", "?") and _names_samples(table[first], ids):
         roles[first] = "id"
-    for column in (column for column, role in roles.items() if role == "id"):
+    if FREESURFER.fullmatch(header[0]) or (outcomes and _names_people(table[first], ids)):
+        roles[first] = "id"
+    joined = _joined(table, roles, samples) if outcomes else None
+    for column in (column for column, role in roles.items() if role == "id" and not outcomes):
         table = table.take(_rows_by_id(table, column, samples))
-    columns = [column for column, role in roles.items() if role not in NOT_FEATURES]
+    others = NOT_FEATURES | set(map(header_key, outcomes))
+    columns = [column for column, role in roles.items() if role not in others]
     # Notes are passed over, but a first column of words may be ids that fail to match.
     columns = [
         c for c in columns if c == first or any(as_number(cell) is not None for cell in table[c])
     ]
-    refuse(first_few(table.blanks(*columns)))  # unlike n/a, a blank may be a row that was cut short
+    if (
+        outcomes
+        and rows
+        and len(rows[-1][1]) < min(len(cells) for _, cells in rows[-20:-1] or rows)
+    ):
+        raise InputError(
+            f"{path}, line {rows[-1][0]}: the last row is short, as if the file were cut off. "
+            "Save it again, or write n/a in the empty cells."
+        )
+    if not outcomes:  # unlike n/a, a blank may be a row that was cut short
+        refuse(first_few(table.blanks(*columns)))
     numbers = [table.numbers(column) for column in columns]
     if not numbers:
         raise InputError(f"{path}: there is no column of numbers. Add one for each feature.")
-    return np.column_stack(numbers)
+    values = np.column_stack(numbers)
+    if joined is not None:
+        values = np.vstack([values, np.full(len(columns), np.nan)])[joined]
+    has_names = named and any(as_number(name) is None for name in columns)
+    return FeatureMatrix(values, Features.named(columns) if has_names else None)
+
+
+def _joined(table: TextTable, roles: dict[str, str], samples: TextTable) -> list[int] | None:
+    """Return each sample's row or -1, or None if only their order can match them."""
+    listed = [
+        samples[name] for name in ("id", "subject") if len(set(samples[name])) == len(samples)
+    ]
+    keyed = [column for column, role in roles.items() if role in ID_HEADERS]
+    keyed = [
+        c for c in keyed if roles[c] == "id" or len(set(table[c])) == len(table) or len(listed) > 1
+    ]
+    if not keyed or samples["id"] == row_names(len(samples)):
+        return None
+    options = []
+    for column in keyed:
+        rows = {key: row for row, key in enumerate(map(_id_key, table[column]))}
+        options += [(column, [rows.get(_id_key(name), -1) for name in names]) for names in listed]
+    column, found = min(options, key=lambda option: option[1].count(-1))
+    if max(found) < 0:
+        raise InputError(
+            f"{table.path}: no name under '{column}', such as '{table[column][0]}', is an id in "
+            f"{samples.path}, such as '{samples['id'][0]}'. Write them alike."
+        )
+    refuse(
+        first_few(
+            f"{table.place(row)}: '{table[column][row]}' is also on line {table.lines[first]}. "
+            "Give each sample one row."
+            for row, first in repeats(list(map(_id_key, table[column])))
+        )
+    )
+    return found
+
+
+def _id_key(name: str) -> str:
+    """A spreadsheet drops the zeros that a number starts with."""
+    key = subject_key(name)
+    return (key.lstrip("0") or "0") if key.isdigit() else key
+
+
+def _names_people(cells: list[str], ids: list[str]) -> bool:
+    """Whatever their header, words that are some of the ids are ids."""
+    words = {subject_key(cell) for cell in cells if as_number(cell) is None}
+    return not words.isdisjoint(map(subject_key, ids))
 
 
 def _is_header(cells: list[str], spare_rows: int) -> bool:

@@ -47,11 +47,12 @@ def _rows_of(samples: TextTable, subjects: Sequence[str]) -> list[int]:
     if "subject" not in samples:
         refuse([f"{samples.path}: 'subjects' needs a column 'subject'. Add it, or drop the key."])
     keys = [subject_key(subject) for subject in samples["subject"]]
+    known = set(keys)
     refuse(
         f"'subjects': {samples.path} has no subject '{subject}'. "
         + suggestion(subject, samples["subject"])
         for subject in subjects
-        if subject_key(subject) not in keys
+        if subject_key(subject) not in known
     )
     wanted = set(map(subject_key, subjects))
     return [row for row, key in enumerate(keys) if key in wanted]
@@ -61,6 +62,11 @@ def read_chosen_samples(path: str, subjects: Sequence[str] | None) -> TextTable:
     samples = read_samples(path)
     refuse(sample_problems(samples))
     return samples.take(chosen_rows(samples, subjects))
+
+
+def row_names(count: int) -> list[str]:
+    """The ids of a table that has none."""
+    return [f"row {row + 1}" for row in range(count)]
 
 
 def repeats(keys: Sequence[str]) -> Iterator[tuple[int, int]]:

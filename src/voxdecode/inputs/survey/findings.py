@@ -18,9 +18,10 @@ class Survey:
     n_voxels: int = 0
     unit: str = "voxels"  # or vertices, or features
 
-    # Multilabel analyses
+    # Analyses across people
     n_labels: int = 0
     splits: list[str] = field(default_factory=list)  # the grouped splits that the table supports
+    n_groups: dict[str, int] = field(default_factory=dict)  # by split, for a class or a number
     images: list[str] = field(default_factory=list)  # every file that masking reads
 
     # ROI and searchlight analyses: subject label -> every file that their runs depend on

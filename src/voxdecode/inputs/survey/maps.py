@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from voxdecode.config.settings import (
     AcrossAnalysis,
     MultilabelAnalysis,
+    PredictionAnalysis,
 )
 from voxdecode.inputs.limits import MAX_ROWS, MAX_SAMPLES
 from voxdecode.inputs.maps.features import open_features
@@ -36,21 +37,29 @@ def survey_maps(analysis: MultilabelAnalysis) -> Survey:
 
 def needs_gram(analysis: AcrossAnalysis, survey: Survey) -> bool:
     """With many samples of few features, training works on the features themselves."""
+    if isinstance(analysis, PredictionAnalysis):  # which scales a table anew in each fold
+        return not analysis.features and survey.n_voxels > survey.n_samples
     is_tall = survey.n_samples > max(1000, 2 * survey.n_voxels)
     return "joint" in analysis.models or not is_tall
 
 
 def _key_problems(analysis: MultilabelAnalysis) -> Iterator[str]:
-    for key in ("samples", "labels"):
+    yield from map_key_problems(analysis, ["samples", "labels"], ["mask", "structured"])
+    if analysis.collection:
+        yield "'collection' needs `source: neurovault`. Add that, or remove the key."
+
+
+def map_key_problems(
+    analysis: AcrossAnalysis, tables: list[str], for_maps: list[str]
+) -> Iterator[str]:
+    for key in tables:
         if not getattr(analysis, key):
             yield f"add the key '{key}' with the path of that table, or else a 'source'."
-    for key in ("mask", "structured"):
+    for key in for_maps:
         if getattr(analysis, key) and analysis.features:
             yield f"'{key}' needs maps, but 'features' takes their place. Remove one of the keys."
     if analysis.threshold is not None and not analysis.mask:
         yield "'threshold' applies to a 'mask', and there is none. Add one, or remove the key."
-    if analysis.collection:
-        yield "'collection' needs `source: neurovault`. Add that, or remove the key."
 
 
 def _survey_samples(analysis: MultilabelAnalysis, labels: TextTable | None, survey: Survey) -> None:

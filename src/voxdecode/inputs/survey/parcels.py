@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from voxdecode.config.settings import Roi, RoiAnalysis, WithinAnalysis
+from voxdecode.config.settings import PredictionAnalysis, Roi, WithinAnalysis
 from voxdecode.data.space import Space
 from voxdecode.errors import InputError
 from voxdecode.inputs.atlases import read_atlas
@@ -15,7 +15,10 @@ from voxdecode.inputs.survey.spaces import Spaces
 
 
 def survey_atlas(
-    analysis: WithinAnalysis, layouts: Mapping[str, Space], frames: Spaces | None, survey: Survey
+    analysis: WithinAnalysis | PredictionAnalysis,
+    layouts: Mapping[str, Space],
+    frames: Spaces | None,
+    survey: Survey,
 ) -> None:
     """`layouts` holds each subject's whole grid or surface. Only volumes have `frames`."""
     assert analysis.atlas
@@ -41,6 +44,6 @@ def survey_atlas(
             )
         survey.parcel_sizes = survey.parcel_sizes or sizes[sizes > 0].tolist()
         parcels = set(map(name_key, atlas.names))
-        for roi in analysis.rois if isinstance(analysis, RoiAnalysis) else ():
+        for roi in getattr(analysis, "rois", ()):
             if name_key(roi.name) in parcels:
                 raise InputError(f"ROI '{roi.name}' has the name of a parcel of {path}. Rename it.")

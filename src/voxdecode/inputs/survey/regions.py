@@ -7,6 +7,7 @@ import numpy as np
 
 from voxdecode.arrays import Ints
 from voxdecode.config.settings import (
+    PredictionAnalysis,
     Roi,
     SearchlightAnalysis,
     WithinAnalysis,
@@ -16,6 +17,7 @@ from voxdecode.data.space import Space
 from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError
 from voxdecode.inputs.images import image_files, open_volume, read_mask
+from voxdecode.inputs.maps.files import Maps
 from voxdecode.inputs.problems import noting
 from voxdecode.inputs.regions import (
     describe_region,
@@ -65,6 +67,23 @@ def survey_regions(
                 "their space, as in `space: MNI152`."
             )
         survey.sphere_size = _sphere_size(first, analysis.radius)
+    survey.masks = list(dict.fromkeys(survey.masks))
+
+
+def survey_shared_regions(analysis: PredictionAnalysis, maps: Maps | None, survey: Survey) -> None:
+    """The same for maps of many people in one space. They are None if they will be simulated."""
+    label, spaces = "all", None
+    if maps and not isinstance(maps.space, Volume):
+        layout = maps.space
+        _survey_on_surfaces(analysis.rois, {label: layout}, survey)
+    else:
+        subjects = {label: Holdings(list(maps.images[:1]) if maps else [])}
+        spaces = Spaces(subjects, analysis.space)
+        _survey_in_volumes(analysis.rois, subjects, spaces, survey)
+        layout = maps.space if maps else _whole(subjects[label].grid)
+    if analysis.atlas:
+        with noting(survey.problems):
+            survey_atlas(analysis, {label: layout}, spaces, survey)
     survey.masks = list(dict.fromkeys(survey.masks))
 
 

@@ -10,6 +10,7 @@ from voxdecode.across.decoders.saved import Decoder, load_decoder
 from voxdecode.config.settings import (
     MultilabelAnalysis,
 )
+from voxdecode.data.space import Space
 from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.report.brain.figure import brain_figure
 from voxdecode.report.brain.maps import BrainMap, Scale
@@ -79,14 +80,24 @@ def _structured_table(analysis: MultilabelAnalysis) -> Table:
 
 
 def _patterns(folder: Path, model: str, decoder: Decoder) -> Iterator[Figure]:
-    """Each pattern is scaled to its own peak, as only its shape can be read."""
-    space, starts = decoder.space, range(0, len(decoder.labels), LABELS_PER_FIGURE)
     part = " of its linear part" if model == "joint" else ""
+    name, caption = f"patterns_{model}", f"{model_name(model)}: activation patterns{part}."
+    return pattern_figures(
+        folder / "maps" / model, decoder.labels.tolist(), decoder.space, name, caption
+    )
+
+
+def pattern_figures(
+    folder: Path, labels: list[str], space: Space, name: str, caption: str
+) -> Iterator[Figure]:
+    """Each pattern is scaled to its own peak, as only its shape can be read."""
+    starts, scale = (
+        range(0, len(labels), LABELS_PER_FIGURE),
+        Scale("Share of the pattern's peak", signed=True),
+    )
     for page, start in enumerate(starts, 1):
         maps = []
-        for label in decoder.labels[start : start + LABELS_PER_FIGURE]:
-            values = space.read(image_stem(folder / "maps" / model, label, "pattern"))
+        for label in labels[start : start + LABELS_PER_FIGURE]:
+            values = space.read(image_stem(folder, label, "pattern"))
             maps.append(BrainMap(label, space, values / (abs(values).max() or 1)))
-        name = f"patterns_{model}_{page}" if len(starts) > 1 else f"patterns_{model}"
-        caption = f"{model_name(model)}: activation patterns{part}."
-        yield brain_figure(name, caption, maps, Scale("Share of the pattern's peak", signed=True))
+        yield brain_figure(f"{name}_{page}" if len(starts) > 1 else name, caption, maps, scale)

@@ -1,18 +1,17 @@
 """Which conditions each whole region mistakes for which."""
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
 
 from voxdecode.config.settings import Category
 from voxdecode.locations import file_name
+from voxdecode.report.confusion import draw_confusions, name_classes
 from voxdecode.report.page import Figure, Section
 from voxdecode.report.within.layout import TITLE_WIDTH, grid, short
 from voxdecode.report.within.results import Results
 
 MOST_NUMBERED_CELLS = 600  # per figure; beyond that the colours speak alone
-MOST_NAMED_CLASSES = 40
 
 
 def confusion_section(results: Results) -> Section:
@@ -28,15 +27,10 @@ def _confusion_figure(category: Category, results: Results) -> Figure:
     )
     figure, axes = grid(len(rois), columns, min(0.4 + 5.6 / columns, 1.8 + 0.18 * len(classes)))
     numbered = len(rois) * len(classes) ** 2 <= MOST_NUMBERED_CELLS and len(classes) * columns <= 24
-    names = list(map(short, classes)) if len(classes) <= MOST_NAMED_CLASSES else []
     for place, (ax, roi) in enumerate(zip(axes, rois, strict=True)):
         image = _draw_matrix(ax, counts[counts["roi"] == roi], classes, numbered)
         ax.set_title(short(results.labelled(roi), TITLE_WIDTH), fontsize=9 if columns < 4 else 7)
-        at_bottom, at_left = place >= len(rois) - columns, place % columns == 0
-        bottom, left = names * at_bottom, names * at_left
-        ax.set_xticks(range(len(bottom)), bottom, rotation=45, ha="right", rotation_mode="anchor")
-        ax.set_yticks(range(len(left)), left)
-        ax.set(xlabel="Predicted" * at_bottom, ylabel="True" * at_left)
+        name_classes(ax, classes, place >= len(rois) - columns, place % columns == 0)
     figure.set_layout_engine("compressed")
     figure.colorbar(image, ax=axes, label="% of the row", shrink=min(1, columns / len(rois)))
     pooled = ", pooled over subjects" * results.has_group
@@ -49,9 +43,4 @@ def _confusion_figure(category: Category, results: Results) -> Figure:
 def _draw_matrix(ax: Axes, counts: pd.DataFrame, classes: list[str], numbered: bool) -> AxesImage:
     cells = counts.groupby(["condition", "predicted_condition"])["count"].sum().unstack()
     matrix = cells.reindex(index=classes, columns=classes).fillna(0).to_numpy()
-    matrix = 100 * matrix / matrix.sum(axis=1, keepdims=True)
-    for (row, column), value in np.ndenumerate(matrix) if numbered else ():
-        colour = "white" if value > 60 else "black"
-        ax.text(column, row, f"{value:.0f}", ha="center", va="center", color=colour, size=7)
-    ax.spines[:].set_visible(False)
-    return ax.imshow(matrix, cmap="Blues", vmin=0, vmax=100)
+    return draw_confusions(ax, matrix, numbered)

@@ -1,6 +1,11 @@
 """Survey a source without fetching it."""
 
-from voxdecode.config.settings import Analysis, MultilabelAnalysis, WithinAnalysis
+from voxdecode.config.settings import (
+    Analysis,
+    MultilabelAnalysis,
+    PredictionAnalysis,
+    WithinAnalysis,
+)
 from voxdecode.inputs.survey.findings import Survey
 
 
@@ -11,6 +16,10 @@ def survey_source(analysis: Analysis) -> Survey:
         from voxdecode.sources.catalogue.maps import survey_maps_source
 
         return survey_maps_source(analysis, data)
+    if isinstance(analysis, PredictionAnalysis):
+        from voxdecode.sources.catalogue.people import survey_people_source
+
+        return survey_people_source(analysis, data)
     from voxdecode.sources.catalogue.runs import survey_runs_source
 
     assert isinstance(analysis, WithinAnalysis)

@@ -21,6 +21,10 @@ STUDIES = {
 STUDY_SUBJECTS = {study: [f"{study}_sub{n}" for n in range(1, 6)] for study in STUDIES}
 MAP_VOXEL_MM = 6
 
+# One map per person. Each of these columns of their table drives one blob.
+PEOPLE, SITES = 120, ("north", "south", "west")
+PEOPLE_BLOBS = {"diagnosis": (0, 36, 22), "memory": (-26, -22, -14), "age": (0, -58, 36)}
+
 # Block runs. Each condition has its own pattern in this sphere, and nowhere else.
 TARGET_CENTER, TARGET_RADIUS = (-40, -56, -14), 12
 SUBJECTS = ("01", "02", "03", "04", "05", "06")
