@@ -68,7 +68,9 @@ class Tested:
         """The audit can only cast doubt on what is found, so it waits for that."""
         subject = GROUP if len(self.sets) > 1 else next(iter(self.sets))
         row = SimpleNamespace(subject=subject, **design_of(list(self.sets.values())))
-        test = self.scores.mean("subject").corrected_p().item(), ALPHA, len(self.permutations)
+        mean = self.scores.mean("subject")
+        setattr(row, self.scoring.measure.name, mean.observed.item())
+        test = mean.corrected_p().item(), ALPHA, len(self.permutations)
         plain = finding(row, *test)
         return finding(row, *test, self.audit) if with_audit and plain.found else plain
 

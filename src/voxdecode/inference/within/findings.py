@@ -37,7 +37,7 @@ def finding(
     row: Any, p: float, alpha: float, permutations: int, audit: pd.DataFrame | None = None
 ) -> Finding:
     """Judge a corrected p of the row's subject and category set. `audit` is all of audit.tsv."""
-    warned = audit is not None and warning_confounds(audit, row.subject, [row.categories], alpha)
+    warned = audit is not None and _is_explained(row, audit, alpha)
     return judge(
         p,
         alpha,
@@ -52,12 +52,25 @@ def can_pass(row: Any, alpha: float, permutations: int) -> bool:
     return finding(row, 0.0, alpha, permutations).found
 
 
-def warning_confounds(
-    audit: pd.DataFrame, subject: str, categories: Collection[str], alpha: float
-) -> list[str]:
-    """Name the confounds from which any of these sets can be decoded."""
-    own = (audit["subject"] == subject) & audit["categories"].isin(categories)
-    return list(audit.loc[own & (audit["p_corrected"] <= alpha), "confound"].unique())
+def predictive(
+    audit: pd.DataFrame, subjects: Collection[str], categories: Collection[str], alpha: float
+) -> pd.DataFrame:
+    """Return the audit's rows in which a confound decodes one of these sets."""
+    own = audit["subject"].isin(subjects) & audit["categories"].isin(categories)
+    return audit[own & (audit["p_corrected"] <= alpha)]
+
+
+def _is_explained(row: Any, audit: pd.DataFrame, alpha: float) -> bool:
+    """Any confound that predicts the conditions may explain a result, save a weak global signal.
+
+    That one is measured more exactly than any region's share of it, and holds the region's own
+    response. So it explains an accuracy only if it gets halfway there from chance.
+    """
+    rows = predictive(audit, [row.subject], [row.categories], alpha)
+    if hasattr(row, "accuracy") and len(rows):
+        is_weak = rows["accuracy"] < (row.chance + row.accuracy) / 2
+        rows = rows[~(is_weak & (rows["confound"] == "global_signal"))]
+    return len(rows) > 0
 
 
 def reach(is_group: bool, p_majority: float, alpha: float) -> Reach:

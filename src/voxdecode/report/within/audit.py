@@ -5,7 +5,7 @@ from collections.abc import Collection
 import pandas as pd
 
 from voxdecode.inference.permutation import too_few
-from voxdecode.inference.within.findings import warning_confounds
+from voxdecode.inference.within.findings import predictive
 from voxdecode.report.page import Section, Table, p_text, percent
 from voxdecode.report.within.results import Results
 from voxdecode.words import listing
@@ -31,9 +31,14 @@ def confound_text(confound: str) -> str:
 def audit_warning(results: Results, categories: Collection[str]) -> str:
     """Name the confounds that predict any of these category sets; empty if none does."""
     subjects = results.overall("scores")["subject"].unique()
-    audit, alpha = results.table("audit"), results.alpha
-    flagged = (c for whose in subjects for c in warning_confounds(audit, whose, categories, alpha))
-    if not (names := list(dict.fromkeys(map(confound_text, flagged)))):
+    rows = predictive(results.table("audit"), subjects, categories, results.alpha)
+    names = list(map(confound_text, rows["confound"].unique()))
+    if names == [NAMES["global_signal"]] and results.given.measure == "accuracy":
+        return (
+            f"The global signal alone reaches {percent(rows['accuracy'].max())}, which casts doubt "
+            "on accuracies that are at most twice as far above chance."
+        )
+    if not names:
         return ""
     return (
         f"The conditions can also be decoded from {listing(names)}, so a result may not be about "
