@@ -16,7 +16,9 @@ start_job(snakemake.log[0])
 given, output = snakemake.params.settings, snakemake.output
 samples = read_chosen_samples(given["samples"], given["subjects"])
 problems: list[str] = []
-maps = open_maps(samples, given["mask"], problems, given["threshold"], given["space"])
+maps = open_maps(
+    samples, given["mask"], problems, given["threshold"], given["space"], given["mesh"]
+)
 refuse(problems)
 assert maps
 space = maps.space

@@ -1,11 +1,11 @@
 """Turn one subject's runs, or their own betas, into labelled whole-brain patterns."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from voxdecode.data.grids import write_volume
-from voxdecode.data.volume import Volume
+import numpy as np
+
 from voxdecode.inputs.bold.runs import read_runs
+from voxdecode.inputs.surfaces.meshes import mesh_path
 from voxdecode.patterns.estimates import Recipe
 from voxdecode.patterns.from_betas import from_betas
 from voxdecode.patterns.from_runs import from_runs
@@ -23,13 +23,8 @@ if params.betas:
 else:
     runs, excluded = read_runs(snakemake.input.runs), read_runs(snakemake.input.excluded)
     subject = from_runs(params.subject, runs, recipe, excluded)
-patterns, mean = subject.finish(params.space)
+patterns, mean = subject.finish(params.space, mesh_path(params.mesh, params.subject))
 patterns.save(output.patterns)
-if isinstance(subject.space, Volume):
-    write_volume(
-        subject.space.on_grid(mean), subject.space.grid, output.mean, patterns.space.is_mni
-    )
-else:
-    Path(output.mean).touch()
+np.save(output.mean, mean)
 write_tidy(subject.counts(), output.counts)
 write_tidy(subject.excluded_runs(), output.excluded)

@@ -83,7 +83,8 @@ class _Jobs(SimpleNamespace):
     def run(self, patterns, regions, parcels):
         self.patterns = self.output("patterns", f"patterns/{self.stem}.npz")
         patterns.save(self.patterns)
-        patterns.space.write(1 + patterns.values[0] ** 2, self.work / f"patterns/{self.stem}_mean")
+        mean = patterns.space.on_grid(1 + patterns.values[0] ** 2)
+        np.save(self.work / f"patterns/{self.stem}_mean.npy", mean.ravel())
         kept = pd.Series(patterns.samples.conditions, name="condition").value_counts()
         self.table(
             "counts", kept.rename("kept").reset_index().assign(censored=0, excluded=0, lost=0)

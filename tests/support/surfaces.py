@@ -4,6 +4,7 @@ It has as many places as the volumes of `support.bids` have voxels, to hold the 
 """
 
 from pathlib import Path
+from unittest import mock
 
 import nibabel
 import numpy as np
@@ -11,6 +12,8 @@ import pandas as pd
 from nibabel import cifti2, gifti
 from nibabel.affines import from_matvec
 from support.bids import save_table, write_fmriprep
+
+from voxdecode.cli import main
 
 ACROSS, ALONG, STEP, GAP = 24, 12, 2.0, 3.0  # vertices and millimetres
 HALF = ACROSS * ALONG
@@ -88,6 +91,11 @@ def save_cifti(path, values, names=None, tr=None, columns=None):
 def volume_rows(path):
     """Return a NIfTI file's values as (volume, voxel)."""
     return nibabel.load(path).get_fdata().reshape(2 * HALF, -1).T
+
+
+def command(*arguments):
+    with mock.patch("sys.argv", ["voxdecode", *arguments]):
+        main()
 
 
 SAVERS = {"gifti": (save_gifti, ".{hemi}.func.gii"), "cifti": (save_cifti, ".dscalar.nii")}

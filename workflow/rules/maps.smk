@@ -39,7 +39,7 @@ rule mask_maps:
     resources:
         **needs("mask_maps"),
     params:
-        settings=settings("samples", "mask", "threshold", "space", "subjects", "simulated"),
+        settings=settings("samples", "mask", "threshold", "space", "mesh", "subjects", "simulated"),
     script:
         "../../scripts/mask_maps.py"
 

@@ -13,7 +13,7 @@ FEATURE_FILES = {
 
 
 def map_files(wildcards):
-    named = named_files("samples", "mask")(wildcards)
+    named = named_files("samples", "mask", "mesh")(wildcards)
     return [*(file for path in named for file in files_of(path)), *survey(wildcards).images]
 
 

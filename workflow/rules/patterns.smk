@@ -29,7 +29,7 @@ rule patterns:
         unpack(pattern_inputs),
     output:
         patterns="<results>/{analysis}/work/patterns/{subject}.npz",
-        mean="<results>/{analysis}/work/patterns/{subject}_mean.nii.gz",
+        mean="<results>/{analysis}/work/patterns/{subject}_mean.npy",
         counts="<results>/{analysis}/work/patterns/{subject}_counts.tsv",
         excluded="<results>/{analysis}/work/patterns/{subject}_excluded.tsv",
     log:
@@ -44,6 +44,7 @@ rule patterns:
         wanted=lambda wildcards: wanted_conditions(analysis(wildcards)),
         recipe=settings(*RECIPE_KEYS),
         exclude_runs=subject_exclusions,
+        mesh=setting("mesh"),
         space=lambda wildcards: stated_space(analysis(wildcards)),
     script:
         "../../scripts/patterns.py"

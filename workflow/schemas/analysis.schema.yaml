@@ -20,6 +20,10 @@ properties:
     exclusiveMinimum: 0
     maximum: 0.5
     default: 0.05
+  mesh:
+    description: For data on the surface, the midthickness mesh that distances, clusters and figures use. `{hemi}` stands for `L` and `R`. fsaverage5 needs none.
+    type: string
+    format: path
   simulated:
     description: Marks every table, figure and report as simulated. A simulated source sets it.
     type: boolean

@@ -21,10 +21,10 @@ properties:
           type: string
           format: path
         labels:
-          description: Take only the voxels with these values, when `mask` is an atlas.
+          description: Take only the voxels with these values, when `mask` is an atlas. A surface's labels may be given by name.
           type: array
           minItems: 1
-          items: {type: integer}
+          items: {anyOf: [{type: integer}, {type: string}]}
         threshold:
           description: The least value that counts as inside, if the mask is a graded map.
           type: number

@@ -58,7 +58,7 @@ def completed(value: Any, schema: Schema) -> Any:
 
 def as_meant(value: Any, schema: Schema) -> Any:
     """Undo YAML's surprises: `1e-3` arrives as text, and a name such as `2` as a number."""
-    expected = schema.get("type")
+    expected = schema.get("anyOf", [schema])[0].get("type")
     if isinstance(value, dict):
         rules = schema.get("properties", {})
         return {key: as_meant(item, rules.get(key, {})) for key, item in value.items()}

@@ -72,9 +72,10 @@ def _survey_samples(analysis: MultilabelAnalysis, labels: TextTable | None, surv
     from voxdecode.inputs.maps.files import open_maps  # nibabel is slow to import
 
     if maps := open_maps(
-        samples, analysis.mask, survey.problems, analysis.threshold, analysis.space
+        samples, analysis.mask, survey.problems, analysis.threshold, analysis.space, analysis.mesh
     ):
         survey.n_voxels, survey.images = len(maps.space), maps.files
+        survey.unit = maps.space.unit
         if analysis.structured and maps.space.kind != "volume":
             survey.problems.append(
                 "'structured' fits SpaceNet, which needs volumes. Remove the key."

@@ -22,17 +22,17 @@ def survey_surfaces(
         first = str(images[0].get_filename())
         require_same_kind(str(image.get_filename()), kind_of(image), first, kind_of(images[0]))
     if not (images and isinstance(images[0], SurfaceImage)):
-        require_no_mesh(getattr(analysis, "mesh", None))
+        require_no_mesh(analysis.mesh)
         return {}
     spaces = {}
     for label, subject in subjects.items():
         own = [image for image in subject.images if isinstance(image, SurfaceImage)]
         if not own:
             continue
-        mesh = mesh_path(getattr(analysis, "mesh", None), label)
+        mesh = mesh_path(analysis.mesh, label)
         spaces[label] = space_of_surface(own[0], mesh)
         survey.subjects[label] += files_of(mesh)
-        is_own_mesh = spaces[label].looks_native or mesh != getattr(analysis, "mesh", None)
+        is_own_mesh = spaces[label].looks_native or mesh != analysis.mesh
         reference = own[0] if is_own_mesh or _has_own_regions(analysis) else images[0]
         for image in own:
             require_alike(image.path, image.space, reference.path, reference.space)

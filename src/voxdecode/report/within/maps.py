@@ -92,5 +92,5 @@ def _anatomy(subject: str, layout: Space, results: Results) -> Floats | None:
         return None
     names = results.subjects[:MOST_MAPS] if subject == GROUP else [subject]
     alike = [name for name in names if layout.matches(results.space(name))]
-    means = (layout.read(results.patterns / f"{file_name(name)}_mean") for name in alike)
+    means = (np.load(results.patterns / f"{file_name(name)}_mean.npy") for name in alike)
     return layout.on_grid(reduce(np.add, map(np.abs, means)))

@@ -57,9 +57,8 @@ def slice_figures(results: Results) -> list[Figure]:
 def _slices(subject: str, results: Results) -> list[Slice]:
     space = results.space(subject)
     assert isinstance(space, Volume)
-    mean = nib.as_closest_canonical(
-        nib.load(results.patterns / f"{file_name(subject)}_mean.nii.gz")
-    )
+    values = np.load(results.patterns / f"{file_name(subject)}_mean.npy").reshape(space.grid.shape)
+    mean = nib.as_closest_canonical(nib.Nifti1Image(values, space.grid.affine))
     inside = np.zeros((len(results.roles), len(space)), np.uint8)
     for row, columns in zip(inside, results.columns(subject), strict=True):
         row[columns] = 1
