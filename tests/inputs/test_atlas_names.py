@@ -15,7 +15,7 @@ TABLES = {
     '2 9 9 9 1 1 1 "area 4"\n3 9 9 9 1 1 1 "Insula"\n',
     "workbench.txt": "Left V1\n1 9 9 9 255\narea 4\n2 9 9 9 255\nInsula\n3 9 9 9 255\n",
     "mricron.txt": "1 Left V1\n2 area 4\n3 Insula\n",
-    "list.txt": "Background\nLeft V1\narea 4\nInsula\n",
+    "list.txt": "Background\nLeft\u00a0V1\narea 4\nInsula\n",
     "fsl.xml": "<atlas><header><type>Probabilistic</type></header><data>"
     '<label index="0">Left V1</label><label index="1">area 4</label>'
     '<label index="2">Insula</label></data></atlas>',
@@ -42,6 +42,7 @@ def test_the_column_of_numbers_is_the_one_that_the_image_holds(tmp_path):
         ("index,name\n1,a\n2,b\n2,c\n3,d\n", "both 'b' and 'c'"),
         ("a\nb\n", "2 names without numbers"),
         ("", "0 names"),
+        ("index,color\n1,#ff0000\n2,#00ff00\n3,#0000ff\n", "a column of names"),
         ("1,5\n2,6\n3,7\n", "a column of names"),
     ],
 )

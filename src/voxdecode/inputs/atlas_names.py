@@ -13,11 +13,13 @@ from voxdecode.inputs.cells import read_sheets
 from voxdecode.inputs.limits import MAX_TABLE_BYTES
 from voxdecode.inputs.names import MISSING, name_key
 from voxdecode.inputs.tables import as_number, header_key
+from voxdecode.words import counted
 
 # Headers, from the likeliest.
 NUMBER_HEADERS = ("index", "id", "roiid", "labelid", "roilabel", "label", "value", "number", "roi")
 NAME_HEADERS = ("name", "roiname", "labelname", "regionname", "region", "label", "parcel", "roi")
 BACKGROUND = re.compile(r"background|unknown|none|clear|unlabel|medial.?wall|air$|\?|^bg$|^$", re.I)
+COLOUR = re.compile(r"#[0-9a-f]{6,8}", re.I)
 Rows = list[list[str]]
 
 
@@ -33,7 +35,7 @@ def read_names(path: str | Path, labels: Collection[int]) -> dict[int, str]:
             f"{path}: it numbers the names from 0, but the atlas's labels start at 1, so each "
             "parcel would get its neighbour's name. Add 1 to the table's numbers."
         )
-    named = {label: names[label] for label in labels if names.get(label)}
+    named = {label: " ".join(names[label].split()) for label in labels if names.get(label)}
     if 2 * len(named) < len(labels):
         raise InputError(
             f"{path}: it names {len(named)} of the atlas's {len(labels)} labels, which run from "
@@ -85,7 +87,7 @@ def _from_table(path: Path, labels: set[int]) -> dict[int, str]:
     numbers = {i: list(map(_whole, cells)) for i, cells in enumerate(columns)}
     numeric = [i for i in numbers if 2 * numbers[i].count(None) < len(body)]
     texts = [i for i, cells in enumerate(columns) if any(as_number(c) is None for c in cells if c)]
-    texts = [i for i in texts if i not in numeric]
+    texts = [i for i in texts if i not in numeric and not COLOUR.fullmatch(columns[i][-1])]
     if not numeric or not texts:
         raise InputError(f"{path}: it needs a column of label numbers and a column of names.")
     # Colours are numbers too, but they repeat and miss labels.
@@ -109,8 +111,8 @@ def _from_list(path: Path, names: list[str], labels: set[int]) -> dict[int, str]
         names = names[1:]
     if len(names) != max(labels):
         raise InputError(
-            f"{path}: it lists {len(names)} names without numbers, and the atlas's labels run to "
-            f"{max(labels)}. Give a table with the columns 'index' and 'name'."
+            f"{path}: it lists {counted(len(names), 'name')} without numbers, and the atlas's "
+            f"labels run to {max(labels)}. Give a table with the columns 'index' and 'name'."
         )
     return dict(enumerate(names, start=1))
 
