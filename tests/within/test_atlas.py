@@ -116,3 +116,24 @@ def test_parcels_must_beat_the_controls_and_may_lack_subjects(tmp_path, in_contr
     assert rare.loc["group", "accuracy"] == rare.loc["0", "accuracy"]
     assert (rare.loc["group", "n_subjects"], rare.loc["group", "n_voxels"]) == (1, 5)
     assert [verdict["outcome"] for verdict in summary["verdicts"]] == [outcome]
+
+
+@pytest.mark.slow
+def test_each_subjects_own_atlas_with_a_sweep_a_variant_and_no_null(tmp_path):
+    betas = write_betas(tmp_path, ("01", "02"))
+    for label, outside in (("01", 1), ("02", 2)):
+        save_image(tmp_path / f"{label}.nii", np.where(sphere(TARGET), 5, outside))
+    analysis = {
+        "name": "a",
+        "kind": "roi",
+        "betas": betas,
+        "atlas": str(tmp_path / "{subject}.nii"),
+    }
+    more = {"draws": 2, "fractions": [0.5, 1], "variants": {"selection": [0.5]}}
+    run_workflow(tmp_path, [analysis | more, analysis | {"name": "b", "permutations": 0}])
+    scores = read_tidy(tmp_path / "results/a/scores.tsv").query("subject == 'group'")
+    assert dict(zip(scores["roi"], scores["n_subjects"], strict=True)) == {"1": 1, "5": 2, "2": 1}
+    assert len(read_tidy(tmp_path / "results/a/accuracy.tsv")) == 2 * 2 * 3
+    assert "best 50% of voxels" in (tmp_path / "results/a/report.html").read_text()
+    [verdict] = json.loads((tmp_path / "results/b/summary.json").read_text())["verdicts"]
+    assert verdict["headline"] == "Cannot be tested" and "parcel 5" in verdict["detail"]

@@ -16,7 +16,7 @@ from support.bids import (
     write_betas,
     write_bids,
 )
-from support.workflow import run_workflow
+from support.workflow import jobs_run, run_workflow
 
 from voxdecode.tidy import read_tidy
 
@@ -59,7 +59,7 @@ def test_the_group_map_finds_the_planted_sphere_alone(results):
     assert cluster["n_voxels"] == passed.sum()
     assert np.linalg.norm(cluster[["x", "y", "z"]].to_numpy(float) - TARGET) <= 9 + 4.5
     [verdict] = json.loads((results / "summary.json").read_text())["verdicts"]
-    assert verdict["outcome"] == "yes" and verdict["headline"].endswith("from 1 cluster")
+    assert verdict["outcome"] == "yes" and verdict["headline"].endswith("1 significant cluster")
     assert str(cluster["region"]) == "2" and cluster["regions"].startswith("2 (")
     assert 0 < volume(results, "group/all_prevalence").max() < 0.05**0.5
     assert "global_signal" in set(read_tidy(results / "audit.tsv")["confound"])
@@ -121,3 +121,16 @@ def test_cross_decoding_finds_shared_patterns_only(tmp_path):
     run_workflow(tmp_path, [searchlight(betas, categories=categories, permutations=199)])
     verdicts = json.loads((tmp_path / "results/s/summary.json").read_text())["verdicts"]
     assert [verdict["outcome"] for verdict in verdicts] == ["yes", "no"]
+
+
+@pytest.mark.slow
+def test_a_costly_classifier_keeps_its_work_and_a_new_correction_scores_nothing(tmp_path, betas):
+    mask = save_image(tmp_path / "mask.nii", sphere(TARGET, 6))
+    analysis = searchlight(betas, classifier="lda", search_mask=mask, permutations=100, chunks=2)
+    target = "results/s/scores.tsv"
+    assert jobs_run(run_workflow(tmp_path, [analysis], target))["searchlight_null"] == 4
+    analysis["permutations"] = 150
+    assert jobs_run(run_workflow(tmp_path, [analysis], target))["searchlight_null"] == 4
+    assert read_tidy(tmp_path / target)["p_corrected"].min() == pytest.approx(1 / 151)
+    jobs = jobs_run(run_workflow(tmp_path, [analysis | {"correction": "cluster"}], target))
+    assert jobs == {"searchlight_test": 1, "searchlight_gather": 1}

@@ -74,7 +74,7 @@ def part_files(wildcards, folder, rule, batches, variant="plain"):
 
 
 def region_scores(wildcards, variant):
-    batches = lambda part: null_batches(wildcards, part.batch)
+    batches = lambda part: relabelling_batches(wildcards, part.batch)
     return part_files(wildcards, f"null/{variant}", "roi_null", batches, variant)
 
 

@@ -62,5 +62,5 @@ def search_evidence(wildcards):
         "<results>/{analysis}/work/evidence/{categories}/{batch}.npz",
         analysis=wildcards.analysis,
         categories=[file_name(category.name) for category in analysis(wildcards).categories],
-        batch=null_batches(wildcards, LARGEST_BATCH),
+        batch=relabelling_batches(wildcards, LARGEST_BATCH),
     )

@@ -27,7 +27,7 @@ def of_subjects(pattern):
     return lambda wildcards: subject_paths(wildcards, pattern)
 
 
-def null_batches(wildcards, size):
+def relabelling_batches(wildcards, size):
     """The true labels are scored with each batch, or alone if there is none."""
     return batch_names(analysis(wildcards).permutations, size) or [NO_BATCH]
 

@@ -13,6 +13,7 @@ from voxdecode.runtime.batches import BATCH_SIZE, batch_names
 
 ATLAS = "atlas"
 SHARED_SECONDS = 5  # named ROIs share jobs up to here, so one more ROI repeats next to nothing
+DRAW_SECONDS = 4e-5  # to pick one draw's voxels
 FEWEST_MATCHED = 10  # draws of a target and a control, when there is no sweep
 
 
@@ -30,7 +31,8 @@ class Part:
 
     def drawing(self, fractions: list[float]) -> float:
         """The seconds of one draw at each size."""
-        return sum(w.seconds(f * size) for w in self.work for size in self.sizes for f in fractions)
+        voxels = [fraction * size for size in self.sizes for fraction in fractions]
+        return sum(DRAW_SECONDS + sum(w.seconds(count) for w in self.work) for count in voxels)
 
     @property
     def batch(self) -> int:
@@ -125,4 +127,4 @@ def _gathering(analysis: RoiAnalysis, data: Survey, regions: int, scores: int) -
     painted = (n + 1) * sets * 4 * data.n_voxels if analysis.atlas else 0
     seconds = 0.5 + 5e-6 * rows + 8e-8 * scores + 1.5e-7 * painted
     disk = 5e-5 * rows + 2e-7 * painted
-    return Step("roi_gather", "report", seconds, 1, 4e-4 * rows + 3.5e-5 * scores, disk)
+    return Step("roi_gather", "report", seconds, 1, 2.5e-4 * rows + 3.5e-5 * scores, disk)

@@ -13,7 +13,7 @@ from voxdecode.inputs.survey.findings import Survey
 from voxdecode.runtime.batches import BATCH_SIZE, batch_names
 
 POOLING_SECONDS = 4e-8  # to test, add up and store one score of one subject
-CLUSTER_SECONDS = 1.5e-7  # for one centre of one map
+CLUSTER_SECONDS = 2.2e-7  # for one centre of one map
 STORED_BYTES = 1  # of one score, compressed
 
 

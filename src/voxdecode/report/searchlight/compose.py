@@ -121,7 +121,7 @@ def _verdict(row: Any, results: SearchResults) -> Verdict:
     whom = {
         set_text(row.categories, results): reach(results.has_group, row.p_majority, given.alpha)
     }
-    title = headline(result, whom, f", from {counted(count, 'cluster')}")
+    title = headline(result, whom, f"; {counted(count, 'significant cluster')}")
     return Verdict(name, result.outcome, title, " ".join(detail))
 
 
@@ -130,6 +130,9 @@ def _clusters_table(results: SearchResults) -> list[Table]:
     if clusters.empty:
         return []
     table = _peak_columns(clusters, results).assign(Centres=clusters["n_voxels"].to_numpy())
+    # One map needs no columns to say so, and the names need the room.
+    is_one = {"Map": results.has_group, "Categories": len(results.categories) == 1}
+    table = table.drop(columns=[column for column in is_one if is_one[column]])
     if clusters["prevalence"].notna().any():
         table["Prevalence at least"] = [percent(share, 0) for share in clusters["prevalence"]]
     if clusters["regions"].notna().any():

@@ -42,8 +42,9 @@ def atlas_report(results: Results) -> tuple[Verdict, Figure, Section]:
 def _verdict(found: AtlasFinding, results: Results) -> Verdict:
     rows, text, best = found.ranked, results.measure.text, found.ranked.iloc[0]
     passed, total = rows[rows["passed"]], rows["roi"].nunique()
+    name = f"parcel {best['roi']}" if best["roi"].isdigit() else best["roi"]
     peak = (
-        f"{best['roi']}, at {text(best['score'])} for {set_text(best['categories'], results)} "
+        f"{name}, at {text(best['score'])} for {set_text(best['categories'], results)} "
         f"(chance {text(best['chance'])}"
     )
     if found.overall.status not in (Status.FOUND, Status.NOT_FOUND):
@@ -55,11 +56,15 @@ def _verdict(found: AtlasFinding, results: Results) -> Verdict:
         detail += [f"The closest is {peak}, corrected {p_phrase(best['p_corrected'])})."]
     else:
         detail = [f"The strongest is {peak}, corrected {p_phrase(best['p_corrected'])})."]
+        if common := passed.loc[passed["p_majority"] <= results.alpha, "roi"].nunique():
+            detail.append(
+                f"Most people are shown to have the effect in {counted(common, 'parcel')}."
+            )
         detail += _against_controls(found, results)
     named = {set_text(name, results): whom for name, whom in found.reaches.items()}
-    title = headline(
-        found.overall, named, f", from {passed['roi'].nunique():,} of {counted(total, 'parcel')}"
-    )
+    count = passed["roi"].nunique()
+    share = f"; {count:,} of {counted(total, 'parcel')} {'passes' if count == 1 else 'pass'}"
+    title = headline(found.overall, named, share)
     detail += caveats(results, found.reaches)
     return Verdict("atlas", found.overall.outcome, title, " ".join(detail))
 
@@ -74,7 +79,9 @@ def _against_controls(found: AtlasFinding, results: Results) -> list[str]:
     count = passed.loc[passed["p_controls"] <= results.alpha, "roi"].nunique()
     if Doubt.BEATS_NONE in found.overall.doubts:
         return ["At equal voxel counts, none of them is shown to beat every control."]
-    return [f"At equal voxel counts, every control is beaten by {count:,} of them (uncorrected)."]
+    return [
+        f"At equal sizes, {counted(count, 'parcel')} did better than every control (uncorrected)."
+    ]
 
 
 def _ranked_table(ranked: pd.DataFrame, results: Results) -> Table:
@@ -118,8 +125,7 @@ def _size_figure(ranked: pd.DataFrame, results: Results) -> Figure:
 
 def _draw_sizes(ax: Axes, rows: pd.DataFrame, results: Results) -> None:
     factor, categories = results.measure.factor, rows["categories"].iloc[0]
-    named = results.overall("scores", categories=categories)
-    named = named[named["roi"].isin(results.roles)]
+    named = results.named.overall("scores", categories=categories)
     is_control = named["roi"].map(results.roles) == "control"
     size = 5 if len(rows) <= 150 else 2.5
     styles: list[tuple[pd.DataFrame, str, dict[str, Any]]] = [
@@ -143,7 +149,7 @@ def _draw_sizes(ax: Axes, rows: pd.DataFrame, results: Results) -> None:
         ax.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
     title, ranks = short(categories, TITLE_WIDTH), rows[["n_voxels", "score"]].rank()
     if len(rows) > FEW_PARCELS and ranks.nunique().min() > 1:
-        title += f" (r = {np.corrcoef(ranks.T)[0, 1]:.2f})"
+        title += f" (r = {np.corrcoef(ranks.T)[0, 1]:z.2f})"
     ax.set_title(title)
 
 

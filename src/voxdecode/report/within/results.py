@@ -78,7 +78,7 @@ class Results:
 
     @property
     def subjects(self) -> list[str]:
-        return list(self.table("regions")["subject"].unique())
+        return list(self.table("counts")["subject"].unique())
 
     @property
     def has_group(self) -> bool:
