@@ -172,7 +172,12 @@ CASES = {
         "4 and 20 trials", MANY_TRIALS, counts=(4, 20), classifier=["svm", "logistic", "ridge"]
     ),
     "streaky-trials": _noise(
-        "Fast trials that tend to repeat", MANY_TRIALS, counts=(20, 20), orders="streaky", rest=2
+        "Fast trials that tend to repeat",
+        MANY_TRIALS,
+        counts=(30, 30),
+        orders="streaky",
+        rest=1.5,
+        durations=(0.5,),
     ),
     "error-trials": _confound(
         "One list, with errors",
