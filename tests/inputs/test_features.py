@@ -3,8 +3,10 @@ import pandas as pd
 import pytest
 from support.maps import Lab
 
+from voxdecode.errors import InputError
 from voxdecode.inputs.maps import features
 from voxdecode.inputs.maps.samples import read_samples
+from voxdecode.plan import make_plan
 
 MATRIX = np.random.default_rng(0).integers(-99, 99, (12, 3)) / 4
 
@@ -80,3 +82,29 @@ def test_tables_that_cannot_be_right(lab):
     assert "no row with the id 'go_01'" in lab.refusal(features=str(path))
     path.write_text("4,5,6\n" * 11 + "1,2\n")
     assert "line 12: 'column 3' is empty" in lab.refusal(features=str(path))
+
+
+@pytest.mark.parametrize(("header", "column"), [("participant_id", "id"), ("subject", "subject")])
+def test_names_in_another_order_are_not_passed_over(lab, header, column):
+    frame = pd.DataFrame(MATRIX).add_prefix("x")
+    frame[header] = [row[column] for row in lab.samples]
+    frame.to_csv(lab.folder / "x.csv", index=False)
+    np.testing.assert_array_equal(rows_of(lab, lab.folder / "x.csv"), MATRIX)
+    frame[::-1].to_csv(lab.folder / "x.csv", index=False)
+    assert "Put both tables in one order" in lab.refusal(features=str(lab.folder / "x.csv"))
+
+
+@pytest.mark.parametrize("kind", ["classification", "regression"])
+def test_the_target_under_another_name_is_no_feature(tmp_path, kind):
+    rng = np.random.default_rng(0)
+    code = np.arange(30) % 2 + 1 if kind == "classification" else rng.uniform(8, 40, 30).round(2)
+    people = pd.DataFrame({"id": [f"p{row}" for row in range(30)], "y": code})
+    table = people[["id"]].assign(close=code + rng.normal(0, 0.01, 30), sex=np.arange(30) // 15)
+    people.to_csv(tmp_path / "people.csv", index=False)
+    keys = {"samples": str(tmp_path / "people.csv"), "features": str(tmp_path / "x.csv")}
+    config = {"analyses": [{"name": "a", "kind": kind, "target": "y"} | keys]}
+    table.to_csv(tmp_path / "x.csv", index=False)
+    assert make_plan(config).surveys["a"].n_voxels == 2
+    table.assign(coded=12 * code)[::-1].to_csv(tmp_path / "x.csv", index=False)
+    with pytest.raises(InputError, match="'coded' repeats the target"):
+        make_plan(config)

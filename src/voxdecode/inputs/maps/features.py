@@ -14,6 +14,7 @@ from voxdecode.errors import InputError, refuse
 from voxdecode.files import require_file
 from voxdecode.inputs.cells import read_sheets
 from voxdecode.inputs.limits import MAX_VOXELS
+from voxdecode.inputs.maps.giveaways import refuse_target, require_same_order
 from voxdecode.inputs.maps.samples import NAMES, repeats, row_names
 from voxdecode.inputs.matrices import MatrixFile, spans
 from voxdecode.inputs.names import name_key, subject_key
@@ -57,6 +58,11 @@ class FeatureMatrix:
     @property
     def width(self) -> int:
         return self.matrix.shape[1]
+
+    def refuse_copy_of(self, target: list[str], place: str) -> None:
+        """Only a table can be asked to drop a column by name."""
+        if isinstance(self.columns, Features) and not isinstance(self.matrix, MatrixFile):
+            refuse_target(self.matrix, list(self.columns.names), target, place)
 
     def has_data(self) -> Bools:
         """Mark the rows that are not wholly missing. Of a .npy, nothing is read."""
@@ -145,6 +151,9 @@ def _from_table(path: Path, samples: TextTable, outcomes: Sequence[str]) -> Feat
     joined = _joined(table, roles, samples) if outcomes else None
     for column in (column for column, role in roles.items() if role == "id" and not outcomes):
         table = table.take(_rows_by_id(table, column, samples))
+    if joined is None and (outcomes or "id" not in roles.values()):
+        naming = [column for column, role in roles.items() if role in {*ID_HEADERS, "contrast"}]
+        require_same_order(table, naming, samples)
     others = NOT_FEATURES | set(map(header_key, outcomes))
     columns = [column for column, role in roles.items() if role not in others]
     # Notes are passed over, but a first column of words may be ids that fail to match.

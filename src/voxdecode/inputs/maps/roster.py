@@ -36,6 +36,8 @@ class Roster:
         listed = read_people(analysis.samples, columns) if listed is None else listed
         chosen = chosen_rows(listed, analysis.subjects)
         features = open_features(analysis.features, listed, columns) if analysis.features else None
+        if features:
+            features.refuse_copy_of(listed[columns[0]], str(analysis.features))
         lacks = lacking(listed, [*columns, "site"], features)
         rows = [row for row in chosen if not lacks[row]]
         if len(rows) < MIN_SAMPLES:

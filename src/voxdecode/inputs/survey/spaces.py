@@ -11,8 +11,9 @@ from voxdecode.inputs.spaces import MNI, SCANNER_CODE, UNKNOWN, Frame, frame_of,
 from voxdecode.inputs.survey.holdings import Holdings
 
 NORMALISE = (
-    "Set `preprocess: true` on raw data, choose an MNI `space` of fMRIPrep's, or give each subject "
-    "a mask with {subject} in its path. If the headers mislead, state the images' space, as in "
+    "Give normalised images, or masks in the images' own space ({subject} in a path gives each "
+    "subject theirs). Set `preprocess: true` on raw runs, or choose an MNI `space` of fMRIPrep's. "
+    "If the headers mislead, state the images' space, as in "
     "`space: MNI152` or `space: native`."
 )
 
