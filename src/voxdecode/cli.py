@@ -1,6 +1,7 @@
 """The `voxdecode` command."""
 
 import argparse
+import os
 import sys
 
 from voxdecode.commands import check, init, predict, run
@@ -23,5 +24,9 @@ def main() -> None:
     arguments.passed_on = unknown
     try:
         COMMANDS[arguments.command].main(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as head, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except InputError as error:
         sys.exit(f"voxdecode: {error}")

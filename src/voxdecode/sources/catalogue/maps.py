@@ -37,7 +37,8 @@ CONTRADICTING_KEYS = {
 def survey_maps_source(analysis: MultilabelAnalysis, data: str) -> Survey:
     """The user's own `labels` and `mask` win over the source's."""
     source = str(analysis.source)
-    survey = Survey(list(_key_problems(analysis)), *SIZES[source])
+    survey = Survey(list(_key_problems(analysis)))
+    survey.n_samples, survey.n_voxels, survey.n_labels = SIZES[source]
     labels = None
     with noting(survey.problems):
         labels = read_labels(analysis.labels) if analysis.labels else None
