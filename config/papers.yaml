@@ -31,4 +31,3 @@ analyses:
   - name: neurosynth
     kind: multilabel
     source: neurosynth
-    models: [ridge]

@@ -61,7 +61,7 @@ def test_subjects_decide_when_contrasts_are_too_few_to_pass(tmp_path, labels):
     results = results_of(tmp_path, np.tile(labels, (10, 1)), len(labels), ["subject", "contrast"])
     found = verdict(results, "ridge")
     assert found.outcome == "yes" and results.shown == ["subject"]
-    assert found.headline.startswith("Known contrasts are recognised in new people: L")
+    assert found.headline.startswith("Known contrasts are recognised in new people: 'L")
     assert "cannot show that a process is decoded" in found.detail
     assert any("cannot test whether processes are decoded" in text for text in notices(results))
 
@@ -76,7 +76,7 @@ def test_labels_per_sample_make_no_claim_about_contrasts(tmp_path):
     truth = np.tile(np.eye(2), (20, 1))
     maps = np.random.default_rng(0).standard_normal((40, 40)) + truth[:, :1]
     found = verdict(results_of(tmp_path, truth, 1, ["subject"], maps=maps), "ridge")
-    assert found.headline == "Labels are predicted in new people: L0 and L1"
+    assert found.headline == "Labels are predicted in new people: 'L0' and 'L1'"
 
 
 def test_a_condition_that_is_only_noisier_is_not_decoded(tmp_path):

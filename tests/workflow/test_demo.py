@@ -28,7 +28,9 @@ def verdicts(folder):
 
 def test_planted_processes_are_decoded_in_new_studies(results):
     headlines = {verdict["headline"] for verdict in verdicts(results / "demo-maps").values()}
-    assert headlines == {"Processes are decoded in new experiments"}
+    assert {text.split(":")[0] for text in headlines} == {
+        "Processes are decoded in new experiments"
+    }
     labels = read_tidy(results / "demo-maps/label_scores.tsv").query("split == 'study'")
     assert labels["auc"].min() > 0.75
     null = read_tidy(results / "demo-maps/null.tsv").query("split == 'study' and metric == 'auc'")

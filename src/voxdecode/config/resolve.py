@@ -57,9 +57,14 @@ def _with_preset(analysis: Keys) -> Keys:
     analysis = as_meant(analysis, schema)
     if isinstance(analysis.get("name"), str):  # macOS pastes an accent as a character of its own
         analysis["name"] = unicodedata.normalize("NFC", analysis["name"])
-    if analysis.get("preset") not in schema["properties"].get("preset", {}).get("enum", []):
+    presets = schema["properties"].get("preset", {}).get("enum", [])
+    if analysis.get("preset") in presets:
+        name = analysis["preset"]
+    elif analysis.get("source") == "neurosynth":
+        name = "neurosynth"
+    else:
         return analysis
-    preset = _read(WORKFLOW_ROOT / "workflow" / "presets" / f"{analysis['preset']}.yaml")
+    preset = _read(WORKFLOW_ROOT / "workflow" / "presets" / f"{name}.yaml")
     return {key: preset[key] for key in schema["properties"] if key in preset} | analysis
 
 

@@ -26,7 +26,7 @@ def coverage_notices(coverage: Coverage, ids: Sequence[str], unit: str) -> Itera
         )
         yield (
             f"{len(lost):,} of {coverage.seen.sum():,} {unit} are missing in some maps and were "
-            f"not used, so that coverage cannot be decoded.{which} coverage.tsv lists every map's."
+            f"not used, so that coverage cannot be decoded.{which} See coverage.tsv for each map."
         )
     if coverage.sparse:
         yield (

@@ -47,6 +47,9 @@ REFERENCES = {
     "137:188-200.",
     "Winkler et al., 2015": "Winkler AM, Webster MA, Vidaurre D, Nichols TE, Smith SM (2015). "
     "Multi-level block permutation. NeuroImage 123:253-268.",
+    "Yarkoni et al., 2011": "Yarkoni T, Poldrack RA, Nichols TE, Van Essen DC, Wager TD (2011). "
+    "Large-scale automated synthesis of human functional neuroimaging data. Nature Methods "
+    "8:665-670.",
     "Zhang et al. (2017)": "Zhang Z, Jiang Y, Sun Y, Zhang H (2017). Potential for false positive "
     "results from multi-voxel pattern analysis on functional imaging data. Technology and Health "
     "Care 25:S287-S294.",

@@ -78,7 +78,8 @@ def _clearest(results: Results, model: str) -> str:
     """Name the labels that pass on their own."""
     labels = select(results.label_scores, split=results.deciding, model=model)
     passed = labels[labels["p_corrected"] <= results.settings.alpha]
-    names = passed.sort_values("auc", ascending=False, kind="stable")["label"].tolist()
+    best_first = passed.sort_values("auc", ascending=False, kind="stable")["label"]
+    names = [f"'{label}'" for label in best_first]
     if len(names) > NAMED + 1:
         names[NAMED:] = [f"{len(names) - NAMED} more"]
     return f": {listing(names)}" if names else ""
