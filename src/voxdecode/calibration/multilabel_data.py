@@ -34,7 +34,7 @@ def study_effects(rng: Generator) -> Study:
 
 def shared_noise(rng: Generator) -> Study:
     """Conditions against rest and against each other, labelled by the condition in front."""
-    conditions = np.eye(rng.integers(3, 6))
+    conditions = np.eye(int(rng.integers(3, 6)))
     pairs = np.array([rng.permutation(len(conditions))[:2] for _ in range(rng.integers(4, 8))])
     weights = np.vstack([conditions, conditions[pairs[:, 0]] - conditions[pairs[:, 1]]])
     return _one_glm(rng, weights, weights > 0)

@@ -32,8 +32,8 @@ def ranking_page(decoder: Decoder, maps: list[tuple[pd.DataFrame, Floats]]) -> P
     sections, (first, _) = [], maps[0]
     for index, (table, values) in enumerate(maps):
         chart = [_chart(table, index)] if index else []
-        items = [*chart, *_brains(decoder, table, values, index), *_tables(table, index)]
-        sections.append(Section(table["map"].iloc[0], items))
+        figures = chart + _brains(decoder, table, values, index)
+        sections.append(Section(table["map"].iloc[0], [*figures, *_tables(table, index)]))
     methods = [f"The map was scored by a saved {decoder.model} decoder."]
     if decoder.credit:
         methods = [LITERATURE_METHODS, decoder.credit]
