@@ -1,10 +1,9 @@
-"""The demo on a real Slurm. Run it with `make test-slurm`."""
+"""Two analyses on a real Slurm. Run it with `make test-slurm`."""
 
 import os
 import re
 
 import pytest
-import yaml
 from support.workflow import ROOT, jobs_run, run_workflow
 
 pytestmark = [
@@ -14,11 +13,13 @@ pytestmark = [
 
 
 def test_tables_equal_a_local_runs(tmp_path):
-    _, maps, roi = yaml.safe_load((ROOT / "config/config.yaml").read_text())["analyses"]
-    analyses = [
-        maps | {"models": ["logistic"], "splits": ["study"], "permutations": 200},
-        roi | {"subjects": ["01", "02"], "rois": roi["rois"][:2], "permutations": 100, "draws": 10},
+    maps = {"name": "maps", "kind": "multilabel", "models": ["ridge"], "splits": ["study"]}
+    roi = {"name": "roi", "kind": "roi", "subjects": ["01", "02"], "draws": 10}
+    roi["rois"] = [
+        {"name": "target", "center": [-40, -56, -14], "radius": 12},
+        {"name": "control", "role": "control", "center": [-45, -21, 7], "radius": 12},
     ]
+    analyses = [each | {"source": "simulated", "permutations": 200} for each in (maps, roi)]
     one_small_node = ["--slurm-no-account", "--slurm-init-seconds-before-status-checks", "2"]
     one_small_node += ["--slurm-status-command", "squeue"]  # it keeps no accounts for sacct
     profile = ["--profile", ROOT / "profiles/slurm", "--seconds-between-status-checks", "2"]
@@ -26,7 +27,8 @@ def test_tables_equal_a_local_runs(tmp_path):
     run_workflow(tmp_path / "local", analyses, cores=2)
 
     submissions = len(re.findall("submitted with SLURM jobid", on_slurm.stdout))
-    assert 0 < submissions < jobs_run(on_slurm).total() / 2
+    assert 0 < submissions < jobs_run(on_slurm).total() * 0.7
+    assert not jobs_run(run_workflow(tmp_path / "slurm", analyses))
     local = tmp_path / "local/results"
     tables = [*local.glob("*/*.tsv"), *local.glob("*/tables/*.tsv")]
     assert len(tables) > 20

@@ -32,8 +32,8 @@ def planned(folder, analyses, *targets, **top_level):
     return set(re.findall(r"^(?:local)?rule (\w+):", printed, re.MULTILINE))
 
 
-def voxdecode_run(folder, analyses, *arguments):
-    (folder / "voxdecode.yaml").write_text(yaml.safe_dump({"analyses": analyses}))
+def voxdecode_run(folder, analyses, *arguments, **top_level):
+    (folder / "voxdecode.yaml").write_text(yaml.safe_dump({"analyses": analyses} | top_level))
     command = [sys.executable, "-c", "from voxdecode.cli import main; main()", "run", *arguments]
     return subprocess.run([*command, "--cores", "1"], cwd=folder, **CAPTURED)
 
@@ -141,3 +141,16 @@ def test_only_current_results_stand_beside_a_new_report(tmp_path, analysis):
         "mine.npz",
     ]
     assert Path("results/a/work/earlier/decoders/ridge.npz").read_bytes() == decoder
+
+
+def test_an_analysis_named_after_its_data_folder_leaves_the_data_alone(tmp_path, analysis):
+    Path("data/figures").mkdir()
+    Path("data/figures/mine.png").write_text("mine")
+    before = contents(tmp_path / "data")
+    done = voxdecode_run(tmp_path, [analysis | {"name": "data"}], results=".")
+    assert done.returncode
+    assert done.stdout.splitlines()[1:] == [
+        "  - data/figures/mine.png",
+        "  - data/samples.tsv (an input)",
+    ]
+    assert contents(tmp_path / "data") == before

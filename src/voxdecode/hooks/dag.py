@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import snakemake.api  # the others import each other in a circle unless this comes first
 import snakemake.workflow
 from snakemake.dag import DAG
 from snakemake.jobs import Job

@@ -14,6 +14,7 @@ from typing import Any
 from snakemake.logging import logger
 from snakemake_interface_logger_plugins.common import LogEvent
 
+from voxdecode.locations import WORKFLOW_ROOT
 from voxdecode.runtime.ending import failure_lines, verdict_lines
 from voxdecode.runtime.progress import Progress
 
@@ -33,13 +34,14 @@ class Terminal(logging.Handler):
         self.warnings: set[str] = set()
         self.ended = threading.Event()
         self.began = self.last_line = time.time()
-        self.on_screen = False
+        self.on_screen = self.stopped = False
 
     def follow(self, workflow: Any, job_seconds: Callable[[Any], float], notes: list[str]) -> None:
         """Call this while the Snakefile loads. `job_seconds` is the cost model's view of a job."""
         self.workflow, self.job_seconds, self.notes = workflow, job_seconds, notes
         self.folder = Path.cwd()  # under --directory, Snakemake leaves it again
         logger.addHandler(self)
+        logger.addFilter(_is_worth_saying)
 
     def shows(self, record: logging.LogRecord) -> bool:
         """The filter on Snakemake's output."""
@@ -66,6 +68,8 @@ class Terminal(logging.Handler):
             case LogEvent.JOB_ERROR:
                 self.progress.running.pop(event["jobid"], None)
                 self.failures[event["jobid"]] = event["rule_name"], next(iter(event["log"]), "")
+            case _ if str(record.msg).startswith("Terminating processes"):
+                self.stopped = True
             case _ if record.levelno >= logging.ERROR:
                 self.errors.append(record.getMessage())
             case _ if record.levelno == logging.WARNING and self.quiet:
@@ -89,7 +93,9 @@ class Terminal(logging.Handler):
             failures = [(rule, self._from_here(log)) for rule, log in self.failures.values()]
             others = [line for error in self.errors[:1] for line in error.strip().splitlines()]
             lines = failure_lines(failures) or others[:20]
-            print(*lines or ["voxdecode: the run was stopped."], sep="\n", file=sys.stderr)
+            if self.stopped or not lines:
+                lines = ["voxdecode: the run was stopped."]
+            print(*lines, sep="\n", file=sys.stderr)
             print("The same command carries on from here. --verbose says more.", file=sys.stderr)
 
     def _from_here(self, path: str) -> str:
@@ -144,6 +150,12 @@ class Terminal(logging.Handler):
             self.warnings.add(message)
             self._write("")
             print(" ".join(message.split()), file=sys.stderr, flush=True)
+
+
+def _is_worth_saying(record: logging.LogRecord) -> bool:
+    """With `results: .`, Snakemake would object to each path of each of our rules."""
+    message = str(record.msg)
+    return not ("strongly discouraged" in message and str(WORKFLOW_ROOT) in message)
 
 
 def _kind(job: Any) -> Hashable:
