@@ -189,13 +189,15 @@ def test_only_a_file_that_is_cut_short_is_called_so(lab, tmp_path, name):
         open_surface(tmp_path / name)
 
 
-def test_init_finds_surface_runs_with_their_mesh_and_atlas(lab, tmp_path, monkeypatch):
+def test_init_finds_surface_runs_with_their_mesh_and_atlas(lab, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(lab, "study", ignore=shutil.ignore_patterns("betas", "other", "*-preproc_*"))
     command("init", "study", "--output", "a.yaml")
     [analysis] = yaml.safe_load(Path("a.yaml").read_text())["analyses"]
     assert (analysis["space"], analysis["mesh"]) == ("fsLR", "study/{hemi}.midthickness.surf.gii")
     assert analysis["atlas"] == "study/atlas.{hemi}.label.gii"
+    command("check", "a.yaml")
+    assert "576 vertices" in capsys.readouterr().out
 
 
 def test_init_lists_a_pair_of_maps_once(lab, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ from voxdecode.inputs.bold.bids import is_excluded
 from voxdecode.inputs.bold.confounds import read_confounds
 from voxdecode.inputs.bold.find_runs import RunFinder
 from voxdecode.inputs.conditions import wanted_conditions
-from voxdecode.inputs.images import open_image
+from voxdecode.inputs.images import count_volumes, open_any
 from voxdecode.patterns.estimates import RECIPE_KEYS, Recipe
 from voxdecode.patterns.from_betas import beta_samples
 from voxdecode.patterns.from_runs import plan_run
@@ -35,7 +35,7 @@ def _of_runs(analysis: WithinAnalysis, label: str) -> list[RunSamples]:
     keys = {key: getattr(analysis, key) for key in RECIPE_KEYS}
     recipe, runs = Recipe(wanted_conditions(analysis), **keys), []
     for run in RunFinder(analysis).runs(label)[0]:
-        censored = np.zeros(open_image(run.bold).shape[-1], bool)
+        censored = np.zeros(count_volumes(open_any(run.bold)), bool)
         if not analysis.preprocess:
             censored = read_confounds(run, len(censored), None, recipe.censor_fd).censored
         estimates = plan_run(run, ~censored, recipe)

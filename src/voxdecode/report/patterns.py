@@ -12,18 +12,19 @@ from voxdecode.patterns.noise import TOLERATED
 from voxdecode.words import listing
 
 
-def patterns_methods(analysis: WithinAnalysis) -> str:
+def patterns_methods(analysis: WithinAnalysis, unit: str = "voxels") -> str:
     """Cover the steps from the images, after any preprocessing, to the patterns."""
+    one = "vertex" if unit == "vertices" else unit.removesuffix("s")
     recipe = Recipe(**{key: getattr(analysis, key) for key in RECIPE_KEYS})
     if analysis.betas:
         centred = "centred within each run, test runs included, and not"
         sentences = [
-            "Patterns were the supplied estimates of the decoded conditions. Each voxel was "
+            f"Patterns were the supplied estimates of the decoded conditions. Each {one} was "
             f"{centred if recipe.center_betas else 'neither centred nor'} scaled. Empty maps were "
             "left out."
         ]
     else:
-        sentences = [*_origin(analysis), *_cleaning(recipe), _estimation(recipe)]
+        sentences = [*_origin(analysis), *_cleaning(recipe), _estimation(recipe, one)]
     if analysis.betas or recipe.patterns != "volumes":
         source = "residuals" if analysis.betas else "design"
         sentences.append(
@@ -33,7 +34,8 @@ def patterns_methods(analysis: WithinAnalysis) -> str:
     if analysis.exclude_runs:
         sentences.append(f"Excluded beforehand: {', '.join(analysis.exclude_runs)}.")
     sentences.append(
-        "Any run with fewer than two conditions was excluded. Voxels were used if they were finite "
+        f"Any run with fewer than two conditions was excluded. {unit.capitalize()} were used if "
+        "they were finite "
         f"and varied in every run{'' if analysis.betas else ', within any brain masks'}."
     )
     return " ".join(sentences)
@@ -64,7 +66,7 @@ def _cleaning(recipe: Recipe) -> Iterator[str]:
         yield "Any volumes marked as before the steady state were censored, and none for motion."
 
 
-def _estimation(recipe: Recipe) -> str:
+def _estimation(recipe: Recipe, one: str) -> str:
     model = (
         "by ordinary least squares with SPM's canonical response, with one regressor for "
         "each condition that was not decoded"
@@ -74,17 +76,17 @@ def _estimation(recipe: Recipe) -> str:
             f"One beta per trial was estimated {model}. Each trial had its own model, in which "
             "all other trials shared one regressor (least squares separate; Mumford et al., 2012). "
             "Trials that lost half of their response to censoring or to the end of the run were "
-            "dropped. Each voxel's betas were z-scored within each run."
+            f"dropped. Each {one}'s betas were z-scored within each run."
         )
     if recipe.patterns == "run-betas":
         return (
             f"One beta per condition and run was estimated from the z-scored time series {model}. "
-            "Each voxel's betas were centred within each run."
+            f"Each {one}'s betas were centred within each run."
         )
     steps = [f"Events of one condition less than {BLOCK_GAP:g} s apart formed a block."]
     if recipe.delay:
         steps.append(f"Blocks were shifted by {recipe.delay:g} s for the haemodynamic delay.")
     dropped = f", less the first {recipe.drop_volumes} of each" if recipe.drop_volumes else ""
     return " ".join(
-        [*steps, f"Patterns were the blocks' volumes{dropped}, z-scored per voxel within each run."]
+        [*steps, f"Patterns were the blocks' volumes{dropped}, z-scored per {one} within each run."]
     )

@@ -63,7 +63,7 @@ def describe_data(results: Results) -> list[str]:
     return [
         f"We analysed {whose}{origin} with {SOFTWARE}.",
         *([preprocessing_methods(results.folder, results.subjects)] if given.preprocess else []),
-        patterns_methods(given),
+        patterns_methods(given, results.unit),
     ]
 
 
@@ -88,7 +88,7 @@ def _decoding(results: Results) -> list[str]:
     if given.draws:
         sentences.append(
             f"Following Zhang et al. (2017), we repeated this for {given.draws} random subsets of "
-            f"{span} of each region's voxels (seed {given.seed})."
+            f"{span} of each region's {results.unit} (seed {given.seed})."
         )
     variants = [describe(key, v) for key, values in given.variants.items() for v in values or []]
     if variants:
