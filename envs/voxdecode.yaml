@@ -9,7 +9,7 @@ dependencies:
   - joblib>=1.3
   - jsonschema>=4.18
   - matplotlib-base>=3.10
-  - nibabel>=5.2
+  - nibabel>=5.3
   - nilearn>=0.12,<0.14  # 0.14 needs a newer `packaging` than Snakemake allows
   - numba>=0.61,<0.69
   - numpy>=2.0

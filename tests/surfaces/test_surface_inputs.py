@@ -73,6 +73,7 @@ def test_a_cifti_file_holds_a_beta_in_each_map_and_parcels_are_features(lab, tmp
     found = Extraction(betas=save_table(tmp_path / "betas.tsv", rows), rois=[region]).patterns
     np.testing.assert_allclose(found.values[0], (values[0] - values[1]) / 2, atol=1e-6)
     assert list(surface_region(Roi(**region), "1", found.space)[0]) == [3, 4]
+    assert list(map(list, read_atlas(atlas).parcels(found.space))) == [[3], [1], [4]]
 
 
 def test_atlases_name_their_parcels_and_have_none_for_the_wall(lab, tmp_path):

@@ -108,7 +108,7 @@ def test_distances_are_workbenchs(fslr, tmp_path):
         space.within(np.array([100]), 60)
 
 
-def test_the_medial_wall_is_in_no_sphere_and_shows_in_the_medial_views_alone(fslr):
+def test_the_medial_wall_is_in_no_sphere_and_shows_in_no_lateral_view(fslr):
     space, labels, _ = fslr
     np.testing.assert_array_equal(space.searchable(), np.flatnonzero(labels))
     assert labels[space.within(space.wall[::20], 6).columns].all()
@@ -116,7 +116,7 @@ def test_the_medial_wall_is_in_no_sphere_and_shows_in_the_medial_views_alone(fsl
         view.name: (labels[view.columns[view.columns >= 0]] == 0).mean() > 0.1
         for view in surface_views(space, labels)
     }
-    assert [name for name in shown if shown[name]] == ["left medial", "right medial"]
+    assert [name for name in shown if not shown[name]] == ["left lateral", "right lateral"]
 
 
 def test_fsaverage5_needs_no_mesh_and_other_surfaces_ask_for_one(tmp_path):

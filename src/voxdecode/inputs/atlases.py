@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxdecode.arrays import Floats, Ints
+from voxdecode.data.features import Features
 from voxdecode.data.grids import Grid
 from voxdecode.data.neighbourhoods import Neighbourhoods
 from voxdecode.data.space import Space
@@ -30,6 +31,8 @@ class Atlas:
 
     def parcel_at(self, space: Space) -> Ints:
         """Return the parcel that holds each column's centre, or -1."""
+        if self._names_features(space):
+            return Features.named(self.names).columns_for(space)
         self.require_space_of(space)
         return off_the_wall(space, np.append(self.parcel_of, -1)[self.space.columns_for(space)])
 
@@ -42,8 +45,15 @@ class Atlas:
 
     def coverage(self, space: Space) -> Floats:
         """Return the share of each parcel that lies in the space's columns."""
+        if self._names_features(space):
+            return 1.0 * (space.columns_for(Features.named(self.names)) >= 0)
         covered = space.columns_for(self.space) >= 0
         return np.bincount(self.parcel_of, covered) / np.bincount(self.parcel_of)
+
+    def _names_features(self, space: Space) -> bool:
+        """Whether these are the data of its parcels, one value for each."""
+        is_dense = not isinstance(self.space, Features)
+        return is_dense and isinstance(space, Features) and bool({*self.names} & {*space.names})
 
     def require_space_of(self, space: Space) -> None:
         own = self.space

@@ -32,7 +32,7 @@ def brain_figure(name: str, caption: str, maps: list[BrainMap], scale: Scale) ->
     if scale.top is None:
         strongest = max(scale.strength(each.values).max() for each in maps)
         scale = replace(scale, top=scale.neutral + (strongest or 1))
-    wide = len(maps) <= MOST_WIDE
+    wide = len(maps) <= MOST_WIDE or isinstance(maps[0].space, Surface)
     views = [_views(each, scale, wide) for each in maps]
     if any(each.outlined is not None and each.outlined.any() for each in maps):
         caption += " Green lines enclose what is significant."

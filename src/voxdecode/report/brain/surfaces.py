@@ -1,4 +1,4 @@
-"""Lateral and medial views of the cortex, inflated enough to see into the sulci."""
+"""Lateral, medial and ventral views of the cortex, inflated enough to see into the sulci."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -13,22 +13,31 @@ from voxdecode.data.surface import Surface
 from voxdecode.report.brain.maps import View
 from voxdecode.report.brain.slices import slices
 
-PIXELS = 240  # along a hemisphere's longer side
+PIXELS = 210  # along a hemisphere's longer side
 VERTICES_PER_ROUND = 250  # of smoothing: a finer mesh needs more rounds to open as far
 MOST_ROUNDS = 400
+# From the left, the right and below. Rows point towards the viewer, to the right and down.
+CAMERAS = np.diag([-1, -1, -1]), np.diag([1, 1, -1]), np.diag([-1, 1, -1])[::-1]
 SAMPLES = 2_000_000  # points on triangles that are drawn at once
 
 
 def surface_views(space: Surface, strength: Floats) -> list[View]:
-    """The hemispheres from outside and from the midline, then a slice through any subcortex."""
-    views = []
+    """The hemispheres from outside, the midline and below, then a slice through any subcortex."""
+    views, below = [], []
     for side in space.layout.n_vertices if space.mesh else ():
         span = space.layout.span(side)
-        for from_right, (vertices, grey) in enumerate(_pictures(space.mesh, span)):
+        *upright, ventral = (
+            (np.where(vertices >= 0, space.columns_at(vertices + span.start), -1), grey)
+            for vertices, grey in _pictures(space.mesh, span)
+        )
+        below.insert(0, ventral)
+        for from_right, picture in enumerate(upright):
             name = "lateral" if from_right == (side == "R") else "medial"
-            columns = np.where(vertices >= 0, space.columns_at(vertices + span.start), -1)
             ends = ("P", "A") if from_right else ("A", "P")
-            views.append(View(columns, grey, f"{SIDES[side]} {name}", ends))
+            views.append(View(*picture, f"{SIDES[side]} {name}", ends))
+    if len({columns.shape[1] for columns, _ in below}) == 1:  # each is longest from back to front
+        columns, grey = map(np.vstack, zip(*below, strict=True))
+        views.append(View(columns, grey, "below, R on top" if below[1:] else "below", ("P", "A")))
     deep, voxels = space.subcortex()
     if voxels:
         cut = slices(voxels, None, strength[deep], wide=False)[-1]
@@ -47,7 +56,7 @@ def in_rows(space: Space) -> View:
 
 @lru_cache(4)
 def _pictures(mesh: Mesh, span: range) -> list[tuple[Ints, Floats]]:
-    """Return a hemisphere's vertex and shade at each pixel, seen from the left and the right."""
+    """Return a hemisphere's vertex and shade at each pixel, in each of `CAMERAS`."""
     faces = mesh.faces[(mesh.faces[:, 0] >= span.start) & (mesh.faces[:, 0] < span.stop)]
     folded = Mesh(mesh.points[span].astype(float), faces - span.start)
     points = _inflated(folded)
@@ -58,10 +67,10 @@ def _pictures(mesh: Mesh, span: range) -> list[tuple[Ints, Floats]]:
     normals *= np.sign(np.vdot(normals, points - points.mean(axis=0))) or 1
     height = np.einsum("ij,ij->i", folded.points - points, normals)
     gyrus = np.tanh((height - np.median(height)) / (height.std() + 1e-6))
-    shade = (0.68 + 0.2 * gyrus) * (0.45 + 0.55 * np.abs(normals[:, 0]))
     pictures = []
-    for towards in (-1, 1):
-        vertices = _nearest_vertices(points * [towards, towards, -1], folded.faces)
+    for camera in CAMERAS:
+        shade = (0.68 + 0.2 * gyrus) * (0.45 + 0.55 * np.abs(normals @ camera[0]))
+        vertices = _nearest_vertices(points @ camera.T, folded.faces)
         pictures.append((vertices, np.where(vertices >= 0, shade[vertices], np.nan)))
     return pictures
 
