@@ -22,6 +22,10 @@ groups:
   searchlight: searchlight
   searchlight_null: searchlight_null
   searchlight_test: searchlight_test
+  prediction_fit: prediction_fit
+  prediction_null: prediction_null
+  region_distances: region_distances
+  sphere_fits: sphere_fits
 group-components:
   train: 20
   multilabel_null: 4
@@ -37,3 +41,7 @@ group-components:
   searchlight: 4
   searchlight_null: 4
   searchlight_test: 4
+  prediction_fit: 8
+  prediction_null: 4
+  region_distances: 8
+  sphere_fits: 4

@@ -6,6 +6,8 @@ import pytest
 import yaml
 from support.workflow import ROOT, run_workflow
 
+from voxdecode.runtime.digests import Digests
+from voxdecode.runtime.record import ANALYSIS_RECORD, Record
 from voxdecode.tidy import read_tidy
 
 DEMO = yaml.safe_load((ROOT / "config/config.yaml").read_text())["analyses"]
@@ -69,3 +71,10 @@ def test_every_table_and_page_says_that_it_is_simulated(results):
         unmarked
     )
     assert len(files) > 100
+
+
+def test_every_file_is_a_declared_output(results):
+    """Any other would be written without a look at what is in its way."""
+    for analysis in DEMO:
+        folder = results / analysis["name"]
+        assert not list(Record(folder / ANALYSIS_RECORD, Digests()).strangers(str(folder)))

@@ -1,6 +1,7 @@
 """voxdecode away from its checkout: installed, and as a module of another workflow."""
 
 import os
+import shutil
 import site
 import subprocess
 import sys
@@ -63,3 +64,9 @@ def test_works_as_a_module(tmp_path):
     target = "decoded/my maps/scores.tsv"
     succeed(sys.executable, "-m", "snakemake", target, "--cores", "1", cwd=tmp_path)
     assert "subject\tridge\tauc" in (tmp_path / target).read_text()
+
+    # Neither the time of a file nor Snakemake's own notes decide.
+    shutil.rmtree(tmp_path / ".snakemake")
+    (tmp_path / "data/labels.tsv").touch()
+    dry_run = sys.executable, "-m", "snakemake", target, "--dry-run"
+    assert "Nothing to be done" in succeed(*dry_run, cwd=tmp_path)

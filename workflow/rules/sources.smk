@@ -48,6 +48,7 @@ rule simulate_people:
 rule simulate_runs:
     output:
         [directory(f"<results>/{{analysis}}/data/sub-{label}") for label in planted.SUBJECTS],
+        "<results>/{analysis}/data/dataset_description.json",
         truth="<results>/{analysis}/data/truth.tsv",
     log:
         "<results>/{analysis}/logs/simulate_runs.log",

@@ -37,8 +37,8 @@ class Step:
 
     @property
     def mem_mb(self) -> int:
-        """What to ask of a cluster: enough for Snakemake, and for an estimate that is half."""
-        return int(2 * (PYTHON_MEGABYTES + self.megabytes))
+        """What to ask of a cluster: room for Snakemake and the compiler, and twice the estimate."""
+        return int(400 + 2 * (PYTHON_MEGABYTES + self.megabytes))
 
     @property
     def runtime(self) -> int:

@@ -65,7 +65,7 @@ class Record:
             name = self._name(file)
             if name == self.path.name:
                 ours = not self.is_foreign
-            elif name in self.marks and name.startswith(SCRATCH):
+            elif name.startswith(SCRATCH if name in self.marks else f"{EARLIER}/"):
                 ours = True
             else:
                 as_written = name in self.marks and self.marks[name] == self._marks([file])[name]
