@@ -12,6 +12,7 @@ from benchmarks.baselines.multilabel import embedded
 from benchmarks.baselines.regions import OBJECTS, REPETITION_TIME
 
 MODES = 3000
+MOTION = [f"{kind}_{axis}" for kind in ("trans", "rot") for axis in "xyz"]
 RUNS, VOLUMES, BLOCK_VOLUMES, BLOCK_PERIOD = 12, 121, 9, 14
 
 
@@ -83,6 +84,8 @@ def write_subject(bids: Path, masks: dict[str, np.ndarray], seed: int = 0) -> Pa
         events = pd.DataFrame({"onset": starts, "duration": BLOCK_VOLUMES}) * REPETITION_TIME
         events["trial_type"] = np.array(OBJECTS)[order]
         events.to_csv(func / f"{stem}_events.tsv", sep="\t", index=False)
+        motion = pd.DataFrame(rng.normal(0, 1e-4, (VOLUMES, 6)).cumsum(axis=0), columns=MOTION)
+        motion.to_csv(func / f"{stem}_desc-confounds_timeseries.tsv", sep="\t", index=False)
     return bids
 
 

@@ -127,7 +127,7 @@ rule roi_variants:
     conda:
         ENVIRONMENT
     resources:
-        **needs("roi_variants"),
+        **needs("roi_gather"),
     params:
         subjects=subject_labels,
         variants=lambda wildcards: variant_names(analysis(wildcards)),
