@@ -7,9 +7,12 @@ if TYPE_CHECKING:
     from voxdecode.api.estimators import MultilabelDecoder, PatternClassifier
     from voxdecode.api.geometry import distances, fit_models
     from voxdecode.api.permutation import permutation_test
+    from voxdecode.api.prediction import BrainClassifier, BrainRegressor
     from voxdecode.api.sweep import voxel_sweep
 
 _MODULES = {
+    "BrainClassifier": "api.prediction",
+    "BrainRegressor": "api.prediction",
     "MultilabelDecoder": "api.estimators",
     "PatternClassifier": "api.estimators",
     "distances": "api.geometry",
@@ -19,6 +22,8 @@ _MODULES = {
     "voxel_sweep": "api.sweep",
 }
 __all__ = [
+    "BrainClassifier",
+    "BrainRegressor",
     "MultilabelDecoder",
     "PatternClassifier",
     "distances",

@@ -10,7 +10,14 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 from support.label_sets import labelled_maps
 
-from voxdecode import MultilabelDecoder, PatternClassifier, permutation_test, voxel_sweep
+from voxdecode import (
+    BrainClassifier,
+    BrainRegressor,
+    MultilabelDecoder,
+    PatternClassifier,
+    permutation_test,
+    voxel_sweep,
+)
 from voxdecode.errors import InputError
 
 MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
@@ -26,6 +33,8 @@ PATTERNS[:, :3] += 2 * (CONDITIONS[:, None] == ["a", "b", "c"])
     [
         *map(MultilabelDecoder, ["joint", "ridge", "logistic", "svm", "hybrid"]),
         *map(PatternClassifier, ["svm", "logistic", "ridge", "lda", "correlation"]),
+        *map(BrainClassifier, ["auto", "ridge", "logistic"]),
+        *map(BrainRegressor, ["auto", "ridge"]),
     ],
     ids=repr,
 )
@@ -70,9 +79,9 @@ def test_the_sweep_the_test_and_the_estimator_agree_on_all_voxels():
         ({"split": "subjects"}, "Did you mean 'subject'"),
         ({"split": "study"}, "each sample's 'study'"),
         ({"split": "contrast", "y": TRUTH[::-1]}, "same labels on all of a contrast's maps"),
-        ({"y": CONTRASTS}, "table of 0 and 1"),
+        ({"y": 2 * TRUTH}, "table of 0 and 1"),
         ({"estimator": MultilabelDecoder("rigde")}, "Did you mean 'ridge'"),
-        ({"estimator": PatternClassifier()}, "Unknown split"),
+        ({"estimator": "ridge"}, "needs a method"),
     ],
 )
 def test_the_permutation_test_names_what_is_wrong(changes, message):

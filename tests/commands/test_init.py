@@ -56,7 +56,31 @@ def test_maps_alone_are_tabled_from_their_names(wanted, other, contrasts):
     assert sorted(zip(samples["subject"], samples["contrast"], strict=True)) == [
         (subject, contrast) for subject in ("01", "02", "03") for contrast in contrasts
     ]
-    assert (written["splits"], survey.n_labels) == (["subject"], 2)
+    assert (written["kind"], written["target"]) == ("classification", "contrast")
+    assert survey.n_groups["subject"] == 3
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "kind"),
+    [("group", ["patient", "control"] * 4, "classification"), ("iq", range(90, 98), "regression")],
+)
+def test_one_map_each_is_joined_to_the_participants(column, cells, kind):
+    lines = [f"participant_id\tage\t{column}"]
+    for subject, cell in enumerate(cells):
+        save(Path(f"maps/sub-0{subject}_zstat.nii"), np.ones((5, 5, 5)))
+        lines.insert(1, f"sub-0{subject}\t{20 + subject}\t{cell}")
+    save(Path("maps/sub-09_zstat.nii"), np.ones((5, 5, 5)))
+    Path("maps/participants.tsv").write_text("\n".join(lines))
+    written, survey = drafted("maps")
+    assert (written["kind"], written["target"], written["covariates"]) == (kind, column, ["age"])
+    assert read_table(written["samples"])[column] == [*map(str, cells), "n/a"]
+    assert survey.n_samples == 8
+
+
+@pytest.mark.parametrize(("name", "target"), [("abide", "diagnosis"), ("hcp", "condition")])
+def test_tables_of_features_are_drafted_as_a_classification(shared, name, target):
+    written, _ = drafted(shared / "data" / name)
+    assert (written["kind"], written["target"]) == ("classification", target)
 
 
 def test_every_image_is_accounted_for():

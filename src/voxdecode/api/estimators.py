@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_expit
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC
 from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
@@ -22,8 +24,10 @@ from voxdecode.across.decoders.predictors import JointPredictor, products
 from voxdecode.across.multilabel.metrics import METRICS
 from voxdecode.across.multilabel.models import TRAINERS
 from voxdecode.across.multilabel.nested import Training
-from voxdecode.arrays import Floats
+from voxdecode.arrays import Floats, Ints
 from voxdecode.errors import InputError, suggestion
+from voxdecode.solvers.multiclass.training_sets import Labellings
+from voxdecode.solvers.one_vs_all.basis import factorise_rows
 from voxdecode.solvers.one_vs_all.pooling import softmax
 from voxdecode.within import decode
 
@@ -117,7 +121,8 @@ class MultilabelDecoder(ClassifierMixin, BaseEstimator):
 class PatternClassifier(ClassifierMixin, BaseEstimator):
     """The ROI analysis's classifier: ``svm``, ``logistic``, ``ridge``, ``lda`` or ``correlation``.
 
-    Its solvers train and predict in one step, so ``fit`` keeps the patterns for ``predict``.
+    Its solvers train and predict in one step, so ``fit`` keeps the patterns for ``predict``. Those
+    of ``svm`` and ``logistic`` stop once the class is sure, so scikit-learn finishes their scores.
     """
 
     def __init__(self, classifier: str = "svm"):
@@ -132,11 +137,57 @@ class PatternClassifier(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> Any:
         check_is_fitted(self)
+        values, labels, folds = self._fold(validate_data(self, X, dtype=FLOATS, reset=False))
+        return self.classes_[decode.predict(values, labels, folds, self.method_)[folds.test]]
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Return (sample, class) scores; for two classes, the second's lead over the first."""
+        check_is_fitted(self)
         new = validate_data(self, X, dtype=FLOATS, reset=False)
+        if self.classifier in ("svm", "logistic"):
+            return self._finished().decision_function(new)
+        scores = self._scores(new)
+        return scores[:, 0] if scores.shape[1] == 1 else scores
+
+    @property
+    def coef_(self) -> Floats:
+        """The (class, feature) weights: one row for two classes, and for ``svm`` one per pair.
+
+        Those of ``correlation`` apply to patterns that are centred and of unit length.
+        """
+        check_is_fitted(self)
+        if self.classifier in ("svm", "logistic"):
+            return self._finished().coef_
+        # The weights lie among the patterns, so their scores along those axes are the weights.
+        patterns = self.patterns_.astype(float)
+        if self.classifier == "correlation":
+            patterns -= patterns.mean(axis=1, keepdims=True)
+        axes, size = factorise_rows(patterns)[1].T, np.abs(patterns).max() or 1.0
+        scores = self._scores(np.vstack([np.zeros(patterns.shape[1]), size * axes]))
+        return (scores[1:] - scores[0]).T @ axes / (1 if self.classifier == "correlation" else size)
+
+    def _fold(self, new: Floats) -> tuple[Floats, Ints, decode.Folds]:
         labels = np.pad(self.codes_, (0, len(new)))[None]
         is_new = np.arange(labels.size)[None] >= len(self.codes_)
-        values, folds = np.vstack([self.patterns_, new]), decode.Folds(~is_new, is_new)
-        return self.classes_[decode.predict(values, labels, folds, self.method_)[is_new]]
+        return np.vstack([self.patterns_, new]), labels, decode.Folds(~is_new, is_new)
+
+    def _scores(self, new: Floats) -> Floats:
+        values, labels, folds = self._fold(new)
+        sides = Labellings(labels, folds.train), folds.train, folds.test
+        scores = next(decode.LINEAR[self.classifier](values.astype(float), *sides))[0].T
+        if self.classifier == "correlation":
+            scores = scores.round(12)  # so that ties go to the first class, as in `predict`
+        return np.diff(scores) if len(self.classes_) == 2 else scores
+
+    def _finished(self) -> Any:
+        cost = (np.linalg.norm(self.patterns_, axis=1).mean() or 1.0) ** -2
+        model = SVC(C=cost, kernel="linear", class_weight="balanced")
+        if self.classifier == "logistic":  # two classes have two sets of weights here, not one
+            cost *= 2 if len(self.classes_) == 2 else 1
+            model = LogisticRegression(
+                C=cost, class_weight="balanced", solver="newton-cg", tol=1e-8
+            )
+        return model.fit(self.patterns_.astype(float), self.codes_)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,6 +1,7 @@
 """The workflow's permutation tests, for arrays in memory."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,12 +9,17 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_array, check_consistent_length
 
-from voxdecode.across.folds import make_folds
+from voxdecode.across.folds import FOLDS, make_folds
+from voxdecode.across.kernels import Training
 from voxdecode.across.multilabel.crossval import CrossValidation
 from voxdecode.across.multilabel.evidence import set_codes
 from voxdecode.across.multilabel.scoring import SCORES
+from voxdecode.across.prediction.conditional import Shuffles
+from voxdecode.across.prediction.crossval import Validation
+from voxdecode.api.any_estimator import AnyLabelSets, run_accuracies
 from voxdecode.api.estimators import MultilabelDecoder, PatternClassifier, require_choice
 from voxdecode.api.patterns import block_test, described
+from voxdecode.api.prediction import people_validation
 from voxdecode.arrays import Floats
 from voxdecode.data.groups import Groups, straddles
 from voxdecode.errors import InputError
@@ -22,11 +28,15 @@ from voxdecode.inference.multilabel.agreement import agreement
 from voxdecode.inference.multilabel.findings import finding
 from voxdecode.inference.multilabel.prospects import Flaw, prospect
 from voxdecode.inference.permutation import p_values
+from voxdecode.inference.prediction.conditional import ConditionalTest
+from voxdecode.inference.prediction.findings import Prospect
 from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.maps.samples import NAMES
 from voxdecode.report.multilabel.obstacles import weakness
+from voxdecode.report.prediction.wording import too_confounded
 from voxdecode.runtime.batches import batch_names, batch_range
 from voxdecode.within.decode import Method
+from voxdecode.within.measures import ACCURACY
 from voxdecode.within.scoring import Scoring
 
 # The columns of `groups` that each split's folds and null need.
@@ -46,41 +56,76 @@ class PermutationResult:
     p: pd.Series
     null: pd.DataFrame
     finding: Finding | None = None  # the workflow's verdict on the main metric
+    adjusted: pd.Series | None = None  # of a class or a number: the score that is tested
 
 
 def permutation_test(
-    estimator: MultilabelDecoder | PatternClassifier,
+    estimator: Any,
     X: ArrayLike,
     y: ArrayLike,
-    groups: Any,
+    groups: Any = None,
     *,
-    split: str,
+    split: str = "subject",
+    covariates: Any = None,
+    folds: int | str = FOLDS,
     permutations: int = 1000,
     seed: int = 0,
     alpha: float = 0.05,
 ) -> PermutationResult:
-    """Cross-validate an estimator, then repeat all of it on labels shuffled as ``split`` allows.
+    """Cross-validate an estimator, then repeat all of it on targets shuffled as ``split`` allows.
 
-    ``groups`` is a table, or a dict of columns, with a row per sample. A `MultilabelDecoder` reads
-    ``subject``, ``contrast``, ``study`` and ``site``; its split is ``image`` or one of the first
-    three. A `PatternClassifier` reads ``run``, and optionally ``block`` and ``onset``; its split is
-    ``run``. A design that no shuffle can change is refused.
+    The estimator is voxdecode's, or any of scikit-learn's kind, which is refitted for each shuffle.
+    ``groups`` is a table, or a dict of columns, with a row per sample.
+
+    - A class or a number per sample: the split is ``subject`` or ``site``, and both columns are
+      read. ``covariates`` names more columns of ``groups``, or is a table of its own.
+    - Label sets, as a table of 0 and 1: the split is ``image``, ``subject``, ``contrast`` or
+      ``study``, and ``site`` is read too.
+    - Conditions within a person: the split is ``run``, and ``block`` and ``onset`` are read too.
+
+    A design that no shuffle can change is refused.
     """
     if permutations < 0:
         raise InputError(f"permutations is {permutations}. Give 0 or more.")
+    if not hasattr(estimator, "fit"):
+        raise InputError("The estimator needs a method `fit`, as those of scikit-learn have.")
     blocks = [batch_range(name) for name in batch_names(permutations)]
     table = pd.DataFrame(groups)
-    if isinstance(estimator, MultilabelDecoder):
+    has_sets = np.ndim(y) == 2 and (np.shape(y)[1] > 1 or isinstance(estimator, MultilabelDecoder))
+    if not has_sets and split != "run":
+        require_choice("split", split, ["subject", "site", "run"])
+        validation = people_validation(estimator, X, y, table, covariates, split, folds, seed)
+        return _test_target(validation, permutations, seed, alpha)
+    if covariates is not None or folds != FOLDS:
+        raise InputError("`covariates` and `folds` are for a class or a number across people.")
+    if has_sets:
         require_choice("split", split, NEEDS)
-        validation = _validation(estimator, X, y, _having(table, NEEDS[split]), split, seed)
-        return _test_label_sets(validation, blocks, alpha)
-    if not isinstance(estimator, PatternClassifier):
-        raise InputError("The estimator must be a MultilabelDecoder or a PatternClassifier.")
-    require_choice("split", split, ["run"])
-    own = described(X, y, _having(table, ["run"]))
-    scoring = Scoring(method=Method(estimator.classifier), seed=seed)
-    scores, found = block_test(own, scoring, blocks, alpha)
+        of_sets = _validation(estimator, X, y, _having(table, NEEDS[split]), split, seed)
+        return _test_label_sets(of_sets, blocks, alpha)
+    if isinstance(estimator, PatternClassifier):
+        scoring = Scoring(method=Method(estimator.classifier), seed=seed)
+    else:
+        scoring = Scoring(replace(ACCURACY, function=partial(run_accuracies, estimator)), seed=seed)
+    scores, found = block_test(described(X, y, _having(table, ["run"])), scoring, blocks, alpha)
     return replace(_result(scores[:, None], ["accuracy"]), finding=found)
+
+
+def _test_target(
+    validation: Validation, permutations: int, seed: int, alpha: float
+) -> PermutationResult:
+    cohort, metrics = validation.cohort, list(validation.cohort.target.metrics)
+    prospect = Prospect.of(Shuffles(cohort, seed))
+    if permutations and prospect.confounded:
+        raise InputError(f"This design cannot be tested. {too_confounded(cohort, prospect)}")
+    test = ConditionalTest.run(validation.adjusted, cohort, permutations, seed, alpha, prospect)
+    plain = validation.plain()[0][:-1] if cohort.confounds else test.adjusted
+    return PermutationResult(
+        pd.Series(plain, metrics),
+        pd.Series(test.p, metrics),
+        pd.DataFrame(test.null, columns=metrics),
+        test.finding,
+        pd.Series(test.adjusted, metrics),
+    )
 
 
 def _test_label_sets(
@@ -105,7 +150,7 @@ def _having(table: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
 
 
 def _validation(
-    decoder: MultilabelDecoder,
+    decoder: Any,
     X: ArrayLike,
     y: ArrayLike,
     table: pd.DataFrame,
@@ -121,8 +166,10 @@ def _validation(
         raise InputError(f"The split '{split}' needs the same labels on all of a contrast's maps.")
     labels = np.arange(truth.shape[1]).astype(str)
     design = LabelledSamples(**vars(groups), labels=labels, truth=truth > 0)
-    folds, training = make_folds(design, split, seed), decoder.training()
-    return CrossValidation(decoder.model, maps @ maps.T, design, split, folds, training, seed)
+    folds, gram = make_folds(design, split, seed), maps @ maps.T
+    if isinstance(decoder, MultilabelDecoder):
+        return CrossValidation(decoder.model, gram, design, split, folds, decoder.training(), seed)
+    return AnyLabelSets("", gram, design, split, folds, Training(), seed, decoder, maps)
 
 
 def _result(scores: Floats, metrics: list[str]) -> PermutationResult:

@@ -148,7 +148,7 @@ def noisy_patients(rng: Generator, effect: bool) -> Study:
 
 
 def noisy_conditions(rng: Generator, effect: bool) -> Study:
-    count = rng.integers(2, 7)
+    count = int(rng.integers(2, 7))
     mixing = rng.standard_normal((count, count)) * np.exp(0.7 * rng.normal(size=(count, 1)))
     people, condition = np.divmod(np.arange(16 * count), count)
     values = np.vstack([mixing @ _noise(rng, count) for _ in range(16)]) / mixing.std()

@@ -1,7 +1,7 @@
 """Look at a folder of data and write a config for it.
 
 The folder may hold BIDS runs (raw or from fMRIPrep), a table of betas, tables of samples and
-labels, or just contrast maps. No file is ever overwritten.
+labels, a participants.tsv with features, or just contrast maps. No file is ever overwritten.
 """
 
 import argparse

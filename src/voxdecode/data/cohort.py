@@ -69,7 +69,9 @@ class Cohort:
     @classmethod
     def load(cls, path: str | Path) -> Self:
         with np.load(path) as arrays:
-            target = prefixed(arrays, "target.") | {"name": str(arrays["target.name"])}
+            target: dict[str, Any] = prefixed(arrays, "target.") | {
+                "name": str(arrays["target.name"])
+            }
             names = arrays["covariates"].tolist()
             return cls(
                 Groups(**prefixed(arrays, "groups.")),

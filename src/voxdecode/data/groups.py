@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from voxdecode.arrays import ArrayRecord, Bools, Ints, Strings
+from voxdecode.arrays import ArrayRecord, Bools, Floats, Ints, Strings
 
 COLUMNS = {
     "id": "ids",
@@ -61,6 +61,12 @@ def codes(*columns: Any) -> Ints:
         own = np.unique(column, return_inverse=True)[1]
         numbers = np.unique(numbers * len(own) + own, return_inverse=True)[1]
     return numbers
+
+
+def group_sums(values: Floats, groups: Ints, axis: int = 0) -> Floats:
+    """Add up the values of each group, which `codes` has numbered."""
+    sizes, order = np.bincount(groups), np.argsort(groups, kind="stable")
+    return np.add.reduceat(values.take(order, axis), np.cumsum(sizes) - sizes, axis)
 
 
 def contents(blocks: Ints, kinds: Ints) -> Ints:

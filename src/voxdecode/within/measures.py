@@ -22,7 +22,7 @@ class Measure:
     name: str  # of its column in tables, and of its maps
     label: str  # in prose and on axes
     unit: str  # "%" shows a share as a percentage
-    function: str  # a `Score`, imported only by the jobs that call it
+    function: str | Score  # by name, it is imported only by the jobs that call it
     chance: Callable[[int], float]  # from the number of classes
     # From (labelling, run, class) counts of samples to how far noise scatters the score, in ratio.
     spread: Callable[[Ints], Floats]
@@ -30,7 +30,7 @@ class Measure:
 
     @property
     def score(self) -> Score:
-        return resolve_name(self.function)
+        return resolve_name(self.function) if isinstance(self.function, str) else self.function
 
     @property
     def title(self) -> str:

@@ -11,10 +11,13 @@ from voxdecode.across.prediction.covariates import without
 from voxdecode.across.prediction.curve import fit_curve
 from voxdecode.across.prediction.training import Fit, TrainingSet, times
 from voxdecode.arrays import Floats, Ints
-from voxdecode.data.groups import codes
+from voxdecode.data.groups import codes, group_sums
 from voxdecode.data.target import Classes, Labellings
 
 STRENGTHS = 10 ** np.linspace(4, -3, 22)  # over the mean eigenvalue
+# An estimated error whose SD is more than STEADY of it is raised by CAUTION times the excess.
+CAUTION, STEADY = 3.0, 0.3
+MANY_CLASSES = 10
 TINY = 1e-9
 
 
@@ -26,15 +29,17 @@ class Auto:
         self.axes = self.view.basis.features / self.lengths  # (sample, feature), orthonormal
         usual = spectrum.sum() / max(len(spectrum), 1)
         self.kept = spectrum / (spectrum + usual * STRENGTHS[:, None])  # (strength, feature)
-        self.free = len(train) - training.axes.shape[1] - self.kept.sum(axis=1)
         self.people = codes(training.cohort.people[train])
         self.repeats = self.people.max() + 1 < len(train)
         if self.repeats:
             self._prepare_people()
+        else:
+            self.inflation = self._inflation(len(train), training.axes.shape[1], 1.0)
         # How far a sample's fit follows its own cell's target: through features, and covariates
         cells = codes(training.cohort.cells[train])
-        self.leverage = self.kept @ (self.axes * _sums(self.axes, cells)[cells]).T
-        self.fixed = np.vecdot(training.axes, _sums(training.axes, cells)[cells])
+        self.n_cells = cells.max() + 1
+        self.leverage = self.kept @ (self.axes * group_sums(self.axes, cells)[cells]).T
+        self.fixed = np.vecdot(training.axes, group_sums(training.axes, cells)[cells])
 
     def fit(self, labellings: Labellings) -> Fit:
         target, known = self.training.cohort.target, self.training.known(labellings)
@@ -48,7 +53,7 @@ class Auto:
         # Each sample's score had it been left out, as far as that is due to the features
         unseen = targets[:, 0] / np.maximum(1 - self.fixed, TINY)
         unseen -= residuals / np.maximum(1 - self.fixed - self.leverage[best], TINY)
-        curve = fit_curve(unseen, targets[:, 0])
+        curve = fit_curve(unseen, targets[:, 0], self.people)
         curve[:, :-1] += baseline
         return Fit(self.view, shrunk / self.lengths, baseline, error, curve)
 
@@ -62,7 +67,8 @@ class Auto:
         counts = members.sum(axis=-1)
         roots = np.sqrt(np.maximum(counts, 1))[..., None]
         members /= roots
-        projected, explained = times(members, self.axes), times(members, self.training.axes)
+        projected = _class_sums(known, members, self.axes, roots)
+        explained = times(members, self.training.axes)
         identity = np.eye(counts.shape[1])
         total = identity * (counts > 0)[..., None] - explained @ explained.mT
         best, error = self._tune(members, projected, np.trace(total, axis1=1, axis2=2))
@@ -88,35 +94,62 @@ class Auto:
         """
         size = (targets**2).sum(axis=(1, 2)) if size is None else size
         gains = (projected**2).sum(axis=1) @ (self.kept * (2 - self.kept)).T
-        left, n = np.maximum(size[:, None] - gains, 0), len(self.axes)
+        left = np.maximum(size[:, None] - gains, 0)
         if self.repeats:
-            between, people = self._left_between_people(targets, projected), len(self.means)
-            errors = between * (people / np.maximum(self.free_between, TINY)) ** 2
-            within = np.maximum(self.free - self.free_between, TINY)
-            errors += np.maximum(left - between, 0) * ((n - people) / within) ** 2
+            between = self._left_between_people(targets, projected)
+            errors = between * self.inflation + np.maximum(left - between, 0) * self.within
         else:
-            errors = left * (n / np.maximum(self.free, TINY)) ** 2
+            errors = left * self.inflation
         least = errors.min(axis=1)
-        # Less than one sample's error is no reason for a weaker penalty.
-        return (errors <= least[:, None] * (1 + 1 / n)).argmax(axis=1), least
+        # Less than one cell's error is no reason for a weaker penalty.
+        return (errors <= least[:, None] * (1 + 1 / self.n_cells)).argmax(axis=1), least
+
+    def _inflation(self, size: int, fixed: float, shares: Floats | float) -> Floats:
+        """Return (strength,): the error on new people over the training error.
+
+        The errors lie in `size` dimensions. The covariates take `fixed` of them, and each feature
+        its `shares`. Near a perfect fit few are left, so a low error may be luck, and is raised.
+        """
+        missed = 1 - self.kept
+        outside = max(size - fixed - np.sum(shares * np.ones_like(self.lengths)), 0)
+        free, second, fourth = (
+            outside + (shares * missed**n).sum(axis=1) + TINY for n in (1, 2, 4)
+        )
+        wobble = np.minimum(np.sqrt(2 * fourth) / second, 2)
+        return (size / free) ** 2 * np.exp(CAUTION * np.maximum(wobble - STEADY, 0))
 
     def _prepare_people(self) -> None:
         """A person's mean is fitted more readily than their departures from it."""
         self.roots = np.sqrt(np.bincount(self.people))[:, None]
-        self.means = _sums(self.axes, self.people) / self.roots  # (person, feature)
-        self.fixed_means = _sums(self.training.axes, self.people) / self.roots
-        self.free_between = len(self.means) - (self.fixed_means**2).sum()
-        self.free_between -= self.kept @ (self.means**2).sum(axis=0)
+        self.means = group_sums(self.axes, self.people) / self.roots  # (person, feature)
+        self.fixed_means = group_sums(self.training.axes, self.people) / self.roots
+        fixed, shares = (self.fixed_means**2).sum(), np.minimum((self.means**2).sum(axis=0), 1)
+        self.inflation = self._inflation(len(self.means), fixed, shares)
+        others = len(self.axes) - len(self.means), self.training.axes.shape[1] - fixed
+        self.within = self._inflation(*others, 1 - shares)
 
     def _left_between_people(self, targets: Floats, projected: Floats) -> Floats:
         """Return (labelling, strength): the sum of squares of people's mean residuals."""
-        wanted = _sums(targets.T, self.people).T / self.roots[:, 0]
+        wanted = group_sums(targets, self.people, axis=-1) / self.roots[:, 0]
         wanted -= times(times(targets, self.training.axes), self.fixed_means.T)
-        misses = (wanted - times(projected, (self.means * kept).T) for kept in self.kept)
-        return np.column_stack([(miss**2).sum(axis=(1, 2)) for miss in misses])
+        size = abs(wanted).max() + abs(projected).max(initial=0) or 1.0  # single precision will do
+        wanted, projected = np.asarray(wanted / size, "f4"), np.asarray(projected / size, "f4")
+        means, kept = self.means.astype("f4"), self.kept.astype("f4")
+        left = []
+        for some in np.array_split(kept, min(1 + len(kept) * len(means) // 1024, len(kept))):
+            fits = times(projected, (means * some[:, None]).reshape(len(some) * len(means), -1).T)
+            misses = fits.reshape(*wanted.shape[:2], len(some), -1) - wanted[:, :, None]
+            left.append(np.vecdot(misses, misses).sum(axis=1))
+        return size**2 * np.hstack(left).astype(float)
 
 
-def _sums(values: Floats, groups: Ints) -> Floats:
-    """Add up the rows of each group."""
-    sizes = np.bincount(groups)
-    return np.add.reduceat(values[np.argsort(groups, kind="stable")], np.cumsum(sizes) - sizes)
+def _class_sums(known: Ints, members: Floats, axes: Floats, roots: Floats) -> Floats:
+    """Return ``members @ axes``. With many classes, most of that product would be of zeros."""
+    count, classes, n = members.shape
+    if classes < MANY_CLASSES:
+        return times(members, axes)
+    from scipy.sparse import csr_array
+
+    cells = (known + classes * np.arange(count)[:, None]).ravel(), np.tile(np.arange(n), count)
+    sums = csr_array((np.ones(known.size), cells), (count * classes, n)) @ axes
+    return sums.reshape(count, classes, axes.shape[1]) / roots

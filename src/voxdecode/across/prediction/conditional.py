@@ -19,7 +19,7 @@ from voxdecode.across.prediction.covariates import covariate_basis, is_category
 from voxdecode.across.prediction.odds import Odds, fit_odds
 from voxdecode.arrays import Floats, Ints
 from voxdecode.data.cohort import Cohort
-from voxdecode.data.groups import codes
+from voxdecode.data.groups import codes, group_sums
 from voxdecode.data.target import Classes, Labellings
 from voxdecode.inputs.matrices import spans
 from voxdecode.seeds import generator
@@ -101,7 +101,9 @@ class Shuffles:
         left, right = _pairs(self._strata * (sizes.max() + 1) + sizes, order)
         counts = sizes[left]
         turns = np.arange(counts.sum()) - (np.cumsum(counts) - counts).repeat(counts)
-        return Round(*(starts[side].repeat(counts) + turns for side in (left, right)), counts)
+        return Round(
+            starts[left].repeat(counts) + turns, starts[right].repeat(counts) + turns, counts
+        )
 
     def _within_people(self, rng: np.random.Generator) -> Round:
         owners = self._owners
@@ -144,8 +146,7 @@ class Shuffles:
     def _odds(self) -> Odds | None:
         """None if the cells that may swap have equal covariates, so that shuffles are free."""
         cohort, columns = self.cohort, covariate_basis(self.cohort)
-        basis = np.zeros((len(self._values), columns.shape[1]))
-        np.add.at(basis, cohort.cells, columns * cohort.weights[:, None])
+        basis = group_sums(columns * cohort.weights[:, None], cohort.cells)
         strata = self._strata[self._owners]
         if np.allclose(basis, basis[np.unique(strata, return_index=True)[1]][strata]):
             return None

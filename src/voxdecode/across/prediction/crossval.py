@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -58,7 +59,7 @@ class Validation:
     def adjusted(self, labellings: Labellings) -> Floats:
         """Return (labelling, metric), with the covariates taken out: what is tested."""
         axes = span(self.basis) if self.cohort.confounds else None
-        metrics = [np.empty((0, len(self.cohort.target.metrics) + 1))]
+        metrics: list[Floats] = [np.empty((0, len(self.cohort.target.metrics) + 1))]
         for many in self._chunks(labellings, SCORES_IN_MEMORY):
             scores = self._scores(labellings[many], self.basis)
             for few in self._chunks(labellings[many], SCORES_IN_CACHE):
@@ -109,7 +110,7 @@ class Validation:
         return [slice(start, start + size) for start in range(0, len(labellings), size)]
 
 
-def _rule_out_unknown(scores: Floats, known: np.ndarray) -> None:
+def _rule_out_unknown(scores: Floats, known: Any) -> None:
     """`known` is (labelling, class)."""
     if scores.shape[1] == 1:
         scores[~known[:, 0]], scores[~known[:, 1]] = -UNKNOWN_CLASS, UNKNOWN_CLASS

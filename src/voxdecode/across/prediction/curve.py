@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from voxdecode.arrays import Floats
+from voxdecode.arrays import Floats, Ints
+from voxdecode.data.groups import group_sums
 
 REACH = 3.0  # SDs of the scores, beyond which the curve goes on straight
 EVIDENCE = 4.0  # a bend is shrunk by this over its F statistic, so noise seldom gives one
@@ -16,7 +17,7 @@ def curved(scores: Floats, curve: Floats) -> Floats:
     return scores + bend * (inside - first_root) * (inside - second_root)
 
 
-def fit_curve(scores: Floats, targets: Floats) -> Floats:
+def fit_curve(scores: Floats, targets: Floats, people: Ints) -> Floats:
     """Fit the bend of `curved` to (labelling, sample) held-out scores, whose mean is near 0."""
     spread = np.sqrt(np.mean(scores**2, axis=1, keepdims=True))
     spread[spread == 0] = 1
@@ -27,7 +28,10 @@ def fit_curve(scores: Floats, targets: Floats) -> Floats:
     parabola = inside * (inside - tilt[:, None]) - size[:, None]
     misses, length = targets - scores, np.vecdot(parabola, parabola) + TINY
     slope = np.vecdot(parabola, misses) / length
-    noise = np.vecdot(parabola**2, (misses - slope[:, None] * parabola) ** 2) / length**2
+    pulls = parabola * (misses - slope[:, None] * parabola)
+    if people.max() + 1 < len(people):
+        pulls = group_sums(pulls, people, axis=1)
+    noise = np.vecdot(pulls, pulls) / length**2
     slope *= np.maximum(1 - EVIDENCE * noise / np.where(slope == 0, 1, slope**2), 0)
     spread = spread[:, 0]
     turn = tilt / 2 - spread / np.where(slope == 0, 1, 2 * slope)  # where the curve would fall

@@ -7,7 +7,7 @@ from voxdecode.across.decoders.predictors import BoundedPredictor
 from voxdecode.across.decoders.privacy import MOST_LEVERAGE
 from voxdecode.across.decoders.saved import Decoder
 from voxdecode.across.folds import UNUSED
-from voxdecode.across.prediction.covariates import covariate_basis
+from voxdecode.across.prediction.covariates import covariate_basis, span, without
 from voxdecode.across.prediction.models import Trainer
 from voxdecode.across.prediction.scaling import Matrix
 from voxdecode.arrays import Bools, Floats, Ints
@@ -70,6 +70,9 @@ def patterns(model: str, matrix: Matrix, cohort: Cohort, folds: Ints) -> Floats:
     fits, (chosen,) = trainer.fit(cohort.target.values[None])
     scores = fits[chosen].training_scores()[0]
     scores -= scores.mean(axis=1, keepdims=True)
+    if len(scores) > 1:  # discriminants share much; take each class's own part of them
+        members = cohort.target.columns(cohort.target.values[folds >= 0])
+        scores = members - without(members, span(scores.T))
     spread = scores.std(axis=1, keepdims=True)
     standard = np.zeros((len(scores), len(cohort)))
     standard[:, folds >= 0] = scores / np.where(spread > 0, spread, 1) / scores.shape[1]

@@ -52,7 +52,8 @@ class Job:
         return cls(whole, regions, seed)
 
     def observed(self) -> Observed:
-        cohort, plain, adjusted, predicted, scores = self.whole.cohort, [], [], [], []
+        cohort, plain, adjusted, predicted = self.whole.cohort, [], [], []
+        scores: list[Floats] = []
         for validation in self._validations():
             first = validation.plain()
             second = validation.beyond_covariates() if cohort.confounds else first

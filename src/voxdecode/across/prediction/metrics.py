@@ -11,6 +11,7 @@ from voxdecode.across.multilabel.scoring import defined_mean
 from voxdecode.across.prediction.covariates import without
 from voxdecode.arrays import Floats
 from voxdecode.data.cohort import Cohort
+from voxdecode.data.groups import group_sums
 from voxdecode.data.target import Classes, Labellings, Target
 
 ERRORS = ("mae",)  # the metrics in which lower is better
@@ -38,8 +39,7 @@ def measure(
         metrics, influence = _of_numbers(labellings, predicted, weights, rounding)
         effect = metrics[0]
     if cohort.n_people < len(cohort):
-        sizes, order = np.bincount(cohort.people), np.argsort(cohort.people, kind="stable")
-        influence = np.add.reduceat(influence[:, order], np.cumsum(sizes) - sizes, axis=1)
+        influence = group_sums(influence, cohort.people, axis=1)
     # The floor, far below any usual error, keeps perfect scores in the order of their effects.
     error = np.sqrt(np.vecdot(influence, influence) + 0.01 / len(cohort))
     return np.column_stack([*metrics, effect / error])

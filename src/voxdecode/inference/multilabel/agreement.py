@@ -12,7 +12,7 @@ import numpy as np
 
 from voxdecode.across.kernels import Rows
 from voxdecode.arrays import Floats, Ints
-from voxdecode.data.groups import codes
+from voxdecode.data.groups import codes, group_sums
 from voxdecode.inference.permutation import p_values
 from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.matrices import spans
@@ -70,7 +70,7 @@ def _flipped_by_gram(
     kernel /= sizes * sizes[:, None]
     # The hat matrix is the identity less this inverse, and a person's own part never changes.
     fits = -np.linalg.inv(kernel + np.eye(len(kernel))) * (labels @ labels.T)
-    pairs = _sums(_sums(fits, people).T, people)
+    pairs = group_sums(group_sums(fits, people).T, people)
     return np.concatenate([np.vecdot(signs @ pairs, signs) for signs in _signs(len(pairs), seed)])
 
 
@@ -83,7 +83,7 @@ def _flipped_by_rows(
     values, axes = np.linalg.eigh(maps.T @ maps)
     maps, totals = maps @ (axes / np.sqrt(values + 1)), np.zeros(1 + FLIPS)
     for label in labels.T:
-        own = _sums(maps * label[:, None], people)
+        own = group_sums(maps * label[:, None], people)
         totals += np.concatenate([((s @ own) ** 2).sum(axis=1) for s in _signs(len(own), seed)])
     return totals
 
@@ -106,10 +106,5 @@ def _sessions(samples: LabelledSamples) -> Ints:
     return codes(samples.subjects, samples.sites)
 
 
-def _sums(rows: Floats, groups: Ints) -> Floats:
-    order = np.argsort(groups, kind="stable")
-    return np.add.reduceat(rows[order], np.unique(groups[order], return_index=True)[1])
-
-
 def _centred(rows: Floats, groups: Ints) -> Floats:
-    return rows - (_sums(rows, groups) / np.bincount(groups)[:, None])[groups]
+    return rows - (group_sums(rows, groups) / np.bincount(groups)[:, None])[groups]

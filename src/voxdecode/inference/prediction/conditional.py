@@ -32,11 +32,12 @@ class ConditionalTest:
         permutations: int,
         seed: int,
         alpha: float,
+        prospect: Prospect | None = None,
     ) -> Self:
         """`score` is like `Validation.adjusted`."""
         target, shuffles = cohort.target, Shuffles(cohort, seed)
         scores = score(np.vstack([target.values, shuffles.labellings(range(permutations))]))
         p = p_values(tested(target, scores[0]), tested(target, scores[1:]))
-        prospect, place = Prospect.of(shuffles), target.metrics.index(target.statistic)
+        prospect, place = prospect or Prospect.of(shuffles), target.metrics.index(target.statistic)
         finding = prospect.finding(p[place], scores[0, place] > target.chance, alpha, permutations)
         return cls(scores[0, :-1], scores[1:, :-1], p, prospect, finding)

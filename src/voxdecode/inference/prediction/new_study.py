@@ -1,6 +1,6 @@
 """Apply a saved classifier or regressor to a new study, and test it there."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,7 @@ from voxdecode.inputs.maps.people import make_cohort, missing_values, read_peopl
 from voxdecode.inputs.maps.roster import lacking, left_out
 from voxdecode.inputs.names import name_key, unify
 from voxdecode.inputs.problems import first_few
+from voxdecode.inputs.surfaces.paths import is_surface
 from voxdecode.inputs.tables import TextTable
 from voxdecode.words import listing
 
@@ -57,7 +58,8 @@ def predict_study(decoder: Decoder, samples: str, features_path: str | None) -> 
     columns = [decoder.target, *decoder.covariates]
     listed = read_people(samples, [], columns)
     features = None
-    if features_path or (isinstance(decoder.space, Features) and "path" not in listed):
+    has_parcels = "path" in listed and all(map(is_surface, filter(None, listed["path"])))
+    if features_path or (isinstance(decoder.space, Features) and not has_parcels):
         features = open_features(features_path or samples, listed, columns)
     elif "path" not in listed:
         raise InputError(f"{samples}: there is no column 'path'. Add it, with each sample's map.")
@@ -68,7 +70,7 @@ def predict_study(decoder: Decoder, samples: str, features_path: str | None) -> 
     table = listed.take(rows)
     if features:
         places = _places(decoder, features, Path(features_path or samples))
-        values = (row[places] for row in features.rows(rows))
+        values: Iterator[Floats] = (row[places] for row in features.rows(rows))
     else:
         values = listed_rows(table, decoder.space)
     scores = np.vstack([decoder.scores(row[None]) for row in values])

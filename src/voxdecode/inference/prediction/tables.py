@@ -61,7 +61,7 @@ class SplitResult:
     def _predictions(self) -> Iterator[pd.DataFrame]:
         target = self.cohort.target
         for model, fit in self.observed.items():
-            axes = {"model": [model], "roi": fit.rois, "id": self.cohort.groups.ids}
+            axes = {"model": np.array([model]), "roi": fit.rois, "id": self.cohort.groups.ids}
             truth, predicted = target.shown(target.values), target.shown(fit.predicted)
             table = long_table(axes, truth=truth, predicted=predicted)
             if isinstance(target, Classes) and target.width == 1:

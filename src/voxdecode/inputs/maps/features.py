@@ -68,7 +68,7 @@ class FeatureMatrix:
         """Mark the rows that are not wholly missing. Of a .npy, nothing is read."""
         if isinstance(self.matrix, MatrixFile):
             return np.ones(self.matrix.shape[0], bool)
-        return ~np.isnan(self.matrix).all(axis=1)
+        return np.isfinite(self.matrix).sum(axis=1) > 0
 
     def rows(self, wanted: list[int]) -> Iterator[Floats]:
         """Yield the wanted rows, which ascend."""

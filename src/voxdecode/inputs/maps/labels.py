@@ -7,14 +7,16 @@ from typing import TypeVar
 
 import numpy as np
 
+from voxdecode.arrays import Bools
 from voxdecode.errors import InputError, refuse, suggestion
 from voxdecode.inputs.limits import MAX_LABELS
 from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.maps.samples import GROUPS
 from voxdecode.inputs.names import MISSING, name_key, unify
 from voxdecode.inputs.problems import SHOWN, first_few, noting
-from voxdecode.inputs.tables import TextTable, read_table
+from voxdecode.inputs.tables import TextTable, as_number, read_table
 
+MOST_CODES = 9
 LabelSet = frozenset[str]
 Group = TypeVar("Group", bound=Hashable)
 
@@ -51,6 +53,12 @@ def make_design(
 
 def _design(samples: TextTable, sets: list[LabelSet], place: str) -> LabelledSamples:
     counts = Counter(label for labels in sets for label in labels)
+    if _are_scores(sets):
+        raise InputError(
+            f"{place}: the labels are {len(counts):,} different numbers, one for each sample. Put "
+            "them in a column of the samples, name it as 'target', and set `kind: regression`, "
+            "or `kind: classification` if they stand for classes."
+        )
     if len(counts) > MAX_LABELS:
         refuse([f"{place}: {len(counts):,} labels; the limit is {MAX_LABELS:,}. Drop rare ones."])
     if len(set(sets)) < 2:
@@ -65,6 +73,25 @@ def _design(samples: TextTable, sets: list[LabelSet], place: str) -> LabelledSam
         sites=np.array(samples.columns.get("site", ["all"] * len(samples))),
         labels=np.array(names),
         truth=np.array([[name in labels for name in names] for labels in sets]),
+    )
+
+
+def _are_scores(sets: list[LabelSet]) -> bool:
+    """A few whole numbers may be codes."""
+    numbers = [as_number(label) for label in set().union(*sets)]
+    if None in numbers or any(len(labels) > 1 for labels in sets):
+        return False
+    return len(numbers) > MOST_CODES or any(number % 1 for number in numbers if number)
+
+
+def exclusive_advice(truth: Bools) -> str:
+    """Empty unless the (sample, label) truth is really one class for each sample."""
+    if (truth.sum(axis=1) != 1).any():
+        return ""
+    return (
+        "Each sample is in exactly one class, yet a multilabel analysis decides every label on its "
+        "own, which understates the accuracy. Use 'kind: classification', with the classes in a "
+        "column of the samples as 'target'."
     )
 
 

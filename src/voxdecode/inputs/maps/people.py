@@ -50,7 +50,9 @@ def tidied(table: TextTable, columns: Sequence[str]) -> TextTable:
         is_unique = len(set(names)) == len(table)
         clean["id"] = names if is_unique else row_names(len(table))
     table = replace(table, columns=clean)
-    named = {column: clean[column] for column in ("id", "subject") if column in clean}
+    named: dict[str, list[str]] = {
+        column: clean[column] for column in ("id", "subject") if column in clean
+    }
     refuse(sample_problems(replace(table, columns=named)))
     table = replace(table, columns={"subject": clean["id"]} | clean)
     return replace(table, columns=table.columns | {"subject": table.names("subject")})
@@ -60,7 +62,7 @@ def missing_values(table: TextTable, columns: Sequence[str]) -> list[str]:
     """Return for each row the first of these columns in which it has no value, or ""."""
     reasons = [""] * len(table)
     for column in reversed([column for column in columns if column in table]):
-        blanks = MISSING_NUMBERS if _holds_numbers(table[column]) else ("",)
+        blanks = MISSING_NUMBERS if holds_numbers(table[column]) else ("",)
         pairs = zip(table[column], reasons, strict=True)
         reasons = [column if cell.lower() in blanks else reason for cell, reason in pairs]
     return reasons
@@ -80,7 +82,7 @@ def make_cohort(
 def _target(table: TextTable, column: str, is_number: bool) -> Target:
     if not is_number:
         return Classes.of(column, table[column])
-    if not _holds_numbers(table[column]):
+    if not holds_numbers(table[column]):
         raise InputError(
             f"{table.path}: '{column}' holds names such as '{table[column][0]}', not numbers. "
             "Set `kind: classification`, or name another 'target'."
@@ -89,7 +91,7 @@ def _target(table: TextTable, column: str, is_number: bool) -> Target:
 
 
 def _covariate(table: TextTable, column: str) -> NDArray[Any]:
-    if _holds_numbers(table[column]):
+    if holds_numbers(table[column]):
         return _numbers(table, column)
     if (count := len(set(table[column]))) > MAX_LEVELS:
         raise InputError(
@@ -99,7 +101,7 @@ def _covariate(table: TextTable, column: str) -> NDArray[Any]:
     return np.array(table[column])
 
 
-def _holds_numbers(cells: list[str]) -> bool:
+def holds_numbers(cells: list[str]) -> bool:
     """Most do, so that one stray "89+" is refused rather than making every age a category."""
     counts = Counter(cell for cell in cells if cell.lower() not in MISSING_NUMBERS)
     return 2 * sum(n for cell, n in counts.items() if as_number(cell) is not None) > counts.total()

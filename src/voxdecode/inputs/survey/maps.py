@@ -10,7 +10,7 @@ from voxdecode.config.settings import (
 from voxdecode.inputs.limits import MAX_ROWS, MAX_SAMPLES
 from voxdecode.inputs.maps.features import open_features
 from voxdecode.inputs.maps.labelled import LabelledSamples
-from voxdecode.inputs.maps.labels import make_design, read_labels, split_obstacles
+from voxdecode.inputs.maps.labels import exclusive_advice, make_design, read_labels, split_obstacles
 from voxdecode.inputs.maps.samples import GROUPS, chosen_rows, read_samples, sample_problems
 from voxdecode.inputs.problems import noting
 from voxdecode.inputs.survey.findings import Survey
@@ -90,6 +90,8 @@ def survey_design(
     samples = listed.take(chosen_rows(listed, analysis.subjects))
     design = make_design(samples, labels, survey.problems) if labels is not None else None
     survey.n_samples, survey.n_labels = len(samples), len(design.labels) if design else 0
+    if design and (advice := exclusive_advice(design.truth)):
+        survey.notes.append(advice)
     survey.splits = supported_splits(samples, design, analysis, survey.problems)
     return samples
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from voxdecode.data.space import Space
+from voxdecode.inputs.maps.labelled import LabelledSamples
+from voxdecode.inputs.maps.labels import exclusive_advice
 from voxdecode.report.coverage import coverage_notices
 from voxdecode.report.multilabel.obstacles import GROUP_NAMES, remedy, weakness
 from voxdecode.report.multilabel.published import reconstructed_contrasts
@@ -29,6 +31,8 @@ def notices(results: Results) -> Iterator[str]:
         )
     unit = Space.load(Path(results.settings.folder) / "work" / "space.npz").unit
     yield from coverage_notices(results.coverage, results.names, unit)
+    design = LabelledSamples.load(Path(results.settings.folder) / "work" / "design.npz")
+    yield from filter(None, [exclusive_advice(design.truth)])
     if not results.decoders:
         yield "Popularity is a baseline and gets no verdict. Add a decoder to 'models'."
     yield from _on_the_design(results)

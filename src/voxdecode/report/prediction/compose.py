@@ -4,7 +4,7 @@ import pandas as pd
 
 from voxdecode.across.prediction.jobs import ALL
 from voxdecode.config.settings import PredictionAnalysis
-from voxdecode.report.page import Page, Section, Table, number, p_text
+from voxdecode.report.page import Page, Section, Table, p_text
 from voxdecode.report.prediction import figures, wording
 from voxdecode.report.prediction.methods import methods
 from voxdecode.report.prediction.places import pattern_section, region_section
@@ -14,7 +14,7 @@ from voxdecode.report.prediction.wording import HELD_OUT, METRICS, MODELS, metri
 from voxdecode.report.references import cited_in
 from voxdecode.words import listing
 
-WORTHWHILE = 0.01  # of AUC or r, for twice the people
+WORTHWHILE = 0.01  # of the score, for twice the people
 
 
 def prediction_page(analysis: PredictionAnalysis) -> Page:
@@ -45,9 +45,9 @@ def _score_section(results: Results) -> Section:
     if confounds:
         columns = {"Plain": "mean", "Adjusted": "adjusted", "Covariates alone": "covariates"}
         text = (
-            f"The plain score is what the model achieves by any means, {confounds} included. The "
-            "adjusted score is what remains when that is taken out, and each p value tests it. "
-            f"The last score is of a model that sees only {confounds}."
+            f"The plain score may owe something to {confounds}. The adjusted score is what remains "
+            "when that is taken out, and each p value tests it. The last score is of a model that "
+            f"sees only {confounds}."
         )
     frame = pd.DataFrame(
         {"In": scores["split"].map(HELD_OUT), "Model": scores["model"].map(MODELS)}
@@ -63,7 +63,8 @@ def _score_section(results: Results) -> Section:
 
 
 def _curve_section(results: Results) -> list[Section]:
-    curve = results.table("learning_curve", metric=results.target.statistic)
+    metric = "balanced_accuracy" if results.target.width > 1 else results.target.statistic
+    curve = results.table("learning_curve", metric=metric)
     if curve["people"].nunique() < 3:
         return []
     half, most = (curve[curve["people"] == size] for size in sorted(set(curve["people"]))[-3::2])
@@ -76,10 +77,12 @@ def _curve_section(results: Results) -> list[Section]:
         advice = "The curve is not clearly rising, so more people would probably add little."
     text = (
         f"Going from {half['people'].mean():,.0f} to {most['people'].mean():,.0f} people in "
-        f"training took {METRICS[results.target.statistic]} from {number(half['mean'].mean())} to "
-        f"{number(last)}. {advice}"
+        f"training took the score from {metric_text(metric, half['mean'].mean())} to "
+        f"{metric_text(metric, last)}. {advice}"
     )
-    return [Section("Would more people help?", [text, figures.learning_curve(results, curve)])]
+    return [
+        Section("Would more people help?", [text, figures.learning_curve(results, curve, metric)])
+    ]
 
 
 def _decoder_section(analysis: PredictionAnalysis) -> Section:

@@ -37,6 +37,9 @@ def overview(results: Results) -> Figure:
     if count > 2:
         figure.set_figwidth(figure.get_figheight() + 0.5)
         return Figure("confusions", f"{caption}.", figure)
+    axes[0, 1].tick_params(axis="x", labelrotation=0)
+    for label in axes[0, 1].get_xticklabels():
+        label.set(ha="center", wrap=True)
     _roc(axes[0, 0], results, target)
     return Figure("roc", f"{caption}. The ROC curve shows every other threshold.", figure)
 
@@ -111,14 +114,13 @@ def by_site(results: Results) -> Figure:
     return Figure("sites", caption, figure)
 
 
-def learning_curve(results: Results, curve: pd.DataFrame) -> Figure:
+def learning_curve(results: Results, curve: pd.DataFrame, metric: str) -> Figure:
     figure, axes = panels(1, 1, 2.4)
     figure.set_figwidth(4)
     ax, means = axes[0, 0], curve.groupby("people")["mean"].mean()
     ax.plot(curve["people"], curve["mean"], ".", color=colour(0), alpha=0.35)
     ax.plot(means.index, means, **series_style(0))
-    ax.axhline(results.target.chance, color=GREY, linestyle=":", linewidth=0.8)
-    ax.set(xlabel="People in training", ylabel=METRICS[results.target.statistic], xlim=(0, None))
+    ax.set(xlabel="People in training", ylabel=METRICS[metric], xlim=(0, None))
     caption = (
         f"{MODELS[results.model]}: the plain score in new people, after training on random parts "
         "of the training sets of five folds. Faint dots are single draws."

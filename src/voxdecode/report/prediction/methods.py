@@ -20,6 +20,8 @@ def methods(results: Results) -> list[str]:
     given, cohort = results.given, results.cohort
     models = listing([MODELS.get(model) or _default(results) for model in given.models])
     people = f"{cohort.n_people:,} {'simulated ' if given.simulated else ''}people"
+    if cohort.n_people < len(cohort):
+        people = f"{len(cohort):,} samples of {people}"
     scaled = "Maps were centred on the training mean."
     if given.features:
         scaled = "Features were standardised, and gaps filled with the mean, in each training set."
@@ -34,7 +36,7 @@ def methods(results: Results) -> list[str]:
         [f"whole {GROUPS[str(split)]} in {count} folds" for split, count in folds.items()]
     )
     paragraphs = [
-        f"We predicted {results.target.name} in {len(cohort):,} samples of {people} from "
+        f"We predicted {results.target.name} in {people} from "
         f"{len(results.space):,} {results.space.unit}, with {SOFTWARE}. We used {models}. {scaled} "
         f"We held out {held} (seed {given.seed}), and scored the predictions of all folds together."
     ]

@@ -35,9 +35,8 @@ def verdict(results: Results, model: str) -> Verdict:
     finding, row = results.finding(results.split, model), results.row(results.split, model)
     where = HELD_OUT[results.split]
     headline = wording.headline(results.cohort, finding, row["adjusted"].to_dict(), where)
-    subject = MODELS[model] if len(results.given.models) > 1 else results.target.name
     return Verdict(
-        subject, finding.outcome, headline, " ".join(filter(None, _detail(results, model)))
+        MODELS[model], finding.outcome, headline, " ".join(filter(None, _detail(results, model)))
     )
 
 
@@ -49,8 +48,8 @@ def _detail(results: Results, model: str) -> Iterator[str]:
         yield "A control region predicts it too, so the cause may not be the one you expect."
     if cohort.confounds:
         yield (
-            f"With no allowance for that: {score_phrase(target, row['mean'].to_dict())}. "
-            f"From {wording.confounds(cohort)} alone, one gets "
+            f"Unadjusted: {score_phrase(target, row['mean'].to_dict())}. "
+            f"From {wording.confounds(cohort)} alone: "
             f"{score_phrase(target, row['covariates'].to_dict())}."
         )
     if not isinstance(target, Classes):
