@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from benchmarks.inputs import HAXBY_NAME
 from benchmarks.measure import SLICED, Row, cpu, warm_cpu
 from benchmarks.regions import REPEATS, estimators, haxby_sets, subjects
-from voxdecode.data.dataset import Dataset
+from voxdecode.data.dataset import Dataset, Samples
 from voxdecode.within.audit import audit_null
 from voxdecode.within.confounds import CONFOUNDS, confound
 from voxdecode.within.scoring import null_accuracies
@@ -39,14 +39,11 @@ def audit() -> Iterator[Row]:
 
 def _repeated(subject: Dataset, times: int) -> Dataset:
     samples = subject.samples
-    copied = ["conditions", "block_conditions", "sessions", "tasks", "times"]
-    fields = {name: np.concatenate([getattr(samples, name)] * times) for name in copied}
-    for name in "runs", "blocks", "block_runs":
-        numbers = getattr(samples, name)
-        fields[name] = np.concatenate([numbers + i * (numbers.max() + 1) for i in range(times)])
+    runs = np.concatenate([samples.runs + i * (samples.runs.max() + 1) for i in range(times)])
     confounds = {name: np.vstack([x] * times) for name, x in samples.confounds.items()}
-    repeated = subject.with_samples(confounds=confounds, **fields)
-    return replace(repeated, values=np.vstack([subject.values] * times))
+    conditions, seconds = (np.tile(column, times) for column in (samples.conditions, samples.times))
+    repeated = Samples.of(conditions, runs, times=seconds, confounds=confounds)
+    return replace(subject, samples=repeated, values=np.vstack([subject.values] * times))
 
 
 def variants() -> Iterator[Row]:
