@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import (
     decoders,
+    distances,
     maps,
     multilabel,
     overhead,
@@ -51,6 +52,8 @@ CASES = {
     "surfaces": surfaces.searchlight,
     "atlas": scale.atlas,
     "group-searchlight": scale.searchlight,
+    "distance-map": distances.one_map,
+    "distance-null": distances.permuted,
     "reports": reports.reports,
     "dry-run": workflow.dry_run,
     "overhead": overhead.demo,

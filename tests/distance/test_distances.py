@@ -200,6 +200,18 @@ def test_stencils_whiten_smooth_noise():
     assert after.sum() < before.sum() / 3
 
 
+def test_a_source_that_all_columns_share_does_not_drown_a_spheres_effect():
+    rng, (labels, design) = np.random.default_rng(14), layout([[1] * 4] * 8)
+    mean = MeanDistance(shuffles(rng, labels, design[0], 200), *design)
+    values = rng.standard_normal((32, 210)) + 0.4 * rng.standard_normal((4, 210))[labels]
+    values += 2 * rng.standard_normal((32, 3)) @ rng.standard_normal((3, 210))
+    sphere = GRID.within(np.array([107]), 3)
+    plain, whitened = (
+        mean.in_spheres(values, sphere, GRID, kind)[0] for kind in ("univariate", "multivariate")
+    )
+    assert plain[0] / plain[1:].std() < 2 and whitened[0] / whitened[1:].std() > 3
+
+
 def test_a_constant_column_is_harmless():
     rng, (labels, design) = np.random.default_rng(13), layout([[1] * 3] * 6)
     values, spheres = smooth(rng, 18), GRID.within(np.array([0, 107]), 1)

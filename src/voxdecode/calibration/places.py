@@ -23,6 +23,7 @@ from voxdecode.inference.within.design import GROUP, design_of
 from voxdecode.inference.within.findings import finding
 from voxdecode.within.categories import CategorySet
 from voxdecode.within.decode import Method
+from voxdecode.within.measures import ACCURACY, Measure
 from voxdecode.within.scoring import Scoring, load_sets
 
 SHAPE, PERMUTATIONS, PARCELS = (10, 9, 6), 99, 30
@@ -30,14 +31,15 @@ SPACE = Volume.of(np.ones(SHAPE, bool), np.diag([3.0, 3, 3, 1]))
 SOURCE_MM, EFFECT = 8, 0.22  # its radius; its pattern's SD, in units of the noise
 
 
-def searchlight(rng: Generator, effect: bool, correction: str) -> bool:
+def searchlight(rng: Generator, effect: bool, correction: str, measure: Measure = ACCURACY) -> bool:
     subjects, scoring = _study(rng, effect)
     centres = Centres.of([own.dataset.space for own in subjects], "MNI")
 
     def scores(subject: int, rows: Ints) -> Floats:
         own = subjects[subject]
         spheres = own.dataset.space.within(rows, 4.5)
-        return scoring.stored(own.dataset.values, own, spheres, range(PERMUTATIONS))
+        local = Scoring(measure, Method("ridge", space=own.dataset.space), seed=scoring.seed)
+        return local.stored(own.dataset.values, own, spheres, range(PERMUTATIONS))
 
     arrays = weighed(centres, [pool(centres, scores)], correction)
     [test], row = corrected([[evidence_of(GROUP, arrays)]]), SimpleNamespace(**design_of(subjects))

@@ -60,13 +60,13 @@ def fits_drawing(fits: Mapping[str, pd.DataFrame], models: list[str]) -> Figure:
 def scaling(distances: Floats) -> tuple[Floats, float]:
     """Return classical scaling's (condition, 2) places for squared distances, and their share.
 
-    The share is that of the positive eigenvalues: noise also gives negative ones.
+    The share is of the eigenvalues' sizes. Noise gives negative ones, which no plane can show.
     """
     centring = np.eye(len(distances)) - 1 / len(distances)
     sizes, directions = np.linalg.eigh(-centring @ distances @ centring / 2)
-    sizes = sizes.clip(0)[::-1]
-    places = directions[:, ::-1][:, :2] * np.sqrt(sizes[:2])
-    return places * np.where(places[0] > 0, -1, 1), sizes[:2].sum() / (sizes.sum() or 1)
+    largest = sizes[::-1][:2].clip(0)
+    places = directions[:, ::-1][:, :2] * np.sqrt(largest)
+    return places * np.where(places[0] > 0, -1, 1), largest.sum() / (np.abs(sizes).sum() or 1)
 
 
 def _draw_matrix(ax: Axes, matrix: pd.DataFrame, most_named: int = MOST_NAMED) -> AxesImage:

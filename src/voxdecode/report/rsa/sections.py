@@ -14,7 +14,7 @@ from voxdecode.report.brain.figure import brain_figure
 from voxdecode.report.brain.maps import Scale
 from voxdecode.report.page import Figure, Table, number, p_text
 from voxdecode.report.rsa.figures import fits_drawing, geometry_drawing, models_drawing
-from voxdecode.report.rsa.verdicts import controls
+from voxdecode.report.rsa.verdicts import controls, region_text
 from voxdecode.report.within.maps import MOST_MAPS, read_map
 from voxdecode.report.within.results import Results
 
@@ -22,7 +22,7 @@ MOST_PANELS, MOST_MATRICES, MOST_ROWS = 6, 4, 300
 
 
 def fits_figure(results: Results) -> Figure:
-    fits, best = results.table("rsa"), results.overall("rsa").sort_values("r", ascending=False)
+    fits, best = results.table("rsa"), _best_first(results)
     shown = _controls_last(best, results).drop_duplicates(["roi", "categories"])
     panels = {
         _title(row, results): fits[
@@ -40,13 +40,13 @@ def fits_figure(results: Results) -> Figure:
 
 
 def model_maps_figure(results: Results) -> Figure:
-    rows = results.overall("rsa").sort_values("r", ascending=False)
+    rows = _best_first(results)
     rows = rows.drop_duplicates(["subject", "categories", "model"])
     maps = []
     for row in list[Any](rows[:MOST_MAPS].itertuples()):
         fit, outline = (map_name(row.model, what) for what in ("r", "significant"))
         own = read_map(row.subject, row.categories, fit, results, outline)
-        maps.append(replace(own, title=f"{row.model}. {own.title}"))
+        maps.append(replace(own, title=f"Model: {row.model} ({own.title})"))
     caption = "Where each model predicts the distances between the conditions."
     if len(rows) > MOST_MAPS:
         caption += " The other maps are in maps/."
@@ -54,7 +54,7 @@ def model_maps_figure(results: Results) -> Figure:
 
 
 def fits_tables(results: Results) -> list[Table]:
-    fits = results.overall("rsa").sort_values(["p_corrected", "r"], ascending=[True, False])
+    fits = _best_first(results)
     frame = _frame(fits, results, Model=fits["model"], r=fits["r"].map(number))
     if results.has_group:
         ceiling = fits["ceiling_lower"].map(number) + " to " + fits["ceiling_upper"].map(number)
@@ -91,7 +91,7 @@ def geometry_figures(results: Results) -> list[Figure]:
         ranked = ranked.sort_values(["p_corrected", "score"], ascending=[True, False])
         ranked = _controls_last(ranked[ranked["roi"].isin(rows["roi"].unique())], results)
         matrices = {
-            _region(roi, results): _matrix(rows[rows["roi"] == roi], "distance", order)
+            region_text(roi, results): _matrix(rows[rows["roi"] == roi], "distance", order)
             for roi in ranked["roi"][:MOST_MATRICES]
         }
         whom = "the subjects' mean" if results.has_group else "the"
@@ -105,6 +105,10 @@ def geometry_figures(results: Results) -> list[Figure]:
             drawing = geometry_drawing(matrices)
             figures.append(Figure(f"distances_{file_name(category.name)}", caption, drawing))
     return figures
+
+
+def _best_first(results: Results) -> pd.DataFrame:
+    return results.overall("rsa").sort_values(["p_corrected", "r"], ascending=[True, False])
 
 
 def _conditions(categories: str, results: Results) -> list[str]:
@@ -122,7 +126,7 @@ def _matrix(rows: pd.DataFrame, column: str, order: list[str]) -> pd.DataFrame:
 
 
 def _frame(rows: pd.DataFrame, results: Results, **columns: pd.Series) -> pd.DataFrame:
-    frame = pd.DataFrame({"Region": [_region(roi, results) for roi in rows["roi"]]}, rows.index)
+    frame = pd.DataFrame({"Region": [region_text(roi, results) for roi in rows["roi"]]}, rows.index)
     if len(results.categories) > 1:
         frame["Categories"] = rows["categories"]
     frame = frame.assign(**columns, **{"Corrected p": rows["p_corrected"].map(p_text)})
@@ -137,10 +141,6 @@ def _controls_last(rows: pd.DataFrame, results: Results) -> pd.DataFrame:
     return rows.iloc[np.argsort(rows["roi"].isin(controls(results)), kind="stable")]
 
 
-def _region(roi: str, results: Results) -> str:
-    return results.labelled(roi) if roi in results.roles else roi
-
-
 def _title(row: Any, results: Results) -> str:
-    region = _region(row.roi, results)
+    region = region_text(row.roi, results)
     return f"{region}: {row.categories}" if len(results.categories) > 1 else region

@@ -6,7 +6,6 @@ import pandas as pd
 
 from voxdecode.inference.finding import Obstacle, Status
 from voxdecode.inference.rsa.findings import ModelDoubt, ModelFinding, model_findings
-from voxdecode.inference.rsa.maps import PEAK
 from voxdecode.inference.rsa.tests import Carries
 from voxdecode.inference.sign_flip import fewest_subjects
 from voxdecode.report.page import Verdict, number, p_phrase
@@ -32,6 +31,12 @@ def controls(results: Results) -> list[str]:
     return [roi.name for roi in getattr(results.given, "rois", []) if roi.role == "control"]
 
 
+def region_text(roi: str, results: Results) -> str:
+    if roi in results.roles:
+        return results.labelled(roi)
+    return f"parcel {roi}" if roi.isdigit() else roi
+
+
 def model_verdicts(results: Results) -> list[Verdict]:
     """One for each model, the best fit first."""
     ranked = sorted(judged_models(results).items(), key=lambda item: -item[1].best.r)
@@ -48,10 +53,11 @@ def _headline(model: ModelFinding, results: Results) -> str:
         return "Not shown to predict the distances"
     if not model.overall.found:
         return result_text(model.overall).capitalize()
-    rois = list(model.found["roi"].unique())
-    where = listing(rois) if len(rois) <= MOST_NAMED else counted(len(rois), "region")
     if _is_searchlight(results):
         where = counted(int(model.best.n_significant), "sphere")
+    else:
+        rois = [region_text(roi, results) for roi in model.found["roi"].unique()]
+        where = listing(rois) if len(rois) <= MOST_NAMED else counted(len(rois), "region")
     whom = "in this subject"
     if results.has_group:
         for_both = (model.found["carries_to"] == Carries.BOTH).all()
@@ -62,7 +68,10 @@ def _headline(model: ModelFinding, results: Results) -> str:
 
 def _detail(model: ModelFinding, results: Results) -> str:
     row = model.best
-    where = f"At the peak {place(row)}".strip() if row.roi == PEAK else f"In {row.roi}"
+    if _is_searchlight(results):
+        where = f"At the peak {place(row)}".strip()
+    else:
+        where = f"In {region_text(row.roi, results)}"
     if len(results.categories) > 1:
         where += f" ({set_text(row.categories, results)})"
     fit = f"{where}, {'the mean ' if results.has_group else ''}r is {number(row.r)}"

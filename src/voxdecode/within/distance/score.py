@@ -12,6 +12,7 @@ from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.data.neighbourhoods import Neighbourhoods
 from voxdecode.data.space import Space
 from voxdecode.solvers.distance.products import summed_products
+from voxdecode.solvers.distance.sources import excess
 from voxdecode.within.decode import Folds, Method
 from voxdecode.within.distance.noise import Noise, Precision, Stencils
 from voxdecode.within.distance.runs import centred, indicators
@@ -85,7 +86,14 @@ class MeanDistance:
         stencils = Stencils(spheres, space, normalisation)
         noise = Noise.of(x, self.dof, self.within_blocks)
         features = stencils.whitened(x @ self.members.astype(x.dtype), noise)
-        scores = self._scores(features, stencils.spheres)
+        groups = stencils.spheres
+        scores = self._scores(features, groups)
+        if normalisation == "multivariate":  # neighbours cannot explain what all columns share
+            sources = excess(features, groups.starts, groups.columns, self.dof - self.within_blocks)
+            stands_out = sources.any(axis=2)
+            counts = stands_out.sum(axis=1)
+            own = Neighbourhoods.of_sizes(counts, np.arange(counts.sum()))
+            scores -= self._scores(sources[stands_out], own)
         scores /= spheres.sizes[:, None].astype(np.float32)
         return scores
 
