@@ -150,3 +150,11 @@ def test_the_report_has_the_structured_scores_and_brain_maps(folder):
     maps, structured, _ = decoder_sections(replace(analysis, folder=folder / "results/a"))
     assert structured.items[0].frame.loc[0, "AUC"] == "1.00 (0.00)"
     assert [figure.name for figure in maps.items[1:]] == ["patterns_joint", "patterns_structured"]
+
+
+def test_the_jobs_behind_a_checkpoint_are_judged_by_their_records(folder):
+    def planned(analysis):
+        return run_workflow(folder, [analysis], "results/a/maps/structured", "--dry-run").stdout
+
+    assert "Nothing to be done" in planned(ANALYSIS)
+    assert "rule structured_label:" in planned(ANALYSIS | {"structured": "tv-l1"})
