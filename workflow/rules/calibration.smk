@@ -1,5 +1,7 @@
 # The calibration study: `snakemake --cores N calibration`.
 
+from voxdecode.calibration.case import DATA_SETS
+
 
 rule calibration_block:
     output:
@@ -19,7 +21,7 @@ rule calibration_block:
 
 rule calibration:
     input:
-        expand(rules.calibration_block.output, batch=batch_names(500, size=25)),
+        expand(rules.calibration_block.output, batch=batch_names(DATA_SETS, size=20)),
     output:
         multiext("<results>/calibration/calibration", ".tsv", ".md", ".tex"),
     log:

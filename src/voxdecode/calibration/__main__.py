@@ -5,7 +5,8 @@ import time
 
 from threadpoolctl import threadpool_limits
 
-from voxdecode.calibration.study import CASES, DATA_SETS, calibration_table, claim_rates, run_cases
+from voxdecode.calibration.case import DATA_SETS
+from voxdecode.calibration.study import CASES, calibration_table, claim_rates, run_cases
 
 parser = argparse.ArgumentParser("python -m voxdecode.calibration", description=__doc__)
 parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of: {', '.join(CASES)}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from numpy.random import Generator
 
 ALPHA = 0.05
+DATA_SETS = 200  # of each case, without an effect
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,6 @@ CASES: dict[str, Case] = {
     **within.CASES,
     **places.CASES,
 }
-DATA_SETS = 200
 POWER_EVERY = 4  # power needs less precision, so only one data set in this many has a twin for it
 FALSE_ALARM = 0.01  # the chance that a set of exact tests fails the study anywhere
 

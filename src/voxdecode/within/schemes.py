@@ -85,7 +85,10 @@ class Scheme:
     @property
     def description(self) -> str:
         move = Counter(draw.move for draw in self.draws).most_common(1)[0][0]
-        return TESTS[move] + (", and of the orders among runs" if self.trades else "")
+        shared = "" if self.apart else " (alike in runs with one order)"
+        return (
+            TESTS[move] + shared + (", with the runs trading their orders" if self.trades else "")
+        )
 
     @property
     def traded(self) -> int:

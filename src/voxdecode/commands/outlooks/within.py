@@ -1,6 +1,5 @@
 """What the orders of an ROI or searchlight analysis allow, from its events or its table."""
 
-from collections import Counter
 from collections.abc import Iterator
 from math import nan
 
@@ -42,14 +41,12 @@ def _outlook(sets: dict[str, CategorySet], alpha: float) -> Outlook:
     advice = list(_on_order(fixed, design["one_order"], design["order_known"]))
     if design["one_order"]:
         return Outlook(name, "none, as it is confounded with order", 1, advice)
-    schemes = [scheme(own, own.tested) for own in varied]
-    test = Counter(own.description for own in schemes).most_common(1)[0][0]
-    smallest = 1 / design["relabellings"]
+    test, smallest = design["relabelled_by"].replace("; ", ", or "), 1 / design["relabellings"]
     if _unreachable(design["relabellings"], alpha):
-        advice.append(_remedy(varied, all(own.apart for own in schemes), alpha))
+        advice.append(_remedy(varied, alpha))
     elif len(sets) > 1:
         if few := sum(_unreachable(distinct_relabellings(own), alpha) for own in varied):
-            advice.append(f"The group can be tested, but {few} of its subjects cannot be alone.")
+            advice.append(f"Only as part of the group can {counted(few, 'subject')} be tested.")
         if 2.0 ** -len(varied) >= alpha:
             needed = int(-np.log2(alpha)) + 1
             advice.append(f"To show an effect in most people takes {needed} subjects or more.")
@@ -64,9 +61,10 @@ def _unreachable(relabellings: int, alpha: float) -> bool:
 
 def _on_order(fixed: list[str], is_confounded: bool, is_known: bool) -> Iterator[str]:
     if fixed:
+        whose = "subject" if len(fixed) == 1 else "subjects"
         more = [f"{len(fixed) - MOST_LISTED} more"] if len(fixed) > MOST_LISTED else []
         yield (
-            f"The conditions come in one order in every run of {counted(len(fixed), 'subject')}: "
+            f"The conditions come in one order in every run of {whose} "
             f"{listing([*fixed[:MOST_LISTED], *more])}."
         )
         yield (
@@ -78,12 +76,12 @@ def _on_order(fixed: list[str], is_confounded: bool, is_known: bool) -> Iterator
         yield "The order is taken to be random. To have it checked, give each row its 'onset'."
 
 
-def _remedy(sets: list[CategorySet], apart: bool, alpha: float) -> str:
+def _remedy(sets: list[CategorySet], alpha: float) -> str:
     """Say how many more runs, or subjects, would multiply the relabellings enough."""
     count, own = distinct_relabellings(*sets), scheme(sets[0], sets[0].tested)
     factor = max(2, *(draw.outcomes for draw in own.draws))
     runs = int(np.ceil(np.log(1 / alpha / count) / np.log(factor) - 1e-9))
-    if not apart:
+    if not own.apart:
         return (
             f"Runs with one order share a relabelling. It would take {counted(runs, 'more run')} "
             "in new orders, or subjects with orders of their own."

@@ -14,7 +14,7 @@ from voxdecode.tidy import long_table
 from voxdecode.within.categories import CategorySet
 from voxdecode.within.confounds import is_timed
 from voxdecode.within.orders import one_order
-from voxdecode.within.schemes import distinct_relabellings
+from voxdecode.within.schemes import distinct_relabellings, scheme
 
 GROUP = "group"
 MANY = 10**9  # relabellings are counted up to here
@@ -43,6 +43,7 @@ def design_of(subjects: Sequence[CategorySet]) -> dict[str, Any]:
         "relabellings": min(distinct_relabellings(*varied), MANY) if varied else 1,
         "one_order": 2 * len(varied) <= len(subjects),
         "order_known": all(is_timed(each.samples) for each in subjects),
+        "relabelled_by": "; ".join(sorted({scheme(own, own.tested).description for own in varied})),
     }
 
 

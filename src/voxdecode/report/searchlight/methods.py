@@ -4,6 +4,7 @@ from voxdecode.report.references import cited_in
 from voxdecode.report.searchlight.corrections import CORRECTIONS
 from voxdecode.report.searchlight.results import SearchResults
 from voxdecode.report.within.methods import describe_data, describe_scoring
+from voxdecode.report.within.wording import null_methods
 
 ALONG_THE_MESH = (
     "On the cortex, distance was measured along the mesh, the medial wall was left out, and "
@@ -36,8 +37,8 @@ def _tests(results: SearchResults) -> list[str]:
     maps = "The subjects' mean map, at shared centres," if results.has_group else "Each map"
     sentences = [
         f"{maps} was tested against {given.permutations} relabellings of whole blocks or "
-        f"trials within runs (seed {given.seed}), shared by all spheres and by all runs with "
-        "the same order of conditions.",
+        f"trials within runs (seed {given.seed}), shared by all spheres.",
+        *null_methods(results),
         f"Each centre's {results.measure.name} was standardised by its own null, and p values were "
         "corrected by the maximum over centres and category sets (Nichols and Holmes, 2002) of "
         f"{CORRECTIONS[given.correction].method}.",

@@ -9,6 +9,7 @@ from voxdecode.report.references import SOFTWARE, cited_in
 from voxdecode.report.rsa.methods import describe_distance
 from voxdecode.report.within.results import Results
 from voxdecode.report.within.variants import describe
+from voxdecode.report.within.wording import null_methods
 from voxdecode.words import counted, listing
 
 COST = "the inverse square of the training patterns' mean length, as in PyMVPA (Hanke et al., 2009)"
@@ -104,8 +105,8 @@ def _tests(results: Results) -> list[str]:
             statistic = f"mean {statistic} of the subjects with data"
         sentences += [
             f"The {statistic} in each whole region was tested against {given.permutations} "
-            "relabellings of whole blocks or trials within runs. Runs with the same order of "
-            "conditions shared a relabelling, in every subject and region.",
+            "relabellings of whole blocks or trials within runs, shared by all regions.",
+            *null_methods(results),
             "P values were corrected over regions and category sets by the maximum of scores "
             "standardised by their own nulls (Nichols and Holmes, 2002).",
             "The same null tested whether a shrinkage linear discriminant could decode the "

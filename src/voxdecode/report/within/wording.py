@@ -80,6 +80,12 @@ def caveats(results: Results, decoded: Collection[str]) -> list[str]:
     return [*notes, *filter(None, [audit_warning(results, decoded)])]
 
 
+def null_methods(results: Results) -> list[str]:
+    """Say, for a methods section, how the subjects' designs were relabelled."""
+    cells = results.individual("scores")["relabelled_by"].dropna().unique()
+    return [f"Relabelling was by {', or by '.join(cells)}."] if len(cells) else []
+
+
 def notices(results: Results) -> list[str]:
     """What in the design or the settings limits every verdict."""
     permutations, alpha, notes = results.given.permutations, results.alpha, []
