@@ -23,3 +23,9 @@ def test_a_case_above_the_bound_is_marked():
 def test_the_papers_image_test_is_fooled_by_study_effects():
     rates = claim_rates(run_cases(0, range(8), ["study-effects"])).iloc[0]
     assert rates["null"] <= rates["bound"] < rates["paper"]
+
+
+@pytest.mark.parametrize("name", ["unequal-durations", "abab", "reaction-time", "head-jerks"])
+def test_a_quick_look_at_designs_that_need_more_than_a_shuffle(name):
+    rates = claim_rates(run_cases(0, range(16), [name])).loc[name]
+    assert rates["null"] <= 3 / 16 and rates["power"] >= 1 / 2

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 from scipy.stats import binom
 
-from voxdecode.calibration import multilabel, places, prediction
+from voxdecode.calibration import distance, multilabel, places, prediction
 from voxdecode.calibration.case import ALPHA, Case
 from voxdecode.calibration.within import cases as within
 from voxdecode.report.page import Table, percent
@@ -16,6 +16,7 @@ CASES: dict[str, Case] = {
     **prediction.CASES,
     **within.CASES,
     **places.CASES,
+    **distance.CASES,
 }
 POWER_EVERY = 4  # power needs less precision, so only one data set in this many has a twin for it
 FALSE_ALARM = 0.01  # the chance that a set of exact tests fails the study anywhere

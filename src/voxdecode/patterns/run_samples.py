@@ -44,7 +44,8 @@ def block_features(events: Features, event_blocks: Ints, blocks: Ints) -> Featur
 
     Whether a number is missing is a feature too: one condition may have no responses.
     """
-    features, size = {}, max(blocks.max(), event_blocks.max()) + 1
+    features: Features = {}
+    size = max(blocks.max(), event_blocks.max()) + 1
     for (name, feature), values in events.items():
         known = np.isfinite(values) & (event_blocks >= 0)
         counts = np.bincount(event_blocks[known], minlength=size)[blocks]
@@ -103,7 +104,7 @@ def _on_one_clock(onsets: list[Floats]) -> list[Ints] | None:
     starts = pooled[np.diff(pooled, prepend=-np.inf) > SAME_ONSET]
     if np.isnan(pooled).any() or len(pooled) < FILLED * len(starts) * len(onsets):
         return None
-    places = [np.searchsorted(starts, own, side="right") - 1 for own in onsets]
+    places: list[Ints] = [np.searchsorted(starts, own, side="right") - 1 for own in onsets]
     return places if all(np.diff(own).all() for own in places) else None
 
 

@@ -42,8 +42,7 @@ def simulate(experiment: Experiment, rng: Generator, patterns: Floats) -> list[D
         places = experiment.position * (rng.standard_normal(shape) + trend)
         common = experiment.common * rng.standard_normal(shape[1])
         brain = Brain(own, common, places, rng.lognormal(0, 0.2, shape[1]))
-        runs = [_run(experiment, brain, order, rng) for order in orders]
-        runs = [run for run in runs if run]
+        runs = [run for order in orders if (run := _run(experiment, brain, order, rng))]
         values = np.vstack([run[0] for run in runs])
         subjects.append(Dataset.of(values, joined([run[1] for run in runs], values)))
     return subjects
