@@ -43,11 +43,16 @@ def test_equalised_noise_is_exchangeable_and_a_common_pattern_stays_common():
 
 def test_events_of_unequal_length_get_equal_noise(tmp_path):
     write_bids(tmp_path, design="trials", conditions=("face", "house"))
-    assert (Extraction(bids=tmp_path).patterns.samples.noise == 1).all()
-    for path in tmp_path.rglob("*_events.tsv"):
-        events = pd.read_csv(path, sep="\t")
-        save_table(path, events.assign(duration=1.0 * (events["trial_type"] == "face")))
-    found = Extraction(bids=tmp_path)
+
+    def with_houses_of(seconds):
+        for path in tmp_path.rglob("*_events.tsv"):
+            events = pd.read_csv(path, sep="\t")
+            durations = np.where(events["trial_type"] == "face", 1, seconds)
+            save_table(path, events.assign(duration=durations))
+        return Extraction(bids=tmp_path)
+
+    assert (with_houses_of(0).patterns.samples.noise == 1).all()  # an impulse is worth 1 s
+    found = with_houses_of(0.2)
     control = found.patterns.take(found.patterns.space.positions()[:, 0] > -30)
 
     def ratio(patterns):
