@@ -59,6 +59,12 @@ def test_one_person_who_recurs_costs_only_their_own_maps():
     assert len(folds) == 5 and (folds == UNUSED).sum() == 2 and not shares_people(samples, folds)
 
 
+@pytest.mark.parametrize("split", ["subject", "study"])
+def test_twelve_groups_with_one_label_set_each_make_three_folds(split):
+    samples = pd.DataFrame({split: np.arange(60) // 5})
+    assert len(make_folds(design_of(samples, samples < 6), split, 0)) == 3
+
+
 def test_a_lone_person_still_gets_folds():
     samples = crossed(12, 1)
     assert shares_people(samples, make_folds(samples, "contrast", 0))
@@ -96,7 +102,8 @@ def test_a_person_in_two_studies_takes_both_from_one_person():
 @given(designs, splits)
 def test_folds_ignore_the_labels(design, split):
     relabelled = replace(design, truth=~design.truth[::-1])
-    assert (make_folds(design, split, 0) == make_folds(relabelled, split, 0)).all()
+    one, other = (make_folds(each, split, 0, count=5) for each in (design, relabelled))
+    assert (one == other).all()
 
 
 def test_stratified_folds_spread_each_contrast_evenly():
@@ -108,7 +115,7 @@ def test_stratified_folds_spread_each_contrast_evenly():
 
 @given(designs, seeds)
 def test_a_subject_takes_all_labels_from_one_subject_of_the_same_study(design, seed):
-    assume(not design.one_target_each)
+    assume(not design.one_target_each(design.subjects))
     for givers in permutations(design, "subject", seed, range(5)):
         assert sorted(givers) == list(range(len(givers)))
         assert (design.studies[givers] == design.studies).all()

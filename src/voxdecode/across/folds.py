@@ -18,7 +18,7 @@ TEST, UNUSED = -1, -2
 OUTER_PARTS, INNER_PARTS, CROSSED_INNER_FOLDS = 3, 2, 3
 PART = 10  # such an inner fold is numbered PART * part + fold, with parts from 1
 ENOUGH_LEFT = 0.75  # no parts are needed if this share of each training set is other people's
-CONTRASTS_PER_FOLD = 4  # AUC compares within a fold, so it is coarse or undefined with fewer
+TARGETS_PER_FOLD = 4  # AUC compares within a fold, so it is coarse or undefined with fewer
 
 
 def groups_of(samples: Groups, split: str) -> Ints:
@@ -27,19 +27,18 @@ def groups_of(samples: Groups, split: str) -> Ints:
 
 
 def make_folds(
-    samples: Groups, split: str, seed: int, strata: Ints | None = None, count: int = FOLDS
+    samples: Groups, split: str, seed: int, strata: Ints | None = None, count: int | None = None
 ) -> Ints:
     """Return (outer fold, sample): a training sample's inner fold, `TEST` or `UNUSED`.
 
     Each sample is tested once. The groups of each of the `strata` are spread over the folds. By
     default those are the studies at each site, so that a held-out contrast's siblings stay in
-    training, and nothing depends on what is predicted.
+    training, and the dealing ignores what is predicted.
     """
     groups = groups_of(samples, split)
     if groups.max() == 0:
         raise InputError(f"The split '{split}' needs two groups or more. Choose other `splits`.")
-    if split in ("contrast", "study"):
-        count = min(count, max(2, len(set(samples.contrasts)) // CONTRASTS_PER_FOLD))
+    count = count or _usual_count(samples, split, groups)
     if strata is None:
         strata = codes(samples.studies, samples.sites)
     people = groups if split == "image" else codes(samples.subjects)
@@ -79,6 +78,17 @@ def shares_people(samples: Groups, folds: Ints) -> bool:
     """Tell whether anyone is both trained and tested on, as when there is only one person."""
     people = codes(samples.subjects)
     return any(np.isin(people[fold == TEST], people[fold >= 0]).any() for fold in folds)
+
+
+def _usual_count(samples: Groups, split: str, groups: Ints) -> int:
+    """Small designs get fewer folds, so that each has several targets to compare."""
+    if split != "image" and samples.one_target_each(groups):
+        targets = int(groups.max()) + 1
+    elif split in ("contrast", "study"):
+        targets = len(set(samples.contrasts))
+    else:
+        return FOLDS
+    return min(FOLDS, max(2, targets // TARGETS_PER_FOLD))
 
 
 def _outer_folds(

@@ -27,7 +27,7 @@ def shuffle(samples: Groups, split: str, rngs: Streams) -> Ints:
         return exchange(codes(samples.sites), [], rngs)
     if split in ("subject", "site"):
         people, places = codes(samples.subjects), codes(samples.studies, samples.sites)
-        if samples.one_target_each:  # so people with different numbers of maps can swap, too
+        if samples.one_target_each(people):  # then people with unequal numbers of maps can swap
             return exchange_whole(people, _where(people, places), [], rngs)
         return exchange(places, [people], rngs)
     contrasts, people = codes(samples.contrasts), cohorts(samples)

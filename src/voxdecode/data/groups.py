@@ -41,9 +41,8 @@ class Groups(ArrayRecord):
     def __len__(self) -> int:
         return len(self.ids)
 
-    @property
-    def one_target_each(self) -> bool:
-        """Whether what is predicted is known to be a trait: the same on all of a person's maps."""
+    def one_target_each(self, owners: Ints) -> bool:
+        """Whether what is predicted is known to be the same on all of each owner's samples."""
         return False
 
     def column(self, name: str) -> Strings:

@@ -14,10 +14,9 @@ class LabelledSamples(Groups):
     labels: Strings  # the names, most prevalent first
     truth: Bools  # (sample, label)
 
-    @property
-    def one_target_each(self) -> bool:
-        _, first, people = np.unique(self.subjects, return_index=True, return_inverse=True)
-        return bool((self.truth[first][people] == self.truth).all())
+    def one_target_each(self, owners: Ints) -> bool:
+        _, first, owners = np.unique(owners, return_index=True, return_inverse=True)
+        return bool((self.truth[first][owners] == self.truth).all())
 
     def take(self, rows: Ints | Bools) -> Self:
         return replace(super().take(rows), truth=self.truth[rows])

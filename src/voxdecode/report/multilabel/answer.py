@@ -13,7 +13,7 @@ MOST_LABELS = 12
 def answer(results: Results) -> Figure | None:
     split, models = results.deciding, results.decoders
     scores = select(results.label_scores, split=split).dropna(subset="auc")
-    scores = scores[scores["model"].isin(models)]
+    scores = scores[scores["model"].isin(models) & scores["untestable"].isna()]
     if scores.empty:
         return None
     ranked = scores.groupby("label", sort=False)["auc"].mean().sort_values(ascending=False)
@@ -46,5 +46,5 @@ def answer(results: Results) -> Figure | None:
         "perfect. Filled markers pass the corrected test."
     )
     if len(ranked) > len(labels):
-        caption += f" These are the best {len(labels)} of {len(ranked)} labels."
+        caption += f" These are the best {len(labels)} of {len(ranked)} testable labels."
     return Figure("answer", caption, figure)

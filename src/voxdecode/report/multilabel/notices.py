@@ -69,7 +69,8 @@ def _on_the_deciding_split(results: Results) -> Iterator[str]:
     labels = select(results.label_scores, split=split).drop_duplicates("label")
     for reason, group in labels.groupby("untestable"):
         yield f"{held_out}, these cannot be tested ({reason}): {listing(list(group['label']))}."
-    if one_class := list(labels.loc[labels["one_class_folds"] > 0, "label"]):
+    tested = labels[labels["untestable"].isna()]
+    if one_class := list(tested.loc[tested["one_class_folds"] > 0, "label"]):
         yield (
             f"{held_out}, these had one class in a training set and were predicted as that "
             f"class there: {listing(one_class)}."
