@@ -76,3 +76,12 @@ def test_a_pattern_classifiers_weights_give_its_scores(name, count):
     assert fitted.coef_.shape == (scores.shape[1], 50)
     if name != "svm" or count == 2:  # its weights are those of pairs
         assert np.ptp(scores - new @ fitted.coef_.T, axis=0).max() < 1e-6
+
+
+def test_gaps_that_follow_the_class_are_a_doubt_unless_a_site_accounts_for_them():
+    y, sites = np.arange(80) % 2, np.arange(80) % 2 ^ (np.arange(80) % 10 < 2)
+    for cause, groups, outcome in ((y, None, "caution"), (sites, {"site": sites}, "yes")):
+        X = planted(y, effect=1)
+        X[cause == 1, :2] = np.nan
+        found = permutation_test(BrainClassifier(), X, y, groups, permutations=19).finding
+        assert found.found and found.outcome == outcome

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from voxdecode.inference.multilabel.findings import Doubt, coverage_doubts
+from voxdecode.inference.coverage import Doubt, coverage_doubts
 from voxdecode.patterns.feature_matrix import write_features
 from voxdecode.report.coverage import coverage_notices
 

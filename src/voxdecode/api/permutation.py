@@ -23,13 +23,14 @@ from voxdecode.api.prediction import people_validation
 from voxdecode.arrays import Floats
 from voxdecode.data.groups import Groups, straddles
 from voxdecode.errors import InputError
+from voxdecode.inference.coverage import gap_doubts
 from voxdecode.inference.finding import Finding
 from voxdecode.inference.multilabel.agreement import agreement
 from voxdecode.inference.multilabel.findings import finding
 from voxdecode.inference.multilabel.prospects import Flaw, prospect
 from voxdecode.inference.permutation import p_values
 from voxdecode.inference.prediction.conditional import ConditionalTest
-from voxdecode.inference.prediction.findings import Prospect
+from voxdecode.inference.prediction.findings import Prospect, unexplained
 from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.maps.samples import NAMES
 from voxdecode.report.multilabel.obstacles import weakness
@@ -119,11 +120,12 @@ def _test_target(
         raise InputError(f"This design cannot be tested. {too_confounded(cohort, prospect)}")
     test = ConditionalTest.run(validation.adjusted, cohort, permutations, seed, alpha, prospect)
     plain = validation.plain()[0][:-1] if cohort.confounds else test.adjusted
+    doubts = gap_doubts(np.isnan(validation.matrix.values).mean(axis=1), unexplained(cohort), alpha)
     return PermutationResult(
         pd.Series(plain, metrics),
         pd.Series(test.p, metrics),
         pd.DataFrame(test.null, columns=metrics),
-        test.finding,
+        replace(test.finding, doubts=doubts) if test.finding.found else test.finding,
         pd.Series(test.adjusted, metrics),
     )
 

@@ -14,9 +14,10 @@ from voxdecode.across.multilabel.scoring import SCORES
 from voxdecode.calibration import multilabel_data as data
 from voxdecode.calibration.case import ALPHA, Case
 from voxdecode.data.groups import codes
+from voxdecode.inference.coverage import coverage_doubts
 from voxdecode.inference.finding import Finding
 from voxdecode.inference.multilabel.agreement import agreement
-from voxdecode.inference.multilabel.findings import coverage_doubts, finding
+from voxdecode.inference.multilabel.findings import finding
 from voxdecode.inference.multilabel.prospects import deciding, prospect
 from voxdecode.inference.permutation import p_values
 from voxdecode.patterns.coverage import Coverage

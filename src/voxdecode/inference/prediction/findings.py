@@ -8,9 +8,11 @@ import numpy as np
 import pandas as pd
 
 from voxdecode.across.prediction.conditional import Shuffles
+from voxdecode.across.prediction.covariates import covariate_basis, span, without
 from voxdecode.across.prediction.jobs import ALL
-from voxdecode.arrays import Bools
+from voxdecode.arrays import Bools, Floats
 from voxdecode.config.settings import PredictionAnalysis
+from voxdecode.data.cohort import Cohort
 from voxdecode.data.target import Classes, Target
 from voxdecode.inference.finding import Finding, Status, judge, obstacle
 
@@ -75,16 +77,25 @@ def deciding_split(splits: list[str]) -> str:
 
 
 def finding_of(
-    prospect: Prospect, target: Target, scores: pd.DataFrame, given: PredictionAnalysis
+    prospect: Prospect,
+    target: Target,
+    scores: pd.DataFrame,
+    given: PredictionAnalysis,
+    doubts: tuple[StrEnum, ...] = (),
 ) -> Finding:
     """Judge all the features, from one split's and model's rows of scores.tsv."""
     rows = scores[scores["metric"] == target.statistic].set_index("roi")
     p, score = rows["p_corrected"][ALL], rows["adjusted"][ALL]
     found = prospect.finding(p, score > target.chance, given.alpha, given.permutations)
     controls = rows.loc[[roi.name for roi in given.rois if roi.role == "control"]]
-    if found.found and region_passes(prospect, target, controls, given).any():
-        return replace(found, doubts=(Doubt.CONTROL,))
-    return found
+    if region_passes(prospect, target, controls, given).any():
+        doubts += (Doubt.CONTROL,)
+    return replace(found, doubts=doubts) if found.found else found
+
+
+def unexplained(cohort: Cohort) -> Floats:
+    """Return (sample, column): what the covariates and the site leave of the target."""
+    return without(cohort.target.columns(cohort.target.values), span(covariate_basis(cohort))).T
 
 
 def region_passes(

@@ -12,9 +12,10 @@ from voxdecode.arrays import Bools
 from voxdecode.config.settings import (
     MultilabelAnalysis,
 )
+from voxdecode.inference.coverage import coverage_doubts
 from voxdecode.inference.finding import Finding
 from voxdecode.inference.multilabel.agreement import Agreement
-from voxdecode.inference.multilabel.findings import coverage_doubts, finding
+from voxdecode.inference.multilabel.findings import finding
 from voxdecode.inference.multilabel.prospects import Flaw, Prospect, deciding
 from voxdecode.inference.multilabel.results import CHANCE_MODEL
 from voxdecode.inference.multilabel.tables import read_tests

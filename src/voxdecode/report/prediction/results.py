@@ -13,8 +13,15 @@ from voxdecode.config.settings import PredictionAnalysis
 from voxdecode.data.cohort import Cohort
 from voxdecode.data.space import Space
 from voxdecode.data.target import Target
+from voxdecode.inference.coverage import Doubt, coverage_doubts
 from voxdecode.inference.finding import Finding
-from voxdecode.inference.prediction.findings import Prospect, deciding_split, finding_of
+from voxdecode.inference.prediction.findings import (
+    Prospect,
+    deciding_split,
+    finding_of,
+    unexplained,
+)
+from voxdecode.patterns.coverage import Coverage
 from voxdecode.tidy import read_tidy
 
 
@@ -52,6 +59,14 @@ class Results:
         return Prospect.of(Shuffles(self.cohort, self.given.seed))
 
     @cached_property
+    def coverage(self) -> Coverage:
+        return Coverage.load(self.folder / "work" / "coverage.npz")
+
+    @cached_property
+    def doubts(self) -> tuple[Doubt, ...]:
+        return coverage_doubts(self.coverage, unexplained(self.cohort), self.given.alpha)
+
+    @cached_property
     def observed(self) -> Observed:
         return Observed.load(self.folder / "work" / "observed" / self.split / f"{self.model}.npz")
 
@@ -68,7 +83,7 @@ class Results:
 
     def finding(self, split: str, model: str) -> Finding:
         scores = select(self.scores, split=split, model=model)
-        return finding_of(self.prospect, self.target, scores, self.given)
+        return finding_of(self.prospect, self.target, scores, self.given, self.doubts)
 
 
 def select(table: pd.DataFrame, **where: Any) -> pd.DataFrame:

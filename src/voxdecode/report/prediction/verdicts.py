@@ -6,13 +6,12 @@ from voxdecode.across.prediction.final import outlying
 from voxdecode.data.target import Classes
 from voxdecode.inference.finding import Status
 from voxdecode.inputs.maps.roster import left_out
-from voxdecode.patterns.coverage import Coverage
 from voxdecode.report.coverage import coverage_notices
 from voxdecode.report.page import Verdict, p_phrase, percent
 from voxdecode.report.prediction import wording
 from voxdecode.report.prediction.results import Results
 from voxdecode.report.prediction.wording import HELD_OUT, MODELS, score_phrase
-from voxdecode.words import counted
+from voxdecode.words import counted, listing
 
 
 def lead(results: Results) -> str:
@@ -45,7 +44,8 @@ def _detail(results: Results, model: str) -> Iterator[str]:
     finding, row = results.finding(results.split, model), results.row(results.split, model)
     yield wording.why_untested(cohort, finding, results.prospect)
     if finding.doubts:
-        yield "A control region predicts it too, so the cause may not be the one you expect."
+        doubts = listing(list(map(str, finding.doubts)))
+        yield f"The test passes, but {doubts}, so the cause may not be the one you expect."
     if cohort.confounds:
         yield (
             f"Unadjusted: {score_phrase(target, row['mean'].to_dict())}. "
@@ -71,7 +71,7 @@ def notices(results: Results) -> Iterator[str]:
     samples = results.table("samples").fillna("")
     if sentence := left_out(samples["lacks"].tolist()):
         yield f"{sentence} samples.tsv lists them."
-    coverage = Coverage.load(results.folder / "work" / "coverage.npz")
+    coverage = results.coverage
     if not results.given.features:
         ids = results.table("coverage")["id"].tolist()
         yield from coverage_notices(coverage, ids, results.space.unit)
