@@ -175,6 +175,19 @@ def test_a_saved_decoder_scores_as_its_fold_did(model, width, is_table, tmp_path
         assert not any({N, (inner >= 0).sum()} & set(array.shape) for array in arrays.values())
 
 
+def test_a_constant_column_changes_no_score_of_a_decoder_that_scales_samples():
+    table = (planted(NUMBERS) / np.geomspace(1e-3, 1e4, 12)) * np.exp(NUMBERS[::-1])[:, None]
+    cohort, scores = cohort_of(NUMBERS), []
+    for constant in (0, 100):
+        features = np.column_stack([table, np.full(N, constant)])
+        folds, space = shareable_folds(cohort, 0), Features.numbered(13)
+        decoder = final_decoder("auto", Matrix(features), cohort, folds, space)
+        assert decoder.predictor.unit
+        features[0, 0] = np.nan
+        scores.append([*decoder.scores(features[:1]), *decoder.scores(features[1:])])
+    np.testing.assert_allclose(*scores)
+
+
 def test_a_person_who_would_be_the_weights_is_left_out_of_the_decoder():
     folds = shareable_folds(cohort_of(np.append(NUMBERS, 500.0)), 0)
     assert (folds >= 0).tolist() == [True] * N + [False]

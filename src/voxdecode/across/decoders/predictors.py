@@ -39,7 +39,10 @@ class BoundedPredictor(LinearPredictor):
     curve: Floats
 
     def scores(self, maps: Floats) -> Floats:
-        return curved(super().scores(np.clip(maps, self.low, self.high)), self.curve)
+        return curved(super().scores(self.bounded(maps)), self.curve)
+
+    def bounded(self, maps: Floats) -> Floats:
+        return np.clip(maps, self.low, self.high)
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,8 @@ class Decoder:
         """
         maps = self._columns(np.asarray(maps))
         known = np.isfinite(maps)
+        if isinstance(self.predictor, BoundedPredictor):
+            maps = self.predictor.bounded(maps)
         if known.all() or self.mean is None:
             return self.predictor.scores(np.where(known, maps, 0))
         maps, sizes = np.where(known, maps, 0), np.ones((len(maps), 1))

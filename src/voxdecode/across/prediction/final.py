@@ -46,6 +46,7 @@ def final_decoder(
         weights, intercept = np.vstack([-weights, weights]), np.append(-intercept, intercept)
     is_limited = np.isfinite(scaled.limit) & (scaled.scale > 0)
     reach = np.divide(scaled.limit, scaled.scale, np.full(len(space), np.inf), where=is_limited)
+    reach[scaled.scale == 0] = 0  # a constant column added nothing to a sample's length
     curve = np.zeros(5) if fit.curve is None else fit.curve[0]
     bounds = scaled.shift - reach, scaled.shift + reach
     return Decoder(
