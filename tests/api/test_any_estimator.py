@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict, cross_val_score
@@ -85,3 +86,10 @@ def test_gaps_that_follow_the_class_are_a_doubt_unless_a_site_accounts_for_them(
         X[cause == 1, :2] = np.nan
         found = permutation_test(BrainClassifier(), X, y, groups, permutations=19).finding
         assert found.found and found.outcome == outcome
+
+
+@pytest.mark.parametrize("groups", [pd.Series(PEOPLE, name="patient"), {"subject_id": PEOPLE}])
+def test_people_stay_whole_however_their_column_is_named(groups):
+    X = planted(AGE)
+    scores = [permutation_test(Ridge(), X, AGE, g, permutations=0).score for g in (groups, PEOPLE)]
+    assert scores[0].equals(scores[1])

@@ -33,6 +33,7 @@ from voxdecode.inference.prediction.conditional import ConditionalTest
 from voxdecode.inference.prediction.findings import Prospect, unexplained
 from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.maps.samples import NAMES
+from voxdecode.inputs.tables import as_wanted
 from voxdecode.report.multilabel.obstacles import weakness
 from voxdecode.report.prediction.wording import too_confounded
 from voxdecode.runtime.batches import batch_names, batch_range
@@ -91,7 +92,7 @@ def permutation_test(
     if not hasattr(estimator, "fit"):
         raise InputError("The estimator needs a method `fit`, as those of scikit-learn have.")
     blocks = [batch_range(name) for name in batch_names(permutations)]
-    table = pd.DataFrame(groups)
+    table = _groups_table(groups)
     has_sets = np.ndim(y) == 2 and (np.shape(y)[1] > 1 or isinstance(estimator, MultilabelDecoder))
     if not has_sets and split != "run":
         require_choice("split", split, ["subject", "site", "run"])
@@ -109,6 +110,16 @@ def permutation_test(
         scoring = Scoring(replace(ACCURACY, function=partial(run_accuracies, estimator)), seed=seed)
     scores, found = block_test(described(X, y, _having(table, ["run"])), scoring, blocks, alpha)
     return replace(_result(scores[:, None], ["accuracy"]), finding=found)
+
+
+def _groups_table(groups: Any) -> pd.DataFrame:
+    """Read headers as those of a file are read. A lone array holds subjects, as in scikit-learn."""
+    table, roles = pd.DataFrame(groups), ["subject", "contrast", "study", "site", "run"]
+    headers = as_wanted(list(map(str, table.columns)), roles)
+    if len(headers) == 1 and not isinstance(groups, dict | pd.DataFrame):
+        headers = headers if headers[0] in roles else ["subject"]
+    named = zip(headers, table.columns, strict=True)
+    return table.assign(**{header: table[column] for header, column in named if header in roles})
 
 
 def _test_target(

@@ -153,9 +153,7 @@ def _covariates(covariates: Any, groups: pd.DataFrame) -> pd.DataFrame:
 
 
 def _cohort(has_classes: bool, y: Any, groups: pd.DataFrame, covariates: pd.DataFrame) -> Cohort:
-    if len(groups.columns) and not any(isinstance(name, str) for name in groups.columns):
-        groups = groups.set_axis(["subject"], axis=1)  # as scikit-learn takes them
-    others = {"run", "participant_id", "subjects", "Subject"} & set(groups.columns)
+    others = {"run", "subjects"} & set(groups.columns)
     if others and "subject" not in groups:
         raise InputError(
             f"`groups` has '{min(others)}' but no 'subject', so each row would count as a "

@@ -156,7 +156,7 @@ def read_table(
         raise InputError(f"{path}: the file is empty. Save the table again.")
     tables = (from_header(sheet, wanted) for sheet in sheets)
     rows = max(tables, key=lambda rows: _held(rows[0][1], wanted))
-    header = _as_wanted(rows[0][1], wanted)
+    header = as_wanted(rows[0][1], wanted)
     _check_header(f"{path}, line {rows[0][0]}", header, required, optional)
     # Tables that were joined end to end repeat their header.
     table = make_table(path, header, [row for row in rows if row[1] != rows[0][1]])
@@ -189,7 +189,7 @@ def header_key(header: str) -> str:
     return re.sub(r"[_.#-]", "", name_key(header))
 
 
-def _as_wanted(cells: list[str], wanted: Sequence[str]) -> list[str]:
+def as_wanted(cells: list[str], wanted: Sequence[str]) -> list[str]:
     """Respell the headers of the wanted columns. An exact one leaves those like it as they are."""
     keys = ["" if cell in wanted else header_key(cell) for cell in cells]
     names = {}
@@ -211,7 +211,7 @@ def _refuse_open_quotes(table: TextTable, columns: Sequence[str]) -> None:
 
 
 def _held(cells: list[str], wanted: Sequence[str]) -> int:
-    return len(set(wanted) & set(_as_wanted(cells, wanted))) if wanted else 0
+    return len(set(wanted) & set(as_wanted(cells, wanted))) if wanted else 0
 
 
 def _check_header(
