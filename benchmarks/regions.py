@@ -74,12 +74,12 @@ def _sweep(values: np.ndarray, sets: list[CategorySet], fractions: list[float]) 
     sweep(Draws(values, sets, Scoring(), "region"), fractions, range(REPEATS))
 
 
-def _classifiers(name: str, found: CategorySet) -> Iterator[Row]:
-    values, labels, runs = found.dataset.values, found.labels, found.samples.runs
+def _classifiers(name: str, own: CategorySet) -> Iterator[Row]:
+    values, labels, runs = own.dataset.values, own.labels, own.samples.runs
     first_fold = [next(LeaveOneGroupOut().split(values, groups=runs))]
     for classifier, estimator in estimators(values).items():
         if classifier != "svm":
-            ours = warm_cpu(predict, values, labels[None], found.folds, Method(classifier))
+            ours = warm_cpu(predict, values, labels[None], own.folds, Method(classifier))
             fold = cpu(cross_val_score, estimator, values, labels, cv=first_fold)
             theirs, baseline = fold * len(np.unique(runs)), f"`{type(estimator).__name__}`"
             yield Row(f"{classifier}, 8-way", name, ours, baseline, theirs, SLICED)
@@ -100,20 +100,20 @@ def estimators(values: np.ndarray) -> dict[str, BaseEstimator]:
 def searchlight() -> Iterator[Row]:
     radius, baseline = 6, "nilearn's `SearchLight`"
     for name, subject in subjects().items():
-        found, n_voxels = haxby_sets(subject)[0], len(subject.space)
-        block = relabellings(found, 0, range(BATCH_SIZE))[0]
+        own, n_voxels = haxby_sets(subject)[0], len(subject.space)
+        block = relabellings(own, 0, range(BATCH_SIZE))[0]
         for work, classifier, labellings, spheres in (
-            ("searchlight map, svm", "svm", found.labels[None], 32),
-            ("searchlight map, ridge", "ridge", found.labels[None], 32),
+            ("searchlight map, svm", "svm", own.labels[None], 32),
+            ("searchlight map, ridge", "ridge", own.labels[None], 32),
             ("one permuted searchlight map, ridge", "ridge", block, 32),
-            ("searchlight map, logistic", "logistic", found.labels[None], 8),
-            ("searchlight map, lda", "lda", found.labels[None], 8),
-            ("searchlight map, correlation", "correlation", found.labels[None], 8),
+            ("searchlight map, logistic", "logistic", own.labels[None], 8),
+            ("searchlight map, lda", "lda", own.labels[None], 8),
+            ("searchlight map, correlation", "correlation", own.labels[None], 8),
         ):
             centres, scale = np.linspace(0, n_voxels - 1, spheres, dtype=int), n_voxels / spheres
             members = subject.space.within(centres, radius)
             ours = warm_cpu(
-                accuracy, subject.values, members, labellings, found.folds, Method(classifier)
+                accuracy, subject.values, members, labellings, own.folds, Method(classifier)
             )
             theirs = _nilearn_searchlight(subject, labellings[0], centres, radius, classifier)
             ours *= scale / len(labellings)

@@ -24,11 +24,11 @@ def audit() -> Iterator[Row]:
     """It reads no voxel, so the large input has more runs: the Haxby slice's, four times over."""
     haxby = next(iter(subjects().values()))
     for origin, subject in (HAXBY_NAME, haxby), ("simulated", _repeated(haxby, 4)):
-        [found, *_], lda = haxby_sets(subject), LinearDiscriminantAnalysis()
-        ours = warm_cpu(audit_null, [found], 0, range(REPEATS)) / REPEATS
+        [own, *_], lda = haxby_sets(subject), LinearDiscriminantAnalysis()
+        ours = warm_cpu(audit_null, [own], 0, range(REPEATS)) / REPEATS
         folds = {"groups": subject.samples.runs, "cv": LeaveOneGroupOut()}
         theirs = sum(
-            cpu(cross_val_score, lda, confound(subject.samples, name), found.labels, **folds)
+            cpu(cross_val_score, lda, confound(subject.samples, name), own.labels, **folds)
             for name in CONFOUNDS
         )
         runs = subject.samples.runs
@@ -51,9 +51,9 @@ def variants() -> Iterator[Row]:
     for name, subject in subjects().items():
         for variant in chosen:
             patterns = variant.samples(subject)
-            [found, *_], n_runs = haxby_sets(patterns), patterns.samples.runs.max() + 1
-            ours = warm_cpu(null_accuracies, patterns.values, [found], 0, range(5), variant) / 5
-            shuffled = np.random.default_rng(0).permutation(found.labels)
+            [own, *_], n_runs = haxby_sets(patterns), patterns.samples.runs.max() + 1
+            ours = warm_cpu(null_accuracies, patterns.values, [own], 0, range(5), variant) / 5
+            shuffled = np.random.default_rng(0).permutation(own.labels)
             theirs = n_runs * cpu(_first_fold, variant, patterns, shuffled)
             work = f"`{variant.setting}: {variant.value}`, one permutation, 8-way"
             yield Row(work, name, ours, "a pipeline with `SVC`", theirs, SLICED)

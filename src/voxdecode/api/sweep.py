@@ -32,9 +32,9 @@ def voxel_sweep(
     """
     if draws < 1 or not len(fractions) or not all(0 < share <= 1 for share in fractions):
         raise InputError("Give one draw or more, and fractions above 0 and at most 1.")
-    found = all_conditions(X, y, runs)
+    own = all_conditions(X, y, runs)
     by_size = sweep(
-        Draws(found.dataset.values, [found], Scoring(seed=seed), "X"), list(fractions), range(draws)
+        Draws(own.dataset.values, [own], Scoring(seed=seed), "X"), list(fractions), range(draws)
     )
     rows = [(size, *row) for size, scores in by_size.items() for row in enumerate(scores[:, 0])]
     return pd.DataFrame(rows, columns=["n_voxels", "draw", "accuracy"])

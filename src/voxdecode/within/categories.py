@@ -68,7 +68,7 @@ def _category_set(dataset: Dataset, category: Category, subject: str) -> Categor
     testing = _block_codes(dataset.samples, counterparts, codes, test) if test else training
     if test:
         training = np.where(testing >= 0, -1, training)
-    found = CategorySet(
+    own = CategorySet(
         subject,
         category.name,
         classes,
@@ -77,8 +77,8 @@ def _category_set(dataset: Dataset, category: Category, subject: str) -> Categor
         training >= 0,
         testing >= 0,
     )
-    _check_every_class(found, dict(zip(codes, counterparts, strict=True)))
-    return found
+    _check_every_class(own, dict(zip(codes, counterparts, strict=True)))
+    return own
 
 
 def _block_codes(samples: Samples, conditions: list[str], codes: list[int], where: Side) -> Ints:
@@ -93,14 +93,14 @@ def _block_codes(samples: Samples, conditions: list[str], codes: list[int], wher
     return np.where(np.isin(samples.block_runs, samples.runs[chosen]), coded, -1)
 
 
-def _check_every_class(found: CategorySet, counterparts: dict[int, str]) -> None:
+def _check_every_class(own: CategorySet, counterparts: dict[int, str]) -> None:
     """Chance is only 1 / classes if each class is tested, on a fit that has seen it."""
-    folds, labels = found.folds, found.labels
-    for code, condition in enumerate(found.classes):
+    folds, labels = own.folds, own.labels
+    for code, condition in enumerate(own.classes):
         members = labels == code
         if not (folds.train[:, members].any(axis=1) & folds.test[:, members].any(axis=1)).any():
             raise InputError(
-                f"subject {found.subject}: category set '{found.name}' needs usable samples of "
+                f"subject {own.subject}: category set '{own.name}' needs usable samples of "
                 f"'{condition}' to train on in one run, and of '{counterparts[code]}' to test on "
                 "in another. Check the events and the censoring, or leave out this condition or "
                 "this subject."
