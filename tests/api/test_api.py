@@ -55,6 +55,8 @@ def test_the_manuals_examples_run(tmp_path, monkeypatch):
     assert isinstance(found["images"], nibabel.Nifti1Image)
     assert (found["predicted"] == found["labels"][60:]).mean() > 0.9
     assert found["result"].p["auc"] == 1 / 20
+    assert found["beyond"].score["auc"] > 0.75
+    assert found["beyond"].finding.outcome == "no"
     assert found["accuracy"].mean() > 0.8
     assert found["curve"].is_monotonic_increasing
 

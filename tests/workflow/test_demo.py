@@ -18,7 +18,7 @@ pytestmark = pytest.mark.xdist_group("demo")
 @pytest.fixture(scope="module", params=["quick", pytest.param("full", marks=pytest.mark.slow)])
 def results(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    quick = [analysis | QUICK[analysis["kind"]] for analysis in DEMO]
+    quick = [analysis | QUICK.get(analysis["kind"], {"permutations": 99}) for analysis in DEMO]
     run_workflow(folder, quick if request.param == "quick" else DEMO, cores=2)
     return folder / "results"
 
@@ -62,6 +62,14 @@ def test_the_target_is_decoded_and_the_controls_stay_at_chance(results):
 def test_the_distance_finds_the_target_too(results):
     outcomes = {name: v["outcome"] for name, v in verdicts(results / "demo-distance").items()}
     assert outcomes == {"fusiform": "yes", "auditory (control)": "no"}
+
+
+def test_the_diagnosis_and_the_score_are_found_beyond_age(results):
+    for name in "demo-diagnosis", "demo-memory":
+        assert [verdict["outcome"] for verdict in verdicts(results / name).values()] == ["yes"]
+    scores = read_tidy(results / "demo-memory/scores.tsv")
+    p = scores.query("split == 'subject' and metric == 'r'").set_index("roi")["p_corrected"]
+    assert p["hippocampus"] <= 0.05 < p["precuneus"]
 
 
 def test_every_table_and_page_says_that_it_is_simulated(results):

@@ -83,6 +83,13 @@ def curved_age(rng: Generator, effect: bool) -> Study:
     return _study(rng, effect, target, sites, values, age=age)
 
 
+def step_in_age(rng: Generator, effect: bool) -> Study:
+    age, turn = rng.uniform(8, 40, PEOPLE), rng.uniform(13, 30)
+    target = _diagnosis(rng, 1.5 * np.sign(age - turn))
+    values = _noise(rng) + _patterns(rng, np.tanh((age - turn) / 2))
+    return _study(rng, effect, target, np.zeros(PEOPLE, int), values, age=age)
+
+
 def noisy_sites(rng: Generator, effect: bool) -> Study:
     sites, age = _sites(rng)
     roughness = _by_site(rng, sites)
@@ -167,6 +174,7 @@ def drifting_ratings(rng: Generator, effect: bool) -> Study:
 STUDIES = {
     "age-and-site": (age_and_site, "A diagnosis that follows age and site"),
     "curved-age": (curved_age, "The same, with a hump and a spurt in age"),
+    "step-in-age": (step_in_age, "Risk and maps both jump at one age"),
     "noisy-sites": (noisy_sites, "Patients come from the noisier sites"),
     "rare-diagnosis": (rare_diagnosis, "13% are patients: older, noisier people"),
     "several-covariates": (several_covariates, "Three stages; age, sex and motion interact"),

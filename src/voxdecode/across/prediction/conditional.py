@@ -1,10 +1,10 @@
 """Shuffles that keep the target's ties to the covariates: a conditional permutation test.
 
 What moves is a cell: all of a person's maps that have one value. People swap values only within
-their site, and within the levels of categories. A person's own classes swap too, and their own
+their site, and with neighbours in the covariates. A person's own classes swap too, and their own
 numbers reverse their order, which keeps any pattern over time.
 
-Where other covariates remain, each swap is taken at its odds under a model of the target given
+As neighbours still differ, each swap is taken at its odds under a model of the target given
 the covariates. As in Berrett et al. (2020), the observed labelling walks to a hub, and each shuffle
 walks from there by the same rounds backwards. All are then exchangeable, however well they mix.
 """
@@ -12,6 +12,7 @@ walks from there by the same rounds backwards. All are then exchangeable, howeve
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import cycle
 
 import numpy as np
 
@@ -27,6 +28,7 @@ from voxdecode.seeds import generator
 FREE_ROUNDS, WEIGHED_ROUNDS = 12, 30  # a free round halves what is left of the first labelling
 # A category is held exactly if this share of people then still have this many to swap with.
 MOST_PEOPLE, ENOUGH_PARTNERS = 0.9, 5
+FEWEST_NEIGHBOURS = 6  # with fewer, shuffles would keep much of a real effect
 DRAWS_AT_ONCE = 2**23
 
 
@@ -93,12 +95,12 @@ class Shuffles:
 
     def _between_people(self, rng: np.random.Generator) -> Round:
         """Pair people who are alike, and so likely to swap."""
-        sizes = np.bincount(self._owners)
+        sizes = self._n_cells
         starts, order = np.cumsum(sizes) - sizes, rng.standard_normal(len(sizes))
         if self._odds:
             places = rng.choice([-1, 1]) * rng.choice(self._odds.places)
             order += np.bincount(self._owners, places) / sizes
-        left, right = _pairs(self._strata * (sizes.max() + 1) + sizes, order)
+        left, right = _pairs(self._strata, order)
         counts = sizes[left]
         turns = np.arange(counts.sum()) - (np.cumsum(counts) - counts).repeat(counts)
         return Round(
@@ -134,7 +136,14 @@ class Shuffles:
             finer = codes(strata, self._by_person(values))
             if np.mean(np.bincount(finer)[finer] > ENOUGH_PARTNERS) >= MOST_PEOPLE:
                 strata = finer
-        return strata
+        people, sizes = self.cohort.people, np.bincount(self.cohort.people)
+        numbers = [v for v in self.cohort.covariates.values() if not is_category(v)]
+        means = [np.bincount(people, values) / sizes for values in numbers]
+        return _neighbours(strata * (self._n_cells.max() + 1) + self._n_cells, means)
+
+    @cached_property
+    def _n_cells(self) -> Ints:
+        return np.bincount(self._owners)
 
     def _by_person(self, category: Labellings) -> Ints:
         """People with maps at several levels are told apart by their first and last."""
@@ -151,6 +160,23 @@ class Shuffles:
         if np.allclose(basis, basis[np.unique(strata, return_index=True)[1]][strata]):
             return None
         return fit_odds(cohort.target, codes(self._values), basis)
+
+
+def _neighbours(strata: Ints, numbers: list[Floats]) -> Ints:
+    """Halve the strata along each number in turn, for as long as the halves are large enough.
+
+    This follows what no smooth model can, such as a step at the date of a scanner's upgrade.
+    """
+    # A table may be sorted by the target, so its order must not settle ties.
+    strata, ties = codes(strata), generator(0, "ties").random(len(strata))
+    for values in cycle(numbers):
+        sizes, line = np.bincount(strata), np.lexsort((ties, values, strata))
+        if sizes.max() < 2 * FEWEST_NEIGHBOURS:
+            break
+        ranks = np.argsort(line) - (np.cumsum(sizes) - sizes)[strata]
+        is_upper = (2 * ranks >= sizes[strata]) & (sizes[strata] >= 2 * FEWEST_NEIGHBOURS)
+        strata = codes(strata, is_upper)
+    return strata
 
 
 def _pairs(kinds: Ints, order: Floats) -> tuple[Ints, Ints]:

@@ -92,7 +92,7 @@ def by_site(results: Results) -> Figure:
     target, sites = results.target, results.table("sites", model=results.model)
     people = sites.groupby("site")["people"].first().sort_values(kind="stable")
     metrics = ["auc", "balanced_accuracy"] if isinstance(target, Classes) else ["r", "mae"]
-    figure, axes = panels(1, 2, 1 + 0.15 * len(people), sharey=True)
+    figure, axes = panels(1, 2, 1.2 + 0.15 * len(people), sharey=True)
     for ax, metric in zip(axes[0], metrics, strict=True):
         for place, split in enumerate(results.given.splits):
             values = select(sites, split=split, metric=metric).set_index("site")["mean"]
@@ -106,6 +106,7 @@ def by_site(results: Results) -> Figure:
         ax.grid(axis="y", color="0.92")
     labels = [f"{short(str(site), 60)} ({count:,})" for site, count in people.items()]
     axes[0, 0].set_yticks(range(len(people)), labels)
+    axes[0, 0].set_ylim(-0.7, len(people) - 0.3)
     figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     caption = (
         f"{MODELS[results.model]}: plain scores among each site's own people, who are counted in "

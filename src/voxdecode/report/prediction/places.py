@@ -34,7 +34,7 @@ def region_section(results: Results) -> Section:
     best = rows[passes].sort_values("adjusted", ascending=False).index.tolist()
     such = f", led by {listing(best[:NAMED_REGIONS])}" if len(best) > NAMED_REGIONS else ""
     which = such or (f": {listing(best)}" if best else "")
-    text = f"On their own, {len(best)} of {len(rows)} predict {target.name}{beyond}{which}."
+    text = f"On their own, {len(best)} of the {len(rows)} regions pass the test{beyond}{which}."
 
     frame = pd.DataFrame({results.space.unit.capitalize(): members.sizes}, rows.index)
     for metric in (metric for metric in target.metrics if metric != "accuracy"):
