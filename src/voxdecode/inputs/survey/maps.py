@@ -7,7 +7,8 @@ from voxdecode.config.settings import (
     MultilabelAnalysis,
     PredictionAnalysis,
 )
-from voxdecode.inputs.limits import MAX_ROWS, MAX_SAMPLES
+from voxdecode.errors import InputError
+from voxdecode.inputs.limits import MAX_ROW_VALUES, MAX_SAMPLES
 from voxdecode.inputs.maps.features import open_features
 from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.inputs.maps.labels import exclusive_advice, make_design, read_labels, split_obstacles
@@ -27,12 +28,17 @@ def survey_maps(analysis: MultilabelAnalysis) -> Survey:
     if analysis.samples:
         with noting(survey.problems):
             _survey_samples(analysis, labels, survey)
-    if survey.n_samples > MAX_SAMPLES and survey.n_voxels and needs_gram(analysis, survey):
-        survey.problems.append(
-            f"{survey.n_samples:,} samples; the limit is {MAX_SAMPLES:,}. It is {MAX_ROWS:,} with "
-            "fewer than half as many features as samples, and without the model 'joint'."
-        )
+            _require_few_enough(analysis, survey)
     return survey
+
+
+def _require_few_enough(analysis: MultilabelAnalysis, survey: Survey) -> None:
+    too_wide = needs_gram(analysis, survey) or survey.n_samples * survey.n_voxels > MAX_ROW_VALUES
+    if survey.n_samples > MAX_SAMPLES and too_wide:
+        raise InputError(
+            f"{analysis.samples}: {survey.n_samples:,} samples; the limit is {MAX_SAMPLES:,}. More "
+            f"need few features, at most {MAX_ROW_VALUES:,} values in all, and no model 'joint'."
+        )
 
 
 def needs_gram(analysis: AcrossAnalysis, survey: Survey) -> bool:
@@ -65,6 +71,7 @@ def map_key_problems(
 def _survey_samples(analysis: MultilabelAnalysis, labels: TextTable | None, survey: Survey) -> None:
     listed = read_samples(analysis.samples)
     samples = survey_design(listed, labels, analysis, survey)
+    _require_few_enough(analysis, survey)  # as far as is known before any map is opened
     if analysis.features:
         survey.n_voxels = open_features(analysis.features, listed).width
         return
