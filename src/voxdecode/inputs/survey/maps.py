@@ -71,7 +71,6 @@ def map_key_problems(
 def _survey_samples(analysis: MultilabelAnalysis, labels: TextTable | None, survey: Survey) -> None:
     listed = read_samples(analysis.samples)
     samples = survey_design(listed, labels, analysis, survey)
-    _require_few_enough(analysis, survey)  # as far as is known before any map is opened
     if analysis.features:
         survey.n_voxels = open_features(analysis.features, listed).width
         return
@@ -95,8 +94,10 @@ def survey_design(
     """Count the samples and labels, find their splits, and return the rows that are used."""
     survey.problems += sample_problems(listed)
     samples = listed.take(chosen_rows(listed, analysis.subjects))
+    survey.n_samples = len(samples)
+    _require_few_enough(analysis, survey)  # as far as is known before any map is opened
     design = make_design(samples, labels, survey.problems) if labels is not None else None
-    survey.n_samples, survey.n_labels = len(samples), len(design.labels) if design else 0
+    survey.n_labels = len(design.labels) if design else 0
     if design and (advice := exclusive_advice(design.truth)):
         survey.notes.append(advice)
     survey.splits = supported_splits(samples, design, analysis, survey.problems)
