@@ -50,14 +50,12 @@ def design_of(subjects: Sequence[CategorySet]) -> dict[str, Any]:
 def audit_table(audit: NullScores) -> pd.DataFrame:
     """Test (subject, confound, categories) scores, and the group's.
 
-    Each confound is its own question, so its p is corrected over the category sets alone.
+    P is corrected over the confounds too, or one real effect in five would get a chance warning.
     """
     levels = {subject: audit.at("subject", subject) for subject in audit.axes["subject"]}
     if len(levels) > 1:
         levels[GROUP] = audit.mean("subject")
-    tables = [
-        level.table("accuracy", "confound").assign(subject=name) for name, level in levels.items()
-    ]
+    tables = [level.table("accuracy").assign(subject=name) for name, level in levels.items()]
     table = pd.concat(tables).dropna(subset="accuracy")
     return table[["subject", "confound", "categories", "accuracy", "p", "p_corrected"]]
 

@@ -26,6 +26,8 @@ def _confusion_figure(category: Category, results: Results) -> Figure:
         min(len(rois), 4 if len(classes) <= 4 or len(rois) > 6 else 2, 40 // len(classes)) or 1
     )
     figure, axes = grid(len(rois), columns, min(0.4 + 5.6 / columns, 1.8 + 0.18 * len(classes)))
+    if len(rois) == 1:
+        figure.set_figwidth(1.6 * figure.get_figheight())
     numbered = len(rois) * len(classes) ** 2 <= MOST_NUMBERED_CELLS and len(classes) * columns <= 24
     for place, (ax, roi) in enumerate(zip(axes, rois, strict=True)):
         image = _draw_matrix(ax, counts[counts["roi"] == roi], classes, numbered)
