@@ -4,7 +4,9 @@ import pandas as pd
 import pytest
 from support.roi import TWO, coded, subject
 
+from voxdecode.config.settings import Roi, RoiAnalysis
 from voxdecode.inference.finding import Obstacle, Status
+from voxdecode.inference.within.atlas import atlas_finding
 from voxdecode.inference.within.design import design_of
 from voxdecode.inference.within.findings import Doubt, Reach, can_pass, finding, reach
 
@@ -54,3 +56,24 @@ def test_a_few_subjects_with_one_order_leave_the_others_to_be_tested():
     mixed = design_of([fixed, *varied])
     assert not mixed["one_order"] and mixed["relabellings"] == design_of(varied)["relabellings"]
     assert design_of([fixed, varied[0]])["one_order"]
+
+
+@pytest.mark.parametrize(
+    ("control_p", "best_p", "outcome"),
+    [(0.01, 0.02, "caution"), (0.01, 0.0004, "yes"), (0.5, 0.02, "yes"), (None, None, "yes")],
+)
+def test_one_of_many_parcels_does_not_beat_a_decoded_control_by_luck(control_p, best_p, outcome):
+    parcels = pd.DataFrame({"roi": list(map(str, range(100))), "categories": "s"})
+    scores, pairs, rois = parcels.assign(p_corrected=0.01), parcels.assign(p=0.5), []
+    if control_p:
+        scores.loc[100], pairs.loc[7, "p"] = ("white", "s", control_p), best_p
+        rois.append(Roi("white", "control"))
+    keys = {"alpha": 0.05, "permutations": 99, "measure": "accuracy", "rois": rois}
+    found = atlas_finding(
+        scores.assign(accuracy=0.7, **ROW),
+        pd.DataFrame(columns=["subject", "confound", "categories", "p_corrected"]),
+        pairs if control_p else pairs[:0],
+        parcels.assign(p_majority=1.0),
+        RoiAnalysis.given(keys),
+    )
+    assert found.overall.outcome == outcome

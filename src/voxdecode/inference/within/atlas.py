@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from voxdecode.config.settings import RoiAnalysis
@@ -42,8 +43,13 @@ def atlas_finding(
     else:
         # The atlas is judged as one region, made of the parcels that do best against the controls.
         best = passed.sort_values("p_controls", kind="stable").drop_duplicates("categories")
-        as_one = pd.concat([best.assign(roi=""), scores[scores["roi"].isin(controls)]])
+        of_controls = judged_rows(scores[scores["roi"].isin(controls)], given)
+        as_one = pd.concat([best.assign(roi=""), of_controls])
         pairs = comparisons.merge(best[keys]).assign(roi="")
+        # What a control shows too may be everywhere, and then some parcel beats it by luck.
+        shared = pairs["categories"].isin(of_controls.loc[of_controls["passed"], "categories"])
+        tries = pairs["categories"].map(passed["categories"].value_counts())
+        pairs["p"] = pairs["p"] * tries.where(shared, 1)
         overall = region_findings(as_one, audit, pairs, controls, *test)[""].overall
     is_group = bool((scores["subject"] == GROUP).all())
     majority = passed.groupby("categories", sort=False)["p_majority"].min()
@@ -55,4 +61,4 @@ def judged_rows(rows: pd.DataFrame, given: RoiAnalysis) -> pd.DataFrame:
     """Add each row's own `finding`, whatever the audit says, and whether it `passed`."""
     each = list[Any](rows.itertuples())
     findings = [finding(row, row.p_corrected, given.alpha, given.permutations) for row in each]
-    return rows.assign(finding=findings, passed=[own.found for own in findings])
+    return rows.assign(finding=findings, passed=np.array([own.found for own in findings], bool))
