@@ -15,6 +15,12 @@ Bools = NDArray[np.bool_]
 Strings = NDArray[np.str_]
 
 
+def defined_mean(values: Floats, axis: int = 0) -> Floats:
+    """As `numpy.nanmean`, without its warning where all the values are NaN."""
+    with np.errstate(invalid="ignore"):
+        return np.nansum(values, axis) / (~np.isnan(values)).sum(axis, dtype=values.dtype)
+
+
 class ArrayRecord:
     """A base for dataclasses of arrays, which pass between jobs as .npz files."""
 

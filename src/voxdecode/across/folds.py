@@ -65,7 +65,7 @@ def outer_sides(inner: Ints) -> tuple[Ints, Ints]:
 def inner_sides(inner: Ints) -> list[tuple[Ints, Ints]]:
     """Return each inner fold's training and held-out rows, for one row of `make_folds`."""
     parts, folds = np.divmod(inner, PART)
-    sides = []
+    sides: list[tuple[Ints, Ints]] = []
     for number in np.unique(inner[inner >= 0]):
         part, fold = divmod(number, PART)
         train = (inner >= 0) & (folds != fold) & ((parts != part) | (part == 0))

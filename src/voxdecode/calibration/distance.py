@@ -73,7 +73,7 @@ def _study(rng: Generator, points: Floats, subjects: int, is_shared: bool) -> Te
 
     Each place in the run has a pattern too, and a tenth of the later runs' betas are missing.
     """
-    (count, dimensions), n_runs = points.shape, rng.integers(4, 7)
+    (count, dimensions), n_runs = points.shape, int(rng.integers(4, 7))
     names, spread = [f"{code:02}" for code in range(count)], rng.lognormal(0, 0.3, count)
     planned = np.tile(np.arange(count), (n_runs, 1))
     shared, (runs, order) = rng.permuted(planned, axis=1), np.divmod(np.arange(planned.size), count)
@@ -84,7 +84,7 @@ def _study(rng: Generator, points: Floats, subjects: int, is_shared: bool) -> Te
         noise += rng.standard_normal((len(runs), 2)) @ rng.standard_normal((2, VOXELS))
         drift = np.cumsum(0.3 * rng.standard_normal((count, VOXELS)), axis=0)
         patterns = points @ rng.standard_normal((dimensions, VOXELS))
-        values = patterns[codes] + spread[codes, None] * noise + drift[order]
+        values = patterns[codes] + np.take(spread, codes)[:, None] * noise + drift[order]
         samples = Samples.of(np.take(names, codes), runs, times=20.0 * order)
         kept = (runs < 3) | (order < 2) | (rng.random(len(runs)) > 0.1)
         datasets.append(Dataset.of(values, samples).take_samples(kept))

@@ -42,7 +42,7 @@ def shared_noise(rng: Generator) -> Study:
 
 def shared_baseline(rng: Generator) -> Study:
     """Each task has its label, and all its contrasts subtract one noisy control condition."""
-    tasks = rng.integers(2, 4)
+    tasks = int(rng.integers(2, 4))
     task = np.eye(tasks)[np.arange(rng.integers(4, 13)) % tasks]
     return _one_glm(rng, np.hstack([np.eye(len(task)), -rng.uniform(1, 2) * task]), task > 0)
 

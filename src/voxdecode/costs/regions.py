@@ -90,7 +90,7 @@ def roi_stages(analysis: RoiAnalysis, data: Survey) -> Stages:
     held = max(sum(part.sizes) for part in parts)
     megabytes = 2e-5 * data.n_samples * held + 3e-5 * data.n_samples**2 + 100
     scores = n * len(sizes) * sum(each.nulls for each in parts[0].work) * analysis.permutations
-    null = jobs = 0
+    null, jobs = 0.0, 0
     for part in (
         each.under(name) for name in ["plain", *variant_names(analysis)] for each in parts
     ):

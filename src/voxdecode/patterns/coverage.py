@@ -66,7 +66,7 @@ class Coverage(ArrayRecord):
 
         means = np.zeros(self.columns.sum())
         if self.filled.any() and not self.sparse:
-            means = sum(np.nan_to_num(row.astype(float)) for row in used())
+            means += sum(np.nan_to_num(row.astype(float)) for row in used())
             means /= sum(~np.isnan(row) for row in used())
         return (np.where(np.isnan(row), means, row) for row in used())
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from voxdecode.across.folds import TEST
-from voxdecode.across.multilabel.scoring import defined_mean, fold_scores
-from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.across.multilabel.scoring import fold_scores
+from voxdecode.arrays import Bools, Floats, Ints, defined_mean
 from voxdecode.seeds import generator
 
 DRAWS = 200

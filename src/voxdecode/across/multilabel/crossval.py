@@ -9,9 +9,9 @@ import numpy as np
 from voxdecode.across.folds import TEST
 from voxdecode.across.kernels import Rows, load_gram
 from voxdecode.across.multilabel.nested import Fit, Training, fit_outer_fold
-from voxdecode.across.multilabel.scoring import SCORES, defined_mean, fold_scores
+from voxdecode.across.multilabel.scoring import SCORES, fold_scores
 from voxdecode.across.shuffles import permutations, scrambles
-from voxdecode.arrays import Floats, Ints
+from voxdecode.arrays import Floats, Ints, defined_mean
 from voxdecode.data.groups import codes
 from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.seeds import generator

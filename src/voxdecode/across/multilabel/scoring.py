@@ -3,15 +3,9 @@
 import numpy as np
 
 from voxdecode.across.multilabel.metrics import METRICS, example_metrics, label_auc
-from voxdecode.arrays import Bools, Floats
+from voxdecode.arrays import Bools, Floats, defined_mean
 
 SCORES = (*METRICS, "auc")
-
-
-def defined_mean(values: Floats, axis: int) -> Floats:
-    """The mean of the values that are not NaN, and NaN where there are none."""
-    count = (~np.isnan(values)).sum(axis=axis)
-    return np.nansum(values, axis=axis) / np.where(count, count, np.nan)
 
 
 def fold_scores(truth: Bools, scores: Floats) -> Floats:

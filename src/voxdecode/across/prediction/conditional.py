@@ -162,7 +162,7 @@ class Shuffles:
         return fit_odds(cohort.target, codes(self._values), basis)
 
 
-def _neighbours(strata: Ints, numbers: list[Floats]) -> Ints:
+def _neighbours(strata: Ints, numbers: Sequence[Floats]) -> Ints:
     """Halve the strata along each number in turn, for as long as the halves are large enough.
 
     This follows what no smooth model can, such as a step at the date of a scanner's upgrade.

@@ -7,9 +7,8 @@ with noisy maps would make it vary more than under any shuffle, and so pass too 
 import numpy as np
 
 from voxdecode.across.multilabel.metrics import midranks
-from voxdecode.across.multilabel.scoring import defined_mean
 from voxdecode.across.prediction.covariates import without
-from voxdecode.arrays import Floats
+from voxdecode.arrays import Floats, defined_mean
 from voxdecode.data.cohort import Cohort
 from voxdecode.data.groups import group_sums
 from voxdecode.data.target import Classes, Labellings, Target

@@ -107,7 +107,7 @@ def _set_bids(draft: Draft, folder: Path) -> BidsFile | None:
             )
         scans = [scan for scan in scans if scan.entities.get(key, UNNAMED) == chosen]
         if key in CONFIG_KEYS and (others or (key == "task" and chosen != UNNAMED)):
-            draft.set(CONFIG_KEYS[key], chosen, f"or {', '.join(others)}" * bool(others))
+            draft.set(CONFIG_KEYS[key], chosen, f"or {', '.join(others)}" if others else "")
         elif others and chosen != USUAL_VERSIONS.get(key):
             entities[key] = chosen
     if entities:

@@ -7,8 +7,7 @@ import numpy as np
 
 from voxdecode.across.folds import TEST
 from voxdecode.across.multilabel.metrics import METRICS, example_metrics
-from voxdecode.across.multilabel.scoring import defined_mean
-from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.arrays import Bools, Floats, Ints, defined_mean
 
 RESAMPLES = 1000
 

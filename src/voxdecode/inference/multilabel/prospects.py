@@ -7,9 +7,9 @@ from enum import StrEnum
 import numpy as np
 
 from voxdecode.across.folds import TEST, shares_people
-from voxdecode.across.multilabel.scoring import SCORES, defined_mean, fold_scores
+from voxdecode.across.multilabel.scoring import SCORES, fold_scores
 from voxdecode.across.shuffles import shuffle
-from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.arrays import Bools, Floats, Ints, defined_mean
 from voxdecode.inference.permutation import TIE
 from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.seeds import generator

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from voxdecode.across.folds import TEST, groups_of
-from voxdecode.across.multilabel.scoring import SCORES, defined_mean, fold_scores
-from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.across.multilabel.scoring import SCORES, fold_scores
+from voxdecode.arrays import Bools, Floats, Ints, defined_mean
 from voxdecode.inference.multilabel.bootstrap import resample_groups, resampled_scores
 from voxdecode.inference.permutation import corrected_p_values
 from voxdecode.inputs.maps.labelled import LabelledSamples

@@ -7,7 +7,8 @@ import pandas as pd
 
 from voxdecode.across.folds import PART, TEST, UNUSED, groups_of, inner_sides
 from voxdecode.across.multilabel.baselines import baseline_scores
-from voxdecode.across.multilabel.scoring import SCORES, defined_mean
+from voxdecode.across.multilabel.scoring import SCORES
+from voxdecode.arrays import defined_mean
 from voxdecode.inference.multilabel.agreement import Agreement
 from voxdecode.inference.multilabel.bootstrap import interval
 from voxdecode.inference.multilabel.prospects import Flaw, Prospect

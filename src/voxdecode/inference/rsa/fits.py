@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from voxdecode.arrays import Floats
+from voxdecode.arrays import Floats, defined_mean
 
 
 def correlations(distances: Floats, models: Floats) -> Floats:
@@ -37,18 +37,12 @@ def noise_ceiling(distances: Floats) -> tuple[float, float]:
     with np.errstate(invalid="ignore"):
         others, everyone = (sums - np.nan_to_num(own)) / (counts - has), sums / counts
     lower, upper = correlations(own, others).diagonal(), correlations(own, everyone[None])[:, 0]
-    return float(mean_of_known(lower)), float(mean_of_known(upper))
-
-
-def mean_of_known(values: Floats, axis: int = 0) -> Floats:
-    """As `numpy.nanmean`, which warns where nothing is known."""
-    with np.errstate(invalid="ignore"):
-        return np.nansum(values, axis) / (~np.isnan(values)).sum(axis, dtype=values.dtype)
+    return float(defined_mean(lower)), float(defined_mean(upper))
 
 
 def _standardised(rows: Floats) -> Floats:
-    deviations = rows - mean_of_known(rows, 1)[:, None]
-    spread = np.sqrt(mean_of_known(deviations**2, 1))[:, None]
+    deviations = rows - defined_mean(rows, 1)[:, None]
+    spread = np.sqrt(defined_mean(deviations**2, 1))[:, None]
     return deviations / np.where(spread > 0, spread, np.nan)
 
 

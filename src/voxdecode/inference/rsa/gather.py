@@ -8,10 +8,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from voxdecode.arrays import Floats
+from voxdecode.arrays import Floats, defined_mean
 from voxdecode.config.settings import WithinAnalysis
 from voxdecode.inference.rsa.findings import share_orders
-from voxdecode.inference.rsa.fits import mean_of_known
 from voxdecode.inference.rsa.tests import Geometry, ModelTests
 from voxdecode.inference.within.design import design_of
 from voxdecode.inference.within.results import Study
@@ -48,7 +47,7 @@ class Distances:
                 yield self._table(name, values[row], subject=subject)
 
     def means(self) -> Iterator[pd.DataFrame]:
-        return (self._table(name, mean_of_known(own)) for name, own in self.values.items())
+        return (self._table(name, defined_mean(own)) for name, own in self.values.items())
 
     def _table(self, name: str, values: Floats, **subject: str) -> pd.DataFrame:
         """A region without data has no rows; a pair that is never compared has an empty cell."""

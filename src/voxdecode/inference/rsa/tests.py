@@ -14,15 +14,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from voxdecode.arrays import Floats
+from voxdecode.arrays import Floats, defined_mean
 from voxdecode.inference.null import NullScores
-from voxdecode.inference.rsa.fits import (
-    correlations,
-    mean_of_known,
-    n_conditions,
-    noise_ceiling,
-    square,
-)
+from voxdecode.inference.rsa.fits import correlations, n_conditions, noise_ceiling, square
 from voxdecode.inference.sign_flip import fewest_subjects, sign_flips
 from voxdecode.inference.within.design import GROUP
 from voxdecode.seeds import generator
@@ -175,7 +169,7 @@ def _p_for_new_conditions(values: Floats) -> float:
     from scipy.special import stdtr
 
     values = values[~np.isnan(values[:, 0])]
-    (subjects, conditions), means = values[:, 1:].shape, mean_of_known(values)
+    (subjects, conditions), means = values[:, 1:].shape, defined_mean(values)
     if subjects < 2 or not conditions:
         return np.nan
     variance = values[:, 0].var() / (subjects - 1) + (conditions - 1) * means[1:].var()

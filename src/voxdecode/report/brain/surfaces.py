@@ -23,7 +23,8 @@ SAMPLES = 2_000_000  # points on triangles that are drawn at once
 
 def surface_views(space: Surface, strength: Floats) -> list[View]:
     """The hemispheres from outside, the midline and below, then a slice through any subcortex."""
-    views, below = [], []
+    views: list[View] = []
+    below: list[tuple[Ints, Floats]] = []
     for side in space.layout.n_vertices if space.mesh else ():
         span = space.layout.span(side)
         *upright, ventral = (

@@ -42,8 +42,8 @@ def methods(results: Results) -> list[str]:
     decoding = (
         f"Following Koyejo and Poldrack (2013), we predicted "
         f"{counted(len(results.codes), 'label')} for "
-        f"{len(results.samples)} {'simulated ' * settings.simulated}contrast maps from {data}, "
-        f"with {SOFTWARE}. We used {models}. "
+        f"{len(results.samples)} {'simulated ' if settings.simulated else ''}contrast maps "
+        f"from {data}, with {SOFTWARE}. We used {models}. "
         f"{SCALINGS[settings.scaling] if one_vs_all else ''} Models were tuned for "
         f"{METRIC_NAMES[settings.tune_on]} in the inner loop of a nested cross-validation "
         f"(seed {settings.seed})."
@@ -80,7 +80,8 @@ def _split(results: Results, split: str) -> str:
     stratified = split == "image" and results.settings.stratify
     text = (
         f"We held out {GROUP_NAMES[split]} (n = {folds['groups']}) in {folds['outer_folds']} outer "
-        f"folds{', stratified by contrast' * stratified}, and likewise in the inner folds"
+        f"folds{', stratified by contrast' if stratified else ''}, and likewise in the inner "
+        "folds"
     )
     if (
         split in ("contrast", "study")

@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from voxdecode.across.multilabel.scoring import defined_mean
-from voxdecode.arrays import Floats
+from voxdecode.arrays import Floats, defined_mean
 
 
 def label_metrics(predictions: pd.DataFrame) -> pd.DataFrame:

@@ -35,7 +35,7 @@ def score_table(results: Results, split: str) -> Table:
         scores = select(results.scores, split=split, model=model)
         starred = published.earns_star(scores, results.settings)
         cells = [f"{number(row['mean'])} ({number(row['sd'])})" for _, row in scores.iterrows()]
-        rows.append([model_name(model) + "*" * int(starred), *cells])
+        rows.append([model_name(model) + ("*" if starred else ""), *cells])
         if with_paper and model in published.TABLE_2:
             star, *cells = published.TABLE_2[model]
             rows.append([f"{model_name(model)}{star}, published", *cells, ""])

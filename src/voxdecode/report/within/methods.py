@@ -60,7 +60,7 @@ def describe_data(results: Results) -> list[str]:
     """The sentences on the subjects, their preprocessing and their patterns."""
     given = results.given
     whose = counted(len(results.subjects), "simulated subject" if given.simulated else "subject")
-    origin = " of Haxby et al. (2001)" * (given.source == "haxby2001")
+    origin = " of Haxby et al. (2001)" if given.source == "haxby2001" else ""
     return [
         f"We analysed {whose}{origin} with {SOFTWARE}.",
         *([preprocessing_methods(results.folder, results.subjects)] if given.preprocess else []),

@@ -57,8 +57,9 @@ def _regions_table(results: Results) -> Table:
         },
         index=pd.Index(results.roles, name="ROI"),
     )
+    ranges = ", with ranges over subjects" if results.has_group else ""
     caption = (
-        f"The regions{', with ranges over subjects' * results.has_group}. Coverage is the share of "
+        f"The regions{ranges}. Coverage is the share of "
         "a region that has usable data. Its grey matter share comes from the MNI152 tissue maps, "
         "and is given only for images in that space. Zhang et al. advise grey matter controls."
     )
