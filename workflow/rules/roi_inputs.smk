@@ -45,8 +45,7 @@ def region_files(wildcards):
 
 def predicts(wildcards):
     """Each sample's prediction is kept for named ROIs only."""
-    is_plain = wildcards.variant == "plain" and analysis(wildcards).measure == "accuracy"
-    return is_plain and wildcards.part != ATLAS
+    return wildcards.variant == "plain" and wildcards.part != ATLAS
 
 
 def control_names(wildcards):

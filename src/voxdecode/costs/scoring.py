@@ -85,6 +85,9 @@ def works(analysis: WithinAnalysis, data: Survey) -> list[Work]:
 
 
 def audit_step(analysis: WithinAnalysis, data: Survey) -> Step:
-    each = sum(w.nulls * 6e-7 * w.samples * (1 + w.blocks / 300) for w in works(analysis, data))
+    each = sum(
+        w.nulls * 6e-7 * w.samples * (1 + w.blocks / 300 + w.classes / 15)
+        for w in works(analysis, data)
+    )
     jobs = len(data.subjects) * len(batch_names(analysis.permutations, AUDIT_BATCH))
     return Step("audit", "null", len(data.subjects) * analysis.permutations * each, jobs, 200)

@@ -110,11 +110,14 @@ def _from_rows(path: Path, rows: list[Row], wanted: set[str]) -> ModelMatrix:
     strangers = [name for name in names if name_key(name) not in in_header]
     if len(strangers) == len(names):
         raise InputError(f"{path}: the first column does not name the conditions. {LAYOUT}")
-    if unknown := [name for name in strangers if name_key(name) not in wanted]:
+    # A triangle may leave out its empty row and column, but a mistyped name must not lose pairs.
+    others = [name for name in columns if name_key(name) not in named]
+    if unknown := [name for name in strangers if others or name_key(name) not in wanted]:
         raise InputError(
             f"{path}: the row '{unknown[0]}' has no column. {suggestion(unknown[0], columns)}"
         )
     table = make_table(path, ["", *columns], [rows[0], *body]).take(range(1, len(body) + 1))
+    columns = [name for name in columns if name not in others]  # such as remarks
     cells = np.column_stack([table.numbers(name) for name in columns])
     return ModelMatrix.of(str(path), names, columns, cells)
 

@@ -12,6 +12,7 @@ from voxdecode.within.variants import Variant
 
 # On a handful of features a linear discriminant finds what the SVM does, for far less.
 DECODER = Variant("classifier", "lda")
+BATCH_VALUES = 10_000_000  # relabellings times classes times samples, which bounds the memory
 
 
 def audit_accuracies(sets: list[CategorySet]) -> Floats:
@@ -21,8 +22,13 @@ def audit_accuracies(sets: list[CategorySet]) -> Floats:
 
 def audit_null(sets: list[CategorySet], seed: int, permutations: range) -> Floats:
     """Return (permutation, confound, set, null) accuracies."""
-    null = _each_confound(sets, lambda x: null_accuracies(x, sets, seed, permutations, DECODER))
-    return null.swapaxes(0, 1)
+    step = 1 + BATCH_VALUES // max(len(own.classes) * len(own.samples) for own in sets)
+    parts = [permutations[start : start + step] for start in range(0, len(permutations), step)]
+
+    def null(values: Floats) -> Floats:
+        return np.concatenate([null_accuracies(values, sets, seed, own, DECODER) for own in parts])
+
+    return _each_confound(sets, null).swapaxes(0, 1)
 
 
 def _each_confound(sets: list[CategorySet], score: Callable[[Floats], Floats]) -> Floats:

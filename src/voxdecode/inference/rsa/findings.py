@@ -55,7 +55,8 @@ def model_findings(
     """Judge each model from the group's rows of rsa.tsv and scores.tsv, or the only subject's."""
     keys = [key for key in ("subject", "roi", "categories") if key in scores]
     differ = scores["p" if "p" in scores else "p_corrected"] <= alpha
-    design = scores[[*keys, "one_order", "relabellings"]].assign(differ=differ)
+    known = [*keys, "one_order", "relabellings", "chance", "accuracy"]
+    design = scores.filter(known).assign(differ=differ)
     findings = {}
     for model, rows in fits.merge(design).groupby("model", sort=False):
         rows = rows.sort_values("r", ascending=False)

@@ -64,7 +64,8 @@ def _is_explained(row: Any, audit: pd.DataFrame, alpha: float) -> bool:
     """Any confound that predicts the conditions may explain a result, save a weak global signal.
 
     That one is measured more exactly than any region's share of it, and holds the region's own
-    response. So it explains an accuracy only if it gets halfway there from chance.
+    response. So it explains an accuracy only if it gets halfway there from chance. Beside a
+    distance, whose chance is 0, that is half of the region's accuracy.
     """
     rows = predictive(audit, [row.subject], [row.categories], alpha)
     if hasattr(row, "accuracy") and len(rows):

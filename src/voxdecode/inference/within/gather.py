@@ -8,6 +8,7 @@ from voxdecode.inference.within.curves import curves_table, draws_table, slopes_
 from voxdecode.inference.within.design import GROUP, prevalence_table
 from voxdecode.inference.within.results import KEYS, Files, Study
 from voxdecode.inference.within.tables import (
+    accuracy_table,
     confusion_table,
     controls_table,
     null_table,
@@ -47,6 +48,8 @@ def gather(files: Files, subjects: list[str], given: RoiAnalysis) -> dict[str, p
     }
     if study.measure is not ACCURACY:
         tables["curves"]["p_binomial"] = tables["scores"]["p_binomial"] = np.nan
+        if len(predictions):  # the audit weighs the global signal against a region's accuracy
+            tables["scores"] = tables["scores"].merge(accuracy_table(predictions), how="left")
     tables["inference"] = _inference_table(tables, sizes, len(rois))
     return {name: _in_own_words(table, study) for name, table in tables.items()}
 

@@ -77,6 +77,17 @@ def predictions_table(study: Study, paths: Sequence[str]) -> pd.DataFrame:
     return pd.concat(tables) if tables else pd.DataFrame(columns=names)
 
 
+def accuracy_table(predictions: pd.DataFrame) -> pd.DataFrame:
+    """Each subject's balanced accuracy, and their mean."""
+    hits = predictions.assign(
+        accuracy=predictions["condition"] == predictions["predicted_condition"]
+    )
+    recalls = hits.groupby([*KEYS, "condition"])[["accuracy"]].mean()
+    own = recalls.groupby(KEYS).mean()
+    group = own.groupby(KEYS[1:]).mean().assign(subject=GROUP)
+    return pd.concat([own.reset_index(), group.reset_index()])
+
+
 def confusion_table(predictions: pd.DataFrame) -> pd.DataFrame:
     cells = predictions.groupby([*KEYS, "condition", "predicted_condition"], sort=False)
     return cells.size().reset_index(name="count")

@@ -31,7 +31,7 @@ def geometry_drawing(matrices: Mapping[str, pd.DataFrame]) -> Figure:
 def models_drawing(matrices: Mapping[str, pd.DataFrame]) -> Figure:
     figure, axes = grid(len(matrices), 3, 2.2)
     for ax, (title, matrix) in zip(axes, matrices.items(), strict=True):
-        _draw_matrix(ax, matrix, most_named=12)
+        _draw_matrix(ax, matrix, most_named=8 if len(matrix) > 12 else 12)
         ax.set_title(short(title, TITLE_WIDTH))
     return figure
 
@@ -86,15 +86,15 @@ def _draw_scaling(ax: Axes, matrix: pd.DataFrame) -> None:
         ax.text(0.5, 0.5, "No scaling: some pairs\nare never compared", ha="center", va="center")
         return
     places, share = scaling(matrix.to_numpy())
-    ax.plot(*places.T, "o", color=colour(0))
+    ax.plot(*places.T, "o", color=colour(0), markersize=4 if len(places) <= 12 else 2)
     ax.set_title(f"Two dimensions hold {share:.0%}")
     middle = (places.max(axis=0) + places.min(axis=0)) / 2
     reach = 0.65 * (np.ptp(places, axis=0) / [1.4, 1]).max() or 1
     ax.set(xlim=middle[0] + 1.4 * np.array([-reach, reach]), aspect="equal")
     ax.set(ylim=middle[1] + np.array([-reach, reach]))
     # The outermost conditions are named first, and a name that would cover another is left out.
-    room, named = np.array([0.2, 0.06]) * np.ptp(places, axis=0).max(), np.empty((0, 2))
-    for index in np.argsort(-np.linalg.norm(places, axis=1))[:MOST_NAMED]:
+    room, named = np.array([0.3, 0.1]) * np.ptp(places, axis=0).max(), np.empty((0, 2))
+    for index in np.argsort(-np.linalg.norm(places, axis=1))[:16]:
         is_crowded = (np.abs(named - places[index]) < room).all(axis=1).any()
         if not is_crowded or len(places) <= 12:
             side: dict[str, Any] = {"xytext": (0, 4), "va": "bottom"}

@@ -103,8 +103,10 @@ def _against_others(row: Any, results: Results) -> list[str]:
 
 
 def _on_conditions(model: ModelFinding) -> list[str]:
-    """Say if a claim that stops at the measured conditions goes further in some regions."""
+    """Explain a claim that stops at the measured conditions."""
     carried = model.found.loc[model.found["carries_to"] == Carries.BOTH, "roi"].nunique()
+    if not carried and not pd.isna(getattr(model.best, "p_new_conditions", None)):
+        return ["The fit may be the luck of these conditions: it is not shown to carry to others."]
     if not carried or (model.found["carries_to"] == Carries.BOTH).all():
         return []
     return [f"It also carries to new conditions in {counted(carried, 'region')}."]

@@ -38,6 +38,11 @@ def audit_warning(results: Results, categories: Collection[str]) -> str:
             f"The global signal alone reaches {percent(rows['accuracy'].max())}, which casts doubt "
             "on accuracies that are at most twice as far above chance."
         )
+    if names == [NAMES["global_signal"]] and "accuracy" in results.table("scores"):
+        return (
+            f"The global signal alone decodes at {percent(rows['accuracy'].max())}, which casts "
+            "doubt on a region unless its own accuracy is more than twice that."
+        )
     if not names:
         return ""
     return (
@@ -67,7 +72,7 @@ def audit_section(results: Results) -> Section:
     summary = audit_warning(results, results.categories) or clear
     caption = (
         "Decoding from each confound alone, with the regions' folds and relabellings. A warning "
-        "follows that confound's p, corrected over the category sets."
+        "follows the p that is corrected over confounds and category sets."
     )
     opening = "The audit asks whether the conditions can be told apart with no pattern at all."
     gaps = [_unmeasured(confound, results) for confound in UNMEASURED]
