@@ -36,19 +36,19 @@ def one_map() -> Iterator[Row]:
             yield Row(work, size, ours, "rsatoolbox", theirs, SLICED)
 
 
-def permuted(subjects: int = 6, shape: tuple[int, ...] = (20, 20, 16)) -> Iterator[Row]:
+def permuted(subjects: int = 8, shape: tuple[int, ...] = (32, 32, 24)) -> Iterator[Row]:
     """Through Snakemake, at 2 mm. The release gets two subjects, and some of the centres."""
     scale.compile_kernels()
     _distance_map(_subject(3, 3, 3, 3))
     analysis = {"kind": "searchlight", "betas": scale.betas(subjects, shape, 1)}
     ours = scale.run(ROOT, analysis | {"measure": "distance"}, subjects)[0].cpu
     slices, count = [], np.prod(shape)
-    for share in (0.1, 0.02):
+    for share in (0.025, 0.005):
         chosen = np.random.default_rng(0).permutation(count) < share * count
         some = {"search_mask": scale.save(new_folder() / "centres.nii", chosen.reshape(shape))}
         theirs = analysis | some | {"subjects": ["s0", "s1"]}
         slices.append(scale.run(scale.release(), theirs, 2)[0].cpu)
-    whole = slices[0] + (slices[0] - slices[1]) / 0.08 * (subjects / 2 - 0.1)
+    whole = slices[0] + (slices[0] - slices[1]) / 0.02 * (subjects / 2 - 0.025)
     size = f"{subjects} subjects, {count:,} centres, {scale.RUNS * scale.CONDITIONS} betas"
     work = "searchlight of the distance, 1000 permutations"
     yield Row(work, size, ours, "the release's ridge", whole, SLICED)

@@ -94,3 +94,10 @@ def test_from_patterns_to_models_in_python():
     assert found.comparisons["model"].item() == "right"
     with pytest.raises(InputError, match="similarities"):
         voxdecode.fit_models(results[0].matrix, {"m": np.exp(-models["right"])})
+
+
+def test_one_order_gives_distances_but_no_test():
+    x, rows = np.random.default_rng(6).standard_normal((24, 9)), np.arange(24)
+    result = voxdecode.distances(x, rows % 4, rows // 4, onsets=rows % 4)
+    assert result.matrix.notna().all(axis=None) and np.isnan(result.p)
+    assert result.finding.status == "confounded"

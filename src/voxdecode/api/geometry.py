@@ -17,6 +17,7 @@ from voxdecode.inference.finding import Finding
 from voxdecode.inference.permutation import p_values
 from voxdecode.inference.rsa.fits import square
 from voxdecode.inference.rsa.tests import Geometry, ModelTests
+from voxdecode.inference.within.design import design_of
 from voxdecode.inputs.models import ModelMatrix, predictions
 from voxdecode.runtime.batches import batch_names, batch_range
 from voxdecode.within.decode import Method
@@ -56,6 +57,7 @@ def distances(
     """Return one subject's crossnobis distances between the conditions ``y``, and test their mean.
 
     The test is that of `permutation_test`, with ``runs``, ``blocks`` and ``onsets`` as its groups.
+    A design that it would refuse still gets its distances, with no p and a finding that says why.
     """
     require_choice("normalisation", normalisation, NORMALISATIONS)
     if permutations < 0:
@@ -68,12 +70,12 @@ def distances(
     [pairs] = region_distances(members, whole, normalisation)
     scoring = Scoring(DISTANCE, Method(normalisation=normalisation), seed=seed)
     batches = [batch_range(name) for name in batch_names(permutations, 1000)]
-    scores, found = block_test(members, scoring, batches, alpha)
+    is_testable = design_of([members])["relabellings"] > 1
+    scores, found = block_test(members, scoring, batches if is_testable else [], alpha)
     names = pd.Series(np.asarray(y), np.asarray(y).astype(str)).drop_duplicates()[members.classes]
     matrix = pd.DataFrame(square(pairs), list(names), list(names)).sort_index().sort_index(axis=1)
-    return DistanceResult(
-        matrix, scores[0], float(p_values(scores[0], scores[1:])), scores[1:], found
-    )
+    score, null = float(scores[0]), scores[1:]
+    return DistanceResult(matrix, score, float(p_values(score, null)), null, found)
 
 
 def fit_models(
