@@ -24,7 +24,9 @@ def region_distance_stages(analysis: WithinAnalysis, data: Survey, sizes: list[i
         Step("distances_gather", "report", 3e-6 * rows, 1, rows * (1e-5 + 3e-4 / n), 5e-5 * rows)
     ]
     if models:
-        megabytes = 4e-6 * rows + 5e-5 * (shuffled + tests * analysis.permutations)
+        megabytes = (
+            4e-6 * rows + (8e-6 + 5e-5 / models) * shuffled + 5e-5 * tests * analysis.permutations
+        )
         joined.append(Step("region_models", "distances", fitting, 1, megabytes))
     return [[Step("region_distances", "distances", n * each, n, held, 8e-6 * rows)], joined]
 

@@ -78,8 +78,9 @@ class ModelTests:
         tables = []
         for index, subject in enumerate(self.subjects):
             fits = [
-                correlations(each.distances[index], models).T.reshape(1 + self.permutations, -1)
+                correlations(each.distances[index], model).T
                 for each, models in zip(self.geometries, shuffled, strict=True)
+                for model in models
             ]
             r = np.hstack(fits).astype(float)
             scores = NullScores.of({"test": range(len(rows))}, r[0], r[1:])
@@ -111,13 +112,13 @@ class ModelTests:
         return self._tested(fits, "r", sides=1), self._tested(comparisons, "difference", sides=2)
 
     def _shuffled(self, geometry: Geometry) -> Floats:
-        """Return ((1 + permutation) * model, pair), the models as they are first."""
+        """Return (model, 1 + permutation, pair), each model as it is first."""
         matrices = square(geometry.predicted)
         size = matrices.shape[1]
         rng = generator(self.seed, "model conditions", geometry.name)
         orders = np.vstack([np.arange(size), rng.random((self.permutations, size)).argsort(axis=1)])
         first, second = np.triu_indices(size, 1)
-        return np.concatenate([matrices[:, order[first], order[second]] for order in orders])
+        return matrices[:, orders[:, first], orders[:, second]]
 
     def _tested(
         self, tests: list[tuple[dict[str, Any], Floats]], name: str, sides: int
