@@ -1,7 +1,14 @@
 import numpy as np
 import pytest
+from support.people import cohort_of
 
+from voxdecode.across.folds import TEST, make_folds
+from voxdecode.across.kernels import Rows, Training
+from voxdecode.across.multilabel.crossval import CrossValidation
+from voxdecode.across.prediction.models import Trainer
+from voxdecode.across.prediction.scaling import Matrix
 from voxdecode.inference.coverage import Doubt, coverage_doubts
+from voxdecode.inputs.maps.labelled import LabelledSamples
 from voxdecode.patterns.feature_matrix import write_features
 from voxdecode.report.coverage import coverage_notices
 
@@ -44,3 +51,26 @@ def test_maps_with_nothing_in_common_get_no_clear_verdict(table, tmp_path):
     table[::2, :100] = table[1::2, 100:] = np.nan
     features, doubts, _ = written(table, tmp_path)
     assert (features == np.nan_to_num(table)).all() and doubts == (Doubt.SPARSE,)
+
+
+def test_one_test_sample_fills_no_gap_of_its_fold(table, tmp_path):
+    table[np.random.default_rng(1).random(table.shape) < 0.05] = np.nan
+    cohort, outcomes = cohort_of(TRUTH[:, 0]), []
+    design = LabelledSamples(**vars(cohort.groups), labels=np.array(["a"]), truth=TRUTH)
+    folds = make_folds(design, "subject", 0)
+    for shift in (0, 100):
+        table[np.flatnonzero(folds[0] == TEST)[0]] += shift
+        coverage = write_features(table, 200, tmp_path / "x.npy", "table")
+        maps = np.load(tmp_path / "x.npy").astype(float)
+        gapped = coverage.reopened(maps)
+        np.testing.assert_array_equal(gapped, table)
+        trainer = Trainer(
+            "auto", Matrix(gapped, False, has_gaps=True), cohort, np.ones((60, 1)), folds[0]
+        )
+        scores = [trainer(cohort.target.values[None])[0, 0]]
+        for gram in (maps @ maps.T, Rows(maps)):
+            how = design, "subject", folds, Training(), 0
+            fit = CrossValidation("ridge", gram, *how, gapped=gapped).held_out(range(1))
+            scores.append(fit["scores"][:, 0])
+        outcomes.append(np.array(scores)[:, 1:])
+    np.testing.assert_allclose(*outcomes, atol=1e-6)

@@ -86,6 +86,7 @@ rule structured_label:
     input:
         **DECODER_INPUTS,
         folds=folds_files,
+        used=FEATURE_FILES["used"],
     output:
         "<results>/{analysis}/work/structured/{label}.npz",
     log:

@@ -9,6 +9,8 @@ MULTILABEL_TABLES = {
 }
 CROSS_VALIDATION_INPUTS = {
     "gram": gram_file,
+    "features": FEATURE_FILES["features"],
+    "used": FEATURE_FILES["used"],
     "design": "<results>/{analysis}/work/design.npz",
     "folds": "<results>/{analysis}/work/folds/{split}.npy",
 }

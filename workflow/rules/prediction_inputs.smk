@@ -17,7 +17,7 @@ def cohort_sources(wildcards):
 
 def cohort_matrix(wildcards):
     """What `load_matrix` and `Cohort.load` read."""
-    files = {"cohort": COHORT, "features": FEATURE_FILES["features"]}
+    files = {"cohort": COHORT, "features": FEATURE_FILES["features"], "used": FEATURE_FILES["used"]}
     if needs_gram(analysis(wildcards), survey(wildcards)):
         files["gram"] = "<results>/{analysis}/work/gram.npy"
     return {key: path.format(analysis=wildcards.analysis) for key, path in files.items()}

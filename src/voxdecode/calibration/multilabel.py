@@ -35,7 +35,8 @@ def verdict(study: data.Study, seed: int) -> tuple[str, Finding]:
     splits = [split for split in SPLITS[:0:-1] if groups_of(samples, split).any()]
     folds = {split: make_folds(samples, split, seed) for split in splits}
     best = deciding((prospect(samples, s, folds[s], "auc", seed) for s in splits), ALPHA)
-    ridge = CrossValidation("ridge", gram, samples, best.split, folds[best.split], Training(), seed)
+    how = best.split, folds[best.split], Training(), seed
+    ridge = CrossValidation("ridge", gram, samples, *how, gapped=coverage.reopened(maps))
     p = p_values(*ridge.test(PERMUTATIONS))[SCORES.index("auc")]
     doubts = coverage_doubts(coverage, samples.truth, ALPHA)
     return best.split, finding(best, p, agreement(samples, gram, seed), ALPHA, PERMUTATIONS, doubts)

@@ -19,6 +19,7 @@ USUAL = 0.75  # then a column is used if this share of the maps cover it
 ENOUGH_USUAL = 0.1  # of the smallest map's columns; with less, maps are sparse or disjoint
 
 Bits = NDArray[np.uint8]
+NO_GAPS = np.empty((0, 0), np.uint8)
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Coverage(ArrayRecord):
     seen: Bools  # (column,): those that any used sample covers
     filled: Floats  # (used sample,): the share of the used columns in which it has no data
     sparse: Bools  # whether the maps have too little in common for anything but 0 in the gaps
+    gaps: Bits  # the used samples' used columns that get a mean, packed; empty if none does
 
     @classmethod
     def of(cls, known: Sequence[Bits], width: int) -> "Coverage":
@@ -45,19 +47,25 @@ class Coverage(ArrayRecord):
         if sparse:
             columns = counts > 0
         filled = 1 - _sizes(kept, columns) / columns.sum()
-        return cls(sizes / width, rows, columns, counts > 0, filled, np.array(sparse))
+        gaps = NO_GAPS
+        if filled.any() and not sparse:
+            gaps = np.array(
+                [np.packbits(np.unpackbits(b, count=width)[columns] == 0) for b in kept]
+            )
+        return cls(sizes / width, rows, columns, counts > 0, filled, np.array(sparse), gaps)
 
     @classmethod
     def whole(cls, known: Sequence[Bits], width: int) -> "Coverage":
         """Use every column, and every sample that has any data."""
         columns = np.ones(width, bool)
         shares = _sizes(known, columns) / width
-        return cls(shares, shares > 0, columns, columns, 1 - shares[shares > 0], np.array(False))
+        filled = 1 - shares[shares > 0]
+        return cls(shares, shares > 0, columns, columns, filled, np.array(False), NO_GAPS)
 
     def complete(self, rows: Callable[[], Iterable[Floats]]) -> Iterator[Floats]:
         """Yield the used rows' used columns. `rows()` yields all rows, with NaN in their gaps.
 
-        Scattered gaps get their column's mean, for which no label is read.
+        Scattered gaps get their column's mean, over all rows. That suits no fold: see `reopened`.
         """
 
         def used() -> Iterator[Floats]:
@@ -65,10 +73,19 @@ class Coverage(ArrayRecord):
             return (row[self.columns] for row, wanted in pairs if wanted)
 
         means = np.zeros(self.columns.sum())
-        if self.filled.any() and not self.sparse:
+        if self.gaps.size:
             means += sum(np.nan_to_num(row.astype(float)) for row in used())
             means /= sum(~np.isnan(row) for row in used())
         return (np.where(np.isnan(row), means, row) for row in used())
+
+    def reopened(self, features: Floats) -> Floats | None:
+        """Copy what `complete` gave with NaN for the means, for each fold to fill; None if none."""
+        if not self.gaps.size:
+            return None
+        copy = np.array(features)
+        for row, bits in zip(copy, self.gaps, strict=True):
+            row[np.unpackbits(bits, count=len(row)) > 0] = np.nan
+        return copy
 
 
 def _poor(known: Sequence[Bits], rows: Bools, width: int) -> NDArray[np.intp]:

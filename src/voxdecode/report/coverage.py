@@ -37,7 +37,7 @@ def coverage_notices(coverage: Coverage, ids: Sequence[str], unit: str) -> Itera
         yield (
             f"Missing values are too scattered to leave out. In "
             f"{counted(int(np.count_nonzero(coverage.filled)), 'map')}, up to "
-            f"{percent(coverage.filled.max())} were filled with the mean of the other maps."
+            f"{percent(coverage.filled.max())} were filled with the mean of the training maps."
         )
 
 

@@ -1,7 +1,7 @@
 """Spatially regularised logistic regression for one label, through nilearn's SpaceNet."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import nibabel
 import numpy as np
@@ -10,7 +10,8 @@ from nilearn.image import crop_img
 from nilearn.masking import unmask
 
 from voxdecode.across.decoders.predictors import LinearPredictor, lengths
-from voxdecode.across.folds import TEST, inner_sides
+from voxdecode.across.folds import inner_sides, outer_sides
+from voxdecode.across.prediction.scaling import filled_from
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.data.space import Space
 from voxdecode.data.volume import Volume
@@ -23,11 +24,18 @@ class Structured:
     space: Space
     unit: bool
 
-    def held_out_scores(self, truth: Bools, folds: Ints) -> Floats:
-        """Score each sample in its outer fold, for (sample,) truth and (outer, sample) folds."""
+    def held_out_scores(self, truth: Bools, folds: Ints, gapped: Floats | None = None) -> Floats:
+        """Score each sample in its outer fold, for (sample,) truth and (outer, sample) folds.
+
+        `gapped` holds the maps with NaN in their gaps, if they have any.
+        """
         scores = np.empty(len(truth))
         for inner in folds:
-            scores[inner == TEST] = self.fit(truth, inner).scores(self.maps[inner == TEST])[:, 0]
+            (train, test), own = outer_sides(inner), self
+            if gapped is not None:
+                blocks = list(filled_from(gapped, train).blocks())
+                own = replace(self, maps=np.hstack(blocks, dtype=np.float32))
+            scores[test] = own.fit(truth, inner).scores(own.maps[test])[:, 0]
         return scores
 
     def fit(self, truth: Bools, inner: Ints) -> LinearPredictor:

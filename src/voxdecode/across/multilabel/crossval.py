@@ -1,19 +1,21 @@
 """Cross-validate one model on real, scrambled and permuted labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from voxdecode.across.folds import TEST
+from voxdecode.across.folds import TEST, outer_sides
 from voxdecode.across.kernels import Rows, load_gram
 from voxdecode.across.multilabel.nested import Fit, Training, fit_outer_fold
 from voxdecode.across.multilabel.scoring import SCORES, fold_scores
+from voxdecode.across.prediction.scaling import filled_from
 from voxdecode.across.shuffles import permutations, scrambles
 from voxdecode.arrays import Floats, Ints, defined_mean
 from voxdecode.data.groups import codes
 from voxdecode.inputs.maps.labelled import LabelledSamples
+from voxdecode.patterns.coverage import Coverage
 from voxdecode.seeds import generator
 
 SCRAMBLES = 10
@@ -33,6 +35,7 @@ class CrossValidation:
     folds: Ints
     training: Training
     seed: int
+    gapped: Floats | None = field(default=None, kw_only=True)  # the maps, if some values are NaN
 
     @classmethod
     def of_job(cls, files: Any, wildcards: Any, settings: dict[str, Any]) -> "CrossValidation":
@@ -45,6 +48,7 @@ class CrossValidation:
             np.load(files.folds),
             Training(settings["scaling"], settings["tune_on"]),
             settings["seed"],
+            gapped=Coverage.load(files.used).reopened(np.load(files.features, mmap_mode="r")),
         )
 
     def held_out(self, outers: range) -> dict[str, Any]:
@@ -89,8 +93,16 @@ class CrossValidation:
 
     def _fit(self, outer: int, givers: Ints, names: Sequence[str | int]) -> Fit:
         rngs = [generator(self.seed, self.model, self.split, outer, name) for name in names]
-        truths = self.design.truth[givers]
-        return fit_outer_fold(self.model, self.gram, truths, self.folds[outer], self.training, rngs)
+        truths, inner = self.design.truth[givers], self.folds[outer]
+        return fit_outer_fold(self.model, self._gram(inner), truths, inner, self.training, rngs)
+
+    def _gram(self, inner: Ints) -> Floats | Rows:
+        if self.gapped is None:
+            return self.gram
+        blocks = filled_from(self.gapped, outer_sides(inner)[0]).blocks()
+        if isinstance(self.gram, Rows):
+            return Rows(np.hstack(list(blocks)))
+        return np.asarray(sum(block @ block.T for block in blocks))
 
     def _score(self, outer: int, givers: Ints, names: Sequence[str | int]) -> Floats:
         truths = self.design.truth[givers[:, self.folds[outer] == TEST]]

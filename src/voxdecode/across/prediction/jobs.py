@@ -13,6 +13,7 @@ from voxdecode.across.prediction.scaling import Matrix
 from voxdecode.arrays import ArrayRecord, Floats, Ints, Strings
 from voxdecode.data.cohort import Cohort
 from voxdecode.data.neighbourhoods import Neighbourhoods
+from voxdecode.patterns.coverage import Coverage
 
 ALL = "all"
 
@@ -31,8 +32,10 @@ class Observed(ArrayRecord):
 
 
 def load_matrix(files: Any, is_table: bool) -> Matrix:
-    gram = np.load(files.gram) if files.get("gram") else None
-    return Matrix(np.load(files.features, mmap_mode="r"), is_table, gram)
+    features = np.load(files.features, mmap_mode="r")
+    if (gapped := Coverage.load(files.used).reopened(features)) is not None:
+        return Matrix(gapped, is_table, has_gaps=True)
+    return Matrix(features, is_table, np.load(files.gram) if files.get("gram") else None)
 
 
 @dataclass(frozen=True)

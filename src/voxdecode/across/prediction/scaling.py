@@ -55,14 +55,15 @@ class Scaled:
 
 @dataclass(frozen=True)
 class Matrix:
-    """The features of all samples. A table may have NaN, and columns in any units; maps may not."""
+    """The features of all samples. A table may have NaN, and columns in any units."""
 
     values: Floats  # (sample, feature), perhaps a memory map
     is_table: bool = True
     gram: Floats | None = None  # of maps, if it is at hand
+    has_gaps: bool = False  # whether maps hold NaN
 
     def take(self, columns: Ints) -> "Matrix":
-        return Matrix(self.values[:, columns], self.is_table)
+        return Matrix(self.values[:, columns], self.is_table, has_gaps=self.has_gaps)
 
     def scalings(self, train: Ints, limit: float = np.inf) -> Iterator[Scaled]:
         """Yield the usual scaling, then each sample at unit length if all columns have one unit.
@@ -70,8 +71,9 @@ class Matrix:
         A table's columns are standardised, and clipped at `limit`. Maps are left as they are.
         """
         if not self.is_table:
-            yield self._maps
-            yield self._maps.unit_length()
+            maps = filled_from(self.values, train) if self.has_gaps else self._maps
+            yield maps
+            yield maps.unit_length()
             return
         means, spreads = np.hstack([_moments(block[train]) for _, block in _blocks(self.values)])
         varies = spreads > 1e-9 * abs(means)
@@ -84,6 +86,12 @@ class Matrix:
         zeros = np.zeros(self.values.shape[1])
         rows = None if self.gram is None else _rows_of(self.gram)
         return Scaled(self.values, zeros, zeros, zeros + 1, known_rows=rows)
+
+
+def filled_from(values: Floats, train: Ints) -> Scaled:
+    """Leave (sample, feature) values as they are, but give NaN the training samples' mean."""
+    means = np.hstack([_moments(block[train])[0] for _, block in _blocks(values)])
+    return Scaled(values, means, np.zeros(len(means)), np.ones(len(means)))
 
 
 def _rows_of(gram: Floats) -> Floats:
