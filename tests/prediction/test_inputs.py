@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from voxdecode.errors import InputError
+from voxdecode.inputs.maps.features import open_features
 from voxdecode.inputs.maps.roster import Roster
 from voxdecode.plan import make_plan
 
@@ -53,6 +54,19 @@ def test_features_are_joined_by_id_in_any_order(header):
     assert survey.notes == ["Left out, of 12 samples: 1 without features."]
 
 
+def test_any_column_that_starts_the_features_and_names_the_samples_joins_them():
+    people = PEOPLE.drop(columns="participant_id").assign(eid=IDS)
+    roster, _ = planned(people, FEATURES.rename(columns={"id": "eid"})[::-1])
+    np.testing.assert_allclose(list(roster.features.rows(roster.rows)), VALUES)
+
+
+def test_an_empty_last_cell_is_missing_unless_the_file_was_cut_off():
+    roster, _ = planned(features=changed(FEATURES, "c", 11, ""))
+    Path("features.tsv").write_text(Path("features.tsv").read_text().rstrip())
+    with pytest.raises(InputError, match="cut off"):
+        open_features("features.tsv", roster.listed, ["group"])
+
+
 def test_missing_targets_and_covariates_are_counted_and_missing_features_kept():
     people = changed(changed(changed(PEOPLE, "group", 0, "n/a"), "age", 1, "NA"), "age", 2, "")
     roster, survey = planned(
@@ -95,7 +109,8 @@ def test_a_site_is_a_split_and_a_confound_unless_it_is_the_target():
         ({"people": changed(PEOPLE, "age", 0, "-9999"), "covariates": ["age"]}, "code for a miss"),
         ({"features": changed(FEATURES, "id", 3, "02")}, "'02' is also on line 4"),
         ({"features": FEATURES.assign(id=list("abcdefghijkl"))}, "no name under 'id'"),
-        ({"features": changed(FEATURES, "c", 11, "")}, "as if the file were cut off"),
+        ({"features": FEATURES[:0]}, "only a header"),
+        ({"people": PEOPLE.drop(columns="participant_id")}, "has no column 'id'"),
     ],
 )
 def test_problems_are_named_before_any_job(changes, message):

@@ -1,6 +1,5 @@
 """A user's feature matrix, as .npy or as a table, matched to their samples."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +10,14 @@ from voxdecode.arrays import Bools, Floats
 from voxdecode.data.features import Features
 from voxdecode.data.space import Space
 from voxdecode.errors import InputError, refuse
-from voxdecode.files import require_file
+from voxdecode.files import read_text, require_file
 from voxdecode.inputs.cells import read_sheets
 from voxdecode.inputs.limits import MAX_VOXELS
 from voxdecode.inputs.maps.giveaways import refuse_target, require_same_order
-from voxdecode.inputs.maps.samples import NAMES, repeats, row_names
+from voxdecode.inputs.maps.joining import FREESURFER, ID_HEADERS, joined_rows, names_samples
+from voxdecode.inputs.maps.samples import NAMES
 from voxdecode.inputs.matrices import MatrixFile, spans
-from voxdecode.inputs.names import name_key, subject_key
+from voxdecode.inputs.names import name_key
 from voxdecode.inputs.problems import first_few
 from voxdecode.inputs.surfaces.paths import is_surface
 from voxdecode.inputs.tables import (
@@ -31,9 +31,6 @@ from voxdecode.inputs.tables import (
 )
 
 BLOCK_VALUES = 2**25
-# What aparcstats2table and asegstats2table write above the subjects' names
-FREESURFER = re.compile(r"[lr]h\.[\w.]+\.[a-z]+|Measure:\w+")
-ID_HEADERS = {header_key(name) for name in ("id", "subject", *OTHER_HEADERS["subject"])}
 # A row number, a group or a class code among the features would give the answer away.
 NOT_FEATURES = {
     header_key(name)
@@ -136,6 +133,8 @@ def _from_table(path: Path, samples: TextTable, outcomes: Sequence[str]) -> Feat
     rows = from_header(rows)
     width = max(len(cells) for _, cells in rows)
     header = rows.pop(0)[1] if _is_header(rows[0][1], len(rows) - len(samples)) else ["?"] * width
+    if not rows:
+        raise InputError(f"{path}: there is only a header. Save the table again.")
     named = len(set(header)) == len(header) and all(header)
     table = make_table(
         path, header if named else [f"column {i + 1}" for i in range(len(header))], rows
@@ -146,9 +145,10 @@ def _from_table(path: Path, samples: TextTable, outcomes: Sequence[str]) -> Feat
     first = next(iter(roles))
     if roles[first] in ("", "?") and _names_samples(table[first], ids):
         roles[first] = "id"
-    if FREESURFER.fullmatch(header[0]) or (outcomes and _names_people(table[first], ids)):
-        roles[first] = "id"
-    joined = _joined(table, roles, samples) if outcomes else None
+    for column in roles:
+        if FREESURFER.fullmatch(column) or (outcomes and names_samples(table, column, samples)):
+            roles[column] = "id"
+    joined = joined_rows(table, roles, samples) if outcomes else None
     for column in (column for column, role in roles.items() if role == "id" and not outcomes):
         table = table.take(_rows_by_id(table, column, samples))
     if joined is None and (outcomes or "id" not in roles.values()):
@@ -160,11 +160,7 @@ def _from_table(path: Path, samples: TextTable, outcomes: Sequence[str]) -> Feat
     columns = [
         c for c in columns if c == first or any(as_number(cell) is not None for cell in table[c])
     ]
-    if (
-        outcomes
-        and rows
-        and len(rows[-1][1]) < min(len(cells) for _, cells in rows[-20:-1] or rows)
-    ):
+    if outcomes and len(rows[-1][1]) < width and _ends_abruptly(path):
         raise InputError(
             f"{path}, line {rows[-1][0]}: the last row is short, as if the file were cut off. "
             "Save it again, or write n/a in the empty cells."
@@ -181,47 +177,8 @@ def _from_table(path: Path, samples: TextTable, outcomes: Sequence[str]) -> Feat
     return FeatureMatrix(values, Features.named(columns) if has_names else None)
 
 
-def _joined(table: TextTable, roles: dict[str, str], samples: TextTable) -> list[int] | None:
-    """Return each sample's row or -1, or None if only their order can match them."""
-    listed = [
-        samples[name] for name in ("id", "subject") if len(set(samples[name])) == len(samples)
-    ]
-    keyed = [column for column, role in roles.items() if role in ID_HEADERS]
-    keyed = [
-        c for c in keyed if roles[c] == "id" or len(set(table[c])) == len(table) or len(listed) > 1
-    ]
-    if not keyed or samples["id"] == row_names(len(samples)):
-        return None
-    options = []
-    for column in keyed:
-        rows = {key: row for row, key in enumerate(map(_id_key, table[column]))}
-        options += [(column, [rows.get(_id_key(name), -1) for name in names]) for names in listed]
-    column, found = min(options, key=lambda option: option[1].count(-1))
-    if max(found) < 0:
-        raise InputError(
-            f"{table.path}: no name under '{column}', such as '{table[column][0]}', is an id in "
-            f"{samples.path}, such as '{samples['id'][0]}'. Write them alike."
-        )
-    refuse(
-        first_few(
-            f"{table.place(row)}: '{table[column][row]}' is also on line {table.lines[first]}. "
-            "Give each sample one row."
-            for row, first in repeats(list(map(_id_key, table[column])))
-        )
-    )
-    return found
-
-
-def _id_key(name: str) -> str:
-    """A spreadsheet drops the zeros that a number starts with."""
-    key = subject_key(name)
-    return (key.lstrip("0") or "0") if key.isdigit() else key
-
-
-def _names_people(cells: list[str], ids: list[str]) -> bool:
-    """Whatever their header, words that are some of the ids are ids."""
-    words = {subject_key(cell) for cell in cells if as_number(cell) is None}
-    return not words.isdisjoint(map(subject_key, ids))
+def _ends_abruptly(path: Path) -> bool:
+    return path.suffix.lower() not in (".xlsx", ".xlsm") and read_text(path)[-1] not in "\r\n"
 
 
 def _is_header(cells: list[str], spare_rows: int) -> bool:

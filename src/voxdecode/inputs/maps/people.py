@@ -15,6 +15,7 @@ from voxdecode.data.groups import Groups
 from voxdecode.data.target import Classes, Numbers, Target
 from voxdecode.errors import InputError, refuse
 from voxdecode.inputs.limits import MAX_LEVELS
+from voxdecode.inputs.maps.joining import FREESURFER
 from voxdecode.inputs.maps.samples import row_names, sample_problems
 from voxdecode.inputs.names import name_key
 from voxdecode.inputs.tables import MISSING_NUMBERS, TextTable, as_number, header_key, read_table
@@ -46,7 +47,8 @@ def tidied(table: TextTable, columns: Sequence[str]) -> TextTable:
         missing = ("", "n/a") if column in ROLES else MISSING_NAMES
         clean[column] = ["" if name_key(cell) in missing else cell for cell in cells]
     if "id" not in clean:
-        names = clean.get("subject", [])
+        header = next((name for name in clean if FREESURFER.fullmatch(name)), "subject")
+        names = clean.get(header, [])
         is_unique = len(set(names)) == len(table)
         clean["id"] = names if is_unique else row_names(len(table))
     table = replace(table, columns=clean)
