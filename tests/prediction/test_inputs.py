@@ -55,8 +55,8 @@ def test_features_are_joined_by_id_in_any_order(header):
 
 
 def test_any_column_that_starts_the_features_and_names_the_samples_joins_them():
-    people = PEOPLE.drop(columns="participant_id").assign(eid=IDS)
-    roster, _ = planned(people, FEATURES.rename(columns={"id": "eid"})[::-1])
+    people = PEOPLE.drop(columns="participant_id").assign(scan=IDS)
+    roster, _ = planned(people, FEATURES.rename(columns={"id": "scan"})[::-1])
     np.testing.assert_allclose(list(roster.features.rows(roster.rows)), VALUES)
 
 

@@ -54,7 +54,7 @@ def joined_rows(table: TextTable, roles: dict[str, str], samples: TextTable) -> 
 
 
 def _same_column(header: str, samples: TextTable) -> str | None:
-    """Find a column of distinct names or whole numbers with this header, such as `eid`."""
+    """Find a column of distinct names or whole numbers with this header, such as `scan`."""
     for name, cells in samples.columns.items():
         if header_key(name) == header_key(header) and _is_distinct(cells):
             numbers = filter(None, map(as_number, cells))
