@@ -35,7 +35,7 @@ def _confusion_figure(category: Category, results: Results) -> Figure:
         name_classes(ax, classes, place >= len(rois) - columns, place % columns == 0)
     figure.set_layout_engine("compressed")
     figure.colorbar(image, ax=axes, label="% of the row", shrink=min(1, columns / len(rois)))
-    pooled = ", pooled over subjects" * results.has_group
+    pooled = ", pooled over subjects" if results.has_group else ""
     caption = f"{category.name}: predictions in each whole region{pooled}. Rows sum to 100%."
     if category.test and category.test.conditions:
         caption += " Each tested condition goes by the name of its counterpart in training."
