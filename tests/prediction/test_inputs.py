@@ -85,6 +85,12 @@ def test_the_target_and_covariates_are_never_features():
     assert roster.features.width == 3
 
 
+def test_a_study_is_a_confound_unless_it_is_the_target():
+    people = PEOPLE.assign(Study=["a", "a", "b"] * 4)
+    assert list(planned(people)[0].cohort.confounds) == ["study"]
+    assert not planned(people, target="study")[0].cohort.confounds
+
+
 def test_a_site_is_a_split_and_a_confound_unless_it_is_the_target():
     people = PEOPLE.assign(SITE_ID=[1, 1, 2] * 4)
     roster, survey = planned(people)

@@ -162,6 +162,8 @@ def _cohort(has_classes: bool, y: Any, groups: pd.DataFrame, covariates: pd.Data
     name, values = str(getattr(y, "name", None) or "y"), column_or_1d(y)
     roles = {role: groups[role] for role in ("subject", "site") if role in groups}
     others_by_name = {str(key): column for key, column in covariates.items()}
+    if "study" in groups and name != "study":
+        others_by_name["study"] = groups["study"].astype(str)
     if "site" in others_by_name:
         roles["site"] = others_by_name.pop("site")
     for key, column in {name: values, **roles, **others_by_name}.items():

@@ -12,7 +12,7 @@ from voxdecode.words import listing
 Columns = Mapping[str, list[str]]
 CLASSES = ("diagnosis", "dx", "dxgroup", "group", "condition", "contrast", "class", "task")
 USUAL_COVARIATES = ("age", "ageatscan", "sex", "gender")
-NOT_TARGETS = (*ROLES, "volume", "study", "session", "run", "handedness", "hand", "data")
+NOT_TARGETS = (*ROLES, "volume", "session", "run", "handedness", "hand", "data")
 MOST_CLASSES, MOST_CODES = 100, 5  # as names, and as numbers
 
 

@@ -20,7 +20,7 @@ from voxdecode.inputs.maps.samples import row_names, sample_problems
 from voxdecode.inputs.names import name_key
 from voxdecode.inputs.tables import MISSING_NUMBERS, TextTable, as_number, header_key, read_table
 
-ROLES = ("id", "subject", "site", "path")
+ROLES = ("id", "subject", "site", "study", "path")
 MISSING_NAMES = set(MISSING_NUMBERS) - {"none", "null"}  # a medication may be none
 # Studies write these for a missing number. They are that, if far from every other value.
 CODES_FOR_MISSING = (-99999, -9999, -999, -99, 999, 9999, 99999)
@@ -78,6 +78,8 @@ def make_cohort(
     if target == "site":
         del roles["site"]
     others = {name: _covariate(table, name) for name in covariates if name != "site"}
+    if "study" in table and target != "study":  # pooled studies differ as sites do
+        others["study"] = np.array(table["study"])
     return Cohort(Groups.of(len(table), **roles), _target(table, target, is_number), others)
 
 
