@@ -37,7 +37,6 @@ CASES = {
     "people": people.permutations,
     "biobank": people.biobank,
     "prediction": people.quality,
-    "today": maps.what_users_do_today,
     "growth": multilabel.growth,
     "spectra": spectra.spectra,
     "decoders": decoders.training_and_prediction,

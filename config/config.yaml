@@ -10,7 +10,7 @@ analyses:
   - name: demo-maps
     kind: multilabel
     source: simulated
-    models: [ridge, joint]
+    models: [ridge]
     splits: [subject, study]
 
   # 120 people from 3 sites. Patients are older and from the later sites, and have their own pattern.
@@ -42,12 +42,8 @@ analyses:
       - {name: 4-way, conditions: [cat, chair, face, house]}
       - {name: 2-way, conditions: [face, house]}
 
-  # The same runs, tested by the cross-validated distance between the conditions.
-  - name: demo-distance
-    kind: roi
+  # The same runs, searched for places where the conditions' patterns are far apart.
+  - name: demo-searchlight
+    kind: searchlight
     source: simulated
     measure: distance
-    draws: 0
-    rois:
-      - {name: fusiform, role: target, center: [-40, -56, -14], radius: 12}
-      - {name: auditory, role: control, center: [-45, -21, 7], radius: 12}

@@ -1,6 +1,7 @@
 """The offline demo finds what was planted, and nothing else."""
 
 import json
+import math
 
 import pytest
 import yaml
@@ -8,6 +9,7 @@ from support.workflow import ROOT, run_workflow
 
 from voxdecode.runtime.digests import Digests
 from voxdecode.runtime.record import ANALYSIS_RECORD, Record
+from voxdecode.sources.simulated.planted import TARGET_CENTER, TARGET_RADIUS
 from voxdecode.tidy import read_tidy
 
 DEMO = yaml.safe_load((ROOT / "config/config.yaml").read_text())["analyses"]
@@ -59,9 +61,10 @@ def test_the_target_is_decoded_and_the_controls_stay_at_chance(results):
     assert curves.drop("fusiform").groupby("roi").mean().to_numpy() == pytest.approx(0.25, abs=0.04)
 
 
-def test_the_distance_finds_the_target_too(results):
-    outcomes = {name: v["outcome"] for name, v in verdicts(results / "demo-distance").items()}
-    assert outcomes == {"fusiform": "yes", "auditory (control)": "no"}
+def test_the_searchlight_peaks_in_the_target(results):
+    assert [v["outcome"] for v in verdicts(results / "demo-searchlight").values()] == ["yes"]
+    group = read_tidy(results / "demo-searchlight/scores.tsv").query("subject == 'group'")
+    assert math.dist(group[["x", "y", "z"]].iloc[0], TARGET_CENTER) <= TARGET_RADIUS
 
 
 def test_the_diagnosis_and_the_score_are_found_beyond_age(results):
