@@ -55,4 +55,4 @@ def test_a_map_saved_without_its_affine(lab):
     image = nibabel.Nifti1Image(lab.volumes[0], None)
     image.header.set_zooms(np.diag(AFFINE)[:3])
     image.to_filename(lab.path(0))
-    assert "go_01.nii: its header does not say where it is" in lab.refusal()
+    assert "go_01.nii has no orientation" in lab.refusal()

@@ -43,7 +43,9 @@ def test_regions_are_checked_before_runs_are_normalised(tmp_path):
     atlas = save_image(tmp_path / "atlas.nii", np.ones(SHAPE), AFFINE)
     roi, survey = Roi("a", mask=atlas, labels=[2]), Survey()
     survey_regions(
-        RoiAnalysis.given({"rois": [roi], "space": None}), {"01": None, "02": None}, survey
+        RoiAnalysis.given({"rois": [roi], "space": None, "atlas": None}),
+        {"01": None, "02": None},
+        survey,
     )
     (problem,) = survey.problems
     assert "no voxel has the label 2" in problem

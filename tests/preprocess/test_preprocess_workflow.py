@@ -1,5 +1,6 @@
 """Raw BIDS through Snakemake, with patterns planted in the left auditory sphere."""
 
+import gzip
 import json
 
 import nibabel as nib
@@ -95,11 +96,13 @@ def test_the_report_shows_motion_and_registration(done):
 
 def test_new_events_register_nothing_again_but_a_new_scan_does(done):
     folder, analyses = done
-    (folder / "bids/sub-1/func/sub-1_task-see_run-1_events.tsv").touch()
+    events = folder / "bids/sub-1/func/sub-1_task-see_run-1_events.tsv"
+    events.write_text(events.read_text() + "\n")
     planned = run_workflow(folder, analyses, "--dry-run").stdout
     assert "rule patterns" in planned
     assert not any(f"rule {step}" in planned for step in ("realign", "normalise", "resample"))
-    (folder / "bids/sub-1/anat/sub-1_T1w.nii.gz").touch()
+    anatomy = folder / "bids/sub-1/anat/sub-1_T1w.nii.gz"
+    anatomy.write_bytes(anatomy.read_bytes() + gzip.compress(b""))
     assert "rule normalise" in run_workflow(folder, analyses, "--dry-run").stdout
 
 

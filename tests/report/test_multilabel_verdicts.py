@@ -106,5 +106,6 @@ def test_maps_without_subjects_are_told_how_to_get_a_verdict(tmp_path):
 
 def test_labels_that_are_numbers_stay_names(tmp_path):
     results = results_of(tmp_path, np.tile(np.eye(2), (10, 1)), 2, ["subject"], prefix="0")
-    assert not list(notices(results))
+    (notice,) = notices(results)
+    assert "kind: classification" in notice
     assert set(results.samples["labels"]) == {"00", "01"}

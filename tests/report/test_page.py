@@ -42,7 +42,13 @@ def written(folder, items, figure=None):
 
 @pytest.mark.parametrize(
     ("p", "text"),
-    [(1 / 1001, "p < 0.001"), (0.0123, "p = 0.012"), (0.0504, "p = 0.0504"), (0.5, "p = 0.50")],
+    [
+        (1 / 1001, "p < 0.001"),
+        (0.0123, "p = 0.012"),
+        (0.0504, "p = 0.0504"),
+        (0.5, "p = 0.50"),
+        (1 / 101, "p = 0.0099"),
+    ],
 )
 def test_p_values_are_short_and_stay_on_their_side_of_a_threshold(p, text):
     assert p_phrase(p) == text

@@ -4,12 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import SelectKBest
-from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
+from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, RidgeClassifier
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.svm import SVC
 
 from benchmarks.baselines import regions as baseline
 from voxdecode.errors import InputError
+from voxdecode.solvers.multiclass.balance import NEARLY_EQUAL
 from voxdecode.solvers.multiclass.linear import SHRINKAGE
 from voxdecode.within.decode import (
     CLASSIFIERS,
@@ -48,6 +49,12 @@ def oracle_fold(classifier, train, labels, test):
         prior = np.log(model.priors_)
         model.intercept_ -= prior if len(classes) > 2 else prior[1] - prior[0]
         return model.predict(test)
+    if classifier == "ridge":
+        members = (labels[:, None] == classes) / np.bincount(labels)[classes]
+        model, counts = Ridge(alpha=0.5 / cost).fit(train, members), (members > 0).sum(axis=0)
+        is_unequal = counts.max() > NEARLY_EQUAL * counts.min()
+        centre = (members.T @ train if is_unequal else train).mean(axis=0)
+        return classes[((test - centre) @ np.atleast_2d(model.coef_).T).argmax(axis=1)]
     # "balanced", in weights that add up exactly: rounding would move libsvm's intercept.
     counts = np.unique(labels, return_counts=True)[1]
     weights = np.lcm.reduce(counts) / counts
@@ -55,7 +62,6 @@ def oracle_fold(classifier, train, labels, test):
     cost *= counts.mean() / (counts * weights)[0] if classifier == "svm" else 1
     model = {
         "svm": SVC(kernel="linear", class_weight=dict(zip(classes, weights, strict=True))),
-        "ridge": RidgeClassifier(alpha=0.5),
         # Two softmax weight vectors carry half the penalty of their difference.
         "logistic": LogisticRegression(
             C=1 + (len(classes) == 2), class_weight="balanced", tol=1e-9, max_iter=2000
@@ -63,6 +69,14 @@ def oracle_fold(classifier, train, labels, test):
     }[classifier]
     mean = train.mean(axis=0)  # changes no fit, but libsvm's float32 kernel would lose precision
     return model.fit((train - mean) * np.sqrt(cost), labels).predict((test - mean) * np.sqrt(cost))
+
+
+def test_ridge_on_equal_classes_is_scikit_learns_classifier():
+    values, labels, runs = blocks()
+    train, alpha = runs > 0, np.linalg.norm(values[runs > 0], axis=1).mean() ** 2 / 2
+    theirs = RidgeClassifier(alpha).fit(values[train], labels[train]).predict(values[~train])
+    [ours] = predict(values, labels[None], leave_one_run_out(runs), Method("ridge"))
+    assert np.array_equal(ours[~train], theirs)
 
 
 def oracle(values, labels, folds, method, confounds=None):

@@ -85,7 +85,7 @@ def test_an_input_of_the_same_size_and_time_is_noticed(tmp_path, analysis):
     os.utime(features, ns=(then.st_atime_ns, then.st_mtime_ns))
     printed = voxdecode_run(tmp_path, [analysis], "-n").stdout
     assert "rule gram:" in printed
-    assert "rule design:" not in printed
+    assert "rule take_features:" in printed
 
 
 def test_the_users_files_stop_a_run_and_a_check_before_any_job(tmp_path, analysis):

@@ -135,7 +135,8 @@ def test_a_broken_run_finishes_with_the_numbers_of_an_unbroken_one(tmp_path):
     command = workflow_command(tmp_path, [analysis], SCORES)
 
     for rule in ("gram", "train", "multilabel_null", "multilabel_gather"):
-        with subprocess.Popen(command, cwd=tmp_path, start_new_session=True, **CAPTURED) as run:
+        until = [*command, "--until", rule]
+        with subprocess.Popen(until, cwd=tmp_path, start_new_session=True, **CAPTURED) as run:
             lines = iter(run.stdout)
             assert any(line.startswith(f"localrule {rule}:") for line in lines)
             output = next(line for line in lines if "output:" in line).split()[1].strip(",")

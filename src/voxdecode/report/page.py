@@ -71,7 +71,9 @@ def p_text(p: float) -> str:
     if p < 0.001:
         return "< 0.001"
     short = f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
-    return f"{p:.4g}" if short in ("0.010", "0.050") else short
+    if short not in ("0.010", "0.050"):
+        return short
+    return f"{p:.4f}".rstrip("0") if abs(p - float(short)) >= 5e-5 else f"{p:.5g}"
 
 
 def p_phrase(p: float) -> str:

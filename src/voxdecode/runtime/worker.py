@@ -23,13 +23,14 @@ def run_script(path: str) -> None:
 
 
 def serve(pipe: Connection) -> None:
+    limit = max(MEGABYTES, peak_megabytes())  # the peak starts at the size of the parent
     while True:
         try:
             path = pipe.recv()
         except (EOFError, ConnectionError, KeyboardInterrupt):
             return
         run_script(path)
-        if peak_megabytes() > MEGABYTES:
+        if peak_megabytes() > limit:
             return
         pipe.send(True)
 

@@ -41,7 +41,7 @@ def overview(results: Results) -> Figure:
     for label in axes[0, 1].get_xticklabels():
         label.set(ha="center", wrap=True)
     _roc(axes[0, 0], results, target)
-    return Figure("roc", f"{caption}. The ROC curve shows every other threshold.", figure)
+    return Figure("roc", f"{caption}. The ROC curve shows the same for any threshold.", figure)
 
 
 def _versions(results: Results) -> list[tuple[str, Floats, pd.Series]]:
