@@ -2,6 +2,11 @@
 
 import json
 import math
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 import yaml
@@ -72,6 +77,23 @@ def test_the_diagnosis_and_the_score_are_found_beyond_age(results):
     scores = read_tidy(results / "demo-memory/scores.tsv")
     p = scores.query("split == 'subject' and metric == 'r'").set_index("roi")["p_corrected"]
     assert p["hippocampus"] <= 0.05 < p["precuneus"]
+
+
+def test_the_tutorial_ends_as_it_says(results, tmp_path):
+    page = (ROOT / "docs/tutorial.md").read_text()
+    config, ending = (
+        re.search(rf"```{kind}\n(.*?)```", page, re.S)[1] for kind in ("yaml", "text")
+    )
+    shutil.copytree(results / "demo-roi/data", tmp_path / "results/demo-roi/data")
+    (tmp_path / "voxdecode.yaml").write_text(config)
+    printed = subprocess.check_output(
+        [Path(sys.executable).with_name("voxdecode"), "run", "--cores", "1"],
+        cwd=tmp_path,
+        text=True,
+    )
+    assert ending in printed
+    detail = verdicts(tmp_path / "results/tutorial/faces")["fusiform"]["detail"]
+    assert all(figure in page for figure in re.findall(r"[\d.]+%|p [<=] [\d.]+\d", detail))
 
 
 def test_every_table_and_page_says_that_it_is_simulated(results):
