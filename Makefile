@@ -25,7 +25,7 @@ lint: $(VENV)/installed
 	$(BIN)/snakemake --lint
 
 docs: $(VENV)/installed
-	$(BIN)/mkdocs build --quiet
+	$(BIN)/zensical build --strict
 
 bench: $(VENV)/installed
 	$(BIN)/pip install --quiet --constraint envs/requirements.txt --editable ".[bench]"

@@ -1,14 +1,8 @@
 site_name: voxdecode
-strict: true
 use_directory_urls: false
-exclude_docs: "*.py"
 theme:
-  name: material
   font: false
   features: [navigation.sections, content.code.copy]
-validation:
-  anchors: warn
-  omitted_files: warn
 markdown_extensions:
   - toc: {permalink: true}
   - pymdownx.superfences
