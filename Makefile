@@ -1,5 +1,6 @@
 PYTHON ?= python3
 CORES ?= all
+CONFIG ?= config/config.yaml
 VENV := .venv
 EXTRAS := dev
 BIN := $(VENV)/bin
@@ -7,7 +8,7 @@ BIN := $(VENV)/bin
 .PHONY: run test test-slurm lint docs bench calibration
 
 run: $(VENV)/installed
-	@$(BIN)/voxdecode run --cores $(CORES) $(if $(CONFIG),--configfile "$(CONFIG)")
+	@$(BIN)/voxdecode run --cores $(CORES) --configfile "$(CONFIG)"
 
 test: $(VENV)/installed
 	$(BIN)/pytest --numprocesses auto --dist loadgroup

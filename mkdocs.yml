@@ -12,7 +12,7 @@ plugins:
       handlers:
         python:
           paths: [src]
-          options: {show_root_heading: true, show_root_full_path: false, show_source: false, show_bases: false}
+          options: {show_root_heading: true, show_root_full_path: false, show_source: false, show_bases: false, merge_init_into_class: true}
 nav:
   - index.md
   - Learn: [tutorial.md, false-positives.md, glossary.md, comparison.md]

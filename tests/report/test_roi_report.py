@@ -27,7 +27,8 @@ def test_six_subjects(tmp_path):
     variants = {"averaging": [2, "block"], "classifier": ["lda"], "regression": ["all"]}
     tables, summary = analyse(tmp_path, subjects, REGIONS, variants=variants)
     assert (
-        verdicts(summary)[0][1] == "Decoded in most people (4-way, a vs b), and beats the controls"
+        verdicts(summary)[0][1]
+        == "Decoded in most people (a vs b vs c vs d, a vs b), and beats the controls"
     )
     assert verdicts(summary)[1] == ("no", "Not decoded")
 
@@ -72,7 +73,9 @@ def test_the_audit_warns_of_motion_and_regression_does_not_lift_it(tmp_path):
     )
     options = {"categories": [FOUR], "variants": {"regression": ["motion"]}}
     tables, summary = analyse(tmp_path, {"1": patterns}, {"target": np.arange(20)}, **options)
-    assert verdicts(summary) == [("caution", "Decoded in this subject (4-way); the audit warns")]
+    assert verdicts(summary) == [
+        ("caution", "Decoded in this subject (a vs b vs c vs d); the audit warns")
+    ]
     assert "subject 1 only" in summary["lead"] and "head motion" in summary["verdicts"][0]["detail"]
     assert tables["variants"]["p"].item() > 0.05
     assert "group" not in set(tables["inference"]["subject"])

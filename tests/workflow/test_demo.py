@@ -54,7 +54,8 @@ def test_the_papers_models_beat_their_nulls_but_get_no_verdict(results):
 
 def test_the_target_is_decoded_and_the_controls_stay_at_chance(results):
     headline = verdicts(results / "demo-roi")["fusiform"]["headline"]
-    assert headline == "Decoded in most people (4-way, face vs house), and beats the controls"
+    sets = "cat vs chair vs face vs house, face vs house"
+    assert headline == f"Decoded in most people ({sets}), and beats the controls"
     tests = read_tidy(results / "demo-roi/inference.tsv").query("subject == 'group'")
     p = tests.query("test == 'block_permutation_corrected'").groupby("roi")["p"].min()
     # A sound test at 5% fires on one data set in twenty, so the controls are judged at 1%.

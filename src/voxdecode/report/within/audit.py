@@ -33,15 +33,10 @@ def audit_warning(results: Results, categories: Collection[str]) -> str:
     subjects = results.overall("scores")["subject"].unique()
     rows = predictive(results.table("audit"), subjects, categories, results.alpha)
     names = list(map(confound_text, rows["confound"].unique()))
-    if names == [NAMES["global_signal"]] and results.given.measure == "accuracy":
-        return (
-            f"The global signal alone reaches {percent(rows['accuracy'].max())}, which casts doubt "
-            "on accuracies that are at most twice as far above chance."
-        )
     if names == [NAMES["global_signal"]] and "accuracy" in results.table("scores"):
         return (
-            f"The global signal alone decodes at {percent(rows['accuracy'].max())}, which casts "
-            "doubt on a region unless its own accuracy is more than twice that."
+            f"The global signal alone reaches {percent(rows['accuracy'].max())}, which casts doubt "
+            "on a region whose accuracy is at most twice as far above chance."
         )
     if not names:
         return ""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from voxdecode.data.surface import Surface
+from voxdecode.data.volume import Volume
 from voxdecode.report.brain.figure import brain_figure
 from voxdecode.report.brain.maps import BrainMap, Scale
 from voxdecode.report.page import Figure, Section, Table, percent
@@ -19,7 +20,11 @@ def regions_section(results: Results) -> Section:
     named = results.named
     shown: list[Figure | Table] = []
     if results.roles:
-        shown += slice_figures(named) if results.unit == "voxels" else _surface_figures(named)
+        first = named.space(named.subjects[0])
+        if not isinstance(first, Volume):
+            shown += _surface_figures(named)
+        elif sorted(first.grid.shape)[1] > 1:  # voxels that were saved as a list have no anatomy
+            shown += slice_figures(named)
         shown.append(_regions_table(named))
     tables = [_counts_table(results)]
     if len(excluded := results.table("excluded_runs")):

@@ -10,7 +10,7 @@ from voxdecode.report.within.audit import audit_warning
 from voxdecode.report.within.results import Results
 from voxdecode.words import listing
 
-MOST_NAMED = 3  # conditions, beyond which a set goes by its own name
+MOST_NAMED = 5  # conditions, beyond which a set goes by its own name
 ROW_ORDER = (
     " The order is that of the column 'onset', or else of the table's rows. If the rows are not in "
     "order of time, add that column."
