@@ -12,7 +12,7 @@ dependencies:
   - nibabel>=5.3
   - nilearn>=0.12,<0.14  # 0.14 needs a newer `packaging` than Snakemake allows
   - numba>=0.61,<0.69
-  - numpy>=2.0
+  - numpy>=2.2
   - openpyxl>=3.1
   - pandas>=2.2
   - platformdirs>=3
