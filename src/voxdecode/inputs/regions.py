@@ -19,6 +19,13 @@ from voxdecode.inputs.surfaces.agreement import require_fit, require_same_kind
 from voxdecode.inputs.surfaces.files import SurfaceImage
 from voxdecode.inputs.surfaces.labels import as_parcels, labelled, off_the_wall, read_labels
 
+SHARED = ""  # in place of a subject's label, for maps of many people in one space
+
+
+def owner(subject: str) -> str:
+    """Whose images a message is about."""
+    return "the study" if subject == SHARED else f"subject {subject}"
+
 
 def mask_path(roi: Roi, subject: str) -> str:
     return str(roi.mask).replace("{subject}", subject)
@@ -44,15 +51,15 @@ def place_region(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Mask]:
     if not placed.any():
         in_view = not whole.size or grid.contains(grid.indices_of(own, whole.voxels)).any()
         raise InputError(
-            f"{describe_region(roi, subject)} is empty: it falls between the centres of subject "
-            f"{subject}'s voxels. Make it larger."
+            f"{describe_region(roi, subject)} is empty: it falls between the centres of "
+            f"{owner(subject)}'s voxels. Make it larger."
             if in_view
-            else f"{describe_region(roi, subject)} is outside subject {subject}'s field of view "
+            else f"{describe_region(roi, subject)} is outside {owner(subject)}'s field of view "
             f"({_extent(grid)}). Check that it is in the same space as the images."
         )
     if roi.mask and not whole.shares_space(grid):
         raise InputError(
-            f"{describe_region(roi, subject)} is not in the same space as subject {subject}'s "
+            f"{describe_region(roi, subject)} is not in the same space as {owner(subject)}'s "
             f"images: it spans {_extent(own)}, and they span {_extent(grid)}. Register the mask "
             "to the images, or repair its affine."
         )
@@ -61,14 +68,14 @@ def place_region(roi: Roi, subject: str, grid: Grid) -> tuple[Bools, Mask]:
 
 def surface_region(roi: Roi, subject: str, space: Space) -> tuple[Ints, float]:
     """Return a region's columns among vertices or parcels, and the share of it that they are."""
-    name, data = describe_region(roi, subject), f"subject {subject}'s data"
+    name, data = describe_region(roi, subject), f"{owner(subject)}'s data"
     own = (
         _surface_mask(roi, subject, space, data) if roi.mask else _surface_sphere(roi, space, name)
     )
     columns = np.flatnonzero(off_the_wall(space, own.columns_for(space).clip(max=0)) == 0)
     if not len(columns):
         raise InputError(
-            f"{name} is empty in subject {subject}: its {len(own):,} {space.unit} are on the "
+            f"{name} is empty in {owner(subject)}: its {len(own):,} {space.unit} are on the "
             "medial wall, or absent, constant or NaN in some run. Move or enlarge it."
         )
     return columns, float((space.take(columns).columns_for(own) >= 0).mean())

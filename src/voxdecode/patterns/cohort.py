@@ -50,11 +50,12 @@ def _write_values(given: PredictionAnalysis, roster: Roster, path: str) -> tuple
 
 def place_regions(given: PredictionAnalysis, space: Space) -> tuple[Neighbourhoods, pd.DataFrame]:
     """Return the parcels that have data and then the ROIs, and a row about every one."""
+    from voxdecode.inputs.regions import SHARED
     from voxdecode.patterns.regions import place_atlas, place_rois
 
-    parts = [place_atlas(space, "all", given.atlas, given.atlas_names)] if given.atlas else []
+    parts = [place_atlas(space, SHARED, given.atlas, given.atlas_names)] if given.atlas else []
     if given.rois:
-        parts.append(place_rois(space, given.rois, "all"))
+        parts.append(place_rois(space, given.rois, SHARED))
     named = {
         name: columns
         for members, _ in parts

@@ -11,7 +11,7 @@ from voxdecode.data.volume import Volume
 from voxdecode.errors import InputError
 from voxdecode.inputs.atlases import read_atlas
 from voxdecode.inputs.mni import mni_template
-from voxdecode.inputs.regions import Roi, describe_region, place_region, surface_region
+from voxdecode.inputs.regions import Roi, describe_region, owner, place_region, surface_region
 
 
 def region_columns(space: Space, roi: Roi, subject: str) -> tuple[Ints, float]:
@@ -22,7 +22,7 @@ def region_columns(space: Space, roi: Roi, subject: str) -> tuple[Ints, float]:
     columns = np.flatnonzero(placed.flat[space.places])
     if not len(columns):
         raise InputError(
-            f"{describe_region(roi, subject)} is empty in subject {subject}: its {placed.sum()} "
+            f"{describe_region(roi, subject)} is empty in {owner(subject)}: its {placed.sum()} "
             "voxels are outside the brain mask, or constant or NaN in some run. Check that it is "
             "in the same space as the images."
         )
@@ -46,7 +46,7 @@ def place_atlas(
     members = own.parcels(space)
     if not members.sizes.any():
         raise InputError(
-            f"{own.path}: no parcel has data in subject {subject}. Check that the atlas is in the "
+            f"{own.path}: no parcel has data in {owner(subject)}. Check that the atlas is in the "
             "same space as the images."
         )
     return members, _facts(space, members, own.coverage(space), subject)

@@ -9,6 +9,7 @@ from voxdecode.errors import InputError
 from voxdecode.inputs.atlases import read_atlas
 from voxdecode.inputs.images import image_files, open_volume
 from voxdecode.inputs.names import name_key
+from voxdecode.inputs.regions import owner
 from voxdecode.inputs.surfaces.paths import files_of, is_surface
 from voxdecode.inputs.survey.findings import Survey
 from voxdecode.inputs.survey.spaces import Spaces
@@ -39,7 +40,7 @@ def survey_atlas(
         checked, sizes = (path, layout), atlas.parcels(layout).sizes
         if not sizes.any():
             raise InputError(
-                f"{path}: no parcel is in subject {label}'s field of view. Check that the atlas "
+                f"{path}: no parcel is in {owner(label)}'s field of view. Check that the atlas "
                 "is in the same space as the images."
             )
         survey.parcel_sizes = survey.parcel_sizes or sizes[sizes > 0].tolist()

@@ -20,6 +20,7 @@ from voxdecode.inputs.images import image_files, open_volume, read_mask
 from voxdecode.inputs.maps.files import Maps
 from voxdecode.inputs.problems import noting
 from voxdecode.inputs.regions import (
+    SHARED,
     describe_region,
     mask_path,
     place_region,
@@ -72,7 +73,7 @@ def survey_regions(
 
 def survey_shared_regions(analysis: PredictionAnalysis, maps: Maps | None, survey: Survey) -> None:
     """The same for maps of many people in one space. They are None if they will be simulated."""
-    label, spaces = "all", None
+    label, spaces = SHARED, None
     if maps and not isinstance(maps.space, Volume):
         layout = maps.space
         _survey_on_surfaces(analysis.rois, {label: layout}, survey)
