@@ -9,7 +9,7 @@ from voxdecode.locations import PACKAGE, WORKFLOW_ROOT
 
 def documented_layers():
     page = (WORKFLOW_ROOT / "docs/architecture.md").read_text()
-    rows = page.split("## The library")[1].split("## The rules")[0].splitlines()
+    rows = page.split("## The library")[1].split("## The types")[0].splitlines()
     return [
         name
         for row in rows
