@@ -40,7 +40,7 @@ def permuted(subjects: int = 8, shape: tuple[int, ...] = (32, 32, 24)) -> Iterat
     """Through Snakemake, at 2 mm. The release gets two subjects, and some of the centres."""
     scale.compile_kernels()
     _distance_map(_subject(3, 3, 3, 3))
-    analysis = {"kind": "searchlight", "betas": scale.betas(subjects, shape, 1)}
+    analysis = {"kind": "searchlight", "betas": scale.betas(subjects, shape, scale.RUN_WISE)}
     ours = scale.run(ROOT, analysis | {"measure": "distance"}, subjects)[0].cpu
     slices, count = [], np.prod(shape)
     for share in (0.025, 0.005):
@@ -49,7 +49,7 @@ def permuted(subjects: int = 8, shape: tuple[int, ...] = (32, 32, 24)) -> Iterat
         theirs = analysis | some | {"subjects": ["s0", "s1"]}
         slices.append(scale.run(scale.release(), theirs, 2)[0].cpu)
     whole = slices[0] + (slices[0] - slices[1]) / 0.02 * (subjects / 2 - 0.025)
-    size = f"{subjects} subjects, {count:,} centres, {scale.RUNS * scale.CONDITIONS} betas"
+    size = f"{subjects} subjects, {count:,} centres, {scale.described(scale.RUN_WISE)}"
     work = "searchlight of the distance, 1000 permutations"
     yield Row(work, size, ours, "the release's ridge", whole, SLICED)
 

@@ -18,7 +18,9 @@ from scipy.ndimage import gaussian_filter
 from benchmarks.measure import ROOT, SLICED, Row, Usage, new_folder, python, write_config
 
 RELEASE = "4ffa3cf"
-RUNS, CONDITIONS = 10, 6
+RUNS = 10
+# Each condition's betas in a run
+RUN_WISE, TRIALS, ODDBALL = (1,) * 6, (4,) * 6, (14, 6)
 AFFINE = nib.affines.from_matvec(2 * np.eye(3), [-30, -60, -10])
 
 
@@ -31,17 +33,22 @@ def release() -> Path:
     return folder
 
 
-def betas(subjects: int, shape: tuple[int, ...], repeats: int) -> str:
-    """Smooth noise, with `repeats` betas of each condition in each run."""
+def betas(subjects: int, shape: tuple[int, ...], counts: tuple[int, ...]) -> str:
+    """Smooth noise."""
     folder, rng, rows = new_folder(), np.random.default_rng(0), []
     for subject, run in np.ndindex(subjects, RUNS):
-        for condition in rng.permutation(np.arange(CONDITIONS).repeat(repeats)):
+        for condition in rng.permutation(np.arange(len(counts)).repeat(counts)):
             path = f"{len(rows)}.nii"
             save(folder / path, gaussian_filter(rng.standard_normal(shape), 1))
             rows.append((path, f"s{subject}", run + 1, f"c{condition}"))
     table = pd.DataFrame(rows, columns=["path", "subject", "run", "condition"])
     table.to_csv(folder / "betas.tsv", sep="\t", index=False)
     return str(folder / "betas.tsv")
+
+
+def described(counts: tuple[int, ...]) -> str:
+    kind = "equal" if len(set(counts)) == 1 else "unequal"
+    return f"{RUNS * sum(counts)} betas of {len(counts)} {kind} classes"
 
 
 def save(path: Path, values: np.ndarray) -> str:
@@ -73,7 +80,7 @@ def run(root: Path, analysis: dict[str, Any], subjects: int) -> tuple[Usage, flo
 
 @cache
 def compile_kernels() -> None:
-    tiny = {"betas": betas(1, (4, 4, 4), 1), "permutations": 20}
+    tiny = {"betas": betas(1, (4, 4, 4), RUN_WISE), "permutations": 20}
     ball = [{"name": "ball", "center": [-28, -58, -8], "radius": 4}]
     for root in (ROOT, release()):
         run(root, tiny | {"kind": "searchlight"}, 1)
@@ -85,8 +92,8 @@ def atlas(subjects: int = 3, shape: tuple[int, ...] = (40, 40, 32)) -> Iterator[
     compile_kernels()
     labels = 1 + np.ravel_multi_index(np.indices(shape) // 8, np.array(shape) // 8)
     path, count = save(new_folder() / "atlas.nii", labels), labels.max()
-    for repeats in (1, 4):
-        analysis = {"kind": "roi", "betas": betas(subjects, shape, repeats)}
+    for counts in RUN_WISE, TRIALS:
+        analysis = {"kind": "roi", "betas": betas(subjects, shape, counts)}
         ours = run(ROOT, analysis | {"atlas": path}, subjects)[0].cpu
         rois = [{"name": f"p{n}", "mask": path, "labels": [n]} for n in (1, 2)]
         one, two = (
@@ -94,7 +101,7 @@ def atlas(subjects: int = 3, shape: tuple[int, ...] = (40, 40, 32)) -> Iterator[
             for n in (1, 2)
         )
         size = f"{subjects} subjects, {count} parcels of 512 voxels"
-        size += f", {RUNS * CONDITIONS * repeats} betas"
+        size += f", {described(counts)}"
         theirs = one + (two - one) * (subjects * count - 1)
         yield Row("atlas, 1000 permutations", size, ours, "the release", theirs, SLICED)
 
@@ -102,8 +109,8 @@ def atlas(subjects: int = 3, shape: tuple[int, ...] = (40, 40, 32)) -> Iterator[
 def searchlight(subjects: int = 6, shape: tuple[int, ...] = (20, 20, 16)) -> Iterator[Row]:
     """At 2 mm. The release gets two subjects and a tenth of the centres, and then a twentieth."""
     compile_kernels()
-    for repeats, permutations in ((1, 1000), (4, 1000), (1, 0)):
-        analysis = {"kind": "searchlight", "betas": betas(subjects, shape, repeats)}
+    for counts, permutations in (RUN_WISE, 1000), (TRIALS, 1000), (ODDBALL, 1000), (RUN_WISE, 0):
+        analysis = {"kind": "searchlight", "betas": betas(subjects, shape, counts)}
         analysis |= {"permutations": permutations}
         ours, our_disk = run(ROOT, analysis, subjects)
         slices = []
@@ -115,9 +122,7 @@ def searchlight(subjects: int = 6, shape: tuple[int, ...] = (20, 20, 16)) -> Ite
             )
             slices.append(np.array([usage.cpu, disk]))
         theirs, their_disk = slices[0] + (slices[0] - slices[1]) / 0.05 * (subjects / 2 - 0.1)
-        size = (
-            f"{subjects} subjects, {np.prod(shape):,} centres, {RUNS * CONDITIONS * repeats} betas"
-        )
+        size = f"{subjects} subjects, {np.prod(shape):,} centres, {described(counts)}"
         note = f"{our_disk:.1f} MB of disk against {their_disk:.1f} MB; {SLICED}"
         work = f"searchlight, {permutations} permutations"
         yield Row(work, size, ours.cpu, "the release", theirs, note)

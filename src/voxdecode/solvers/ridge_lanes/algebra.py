@@ -81,12 +81,20 @@ def factorise(system: Floats, order: int) -> None:
 
 
 @kernel
+def whiten(factor: Floats, order: int, rows: Floats, count: int) -> None:
+    """Apply the factor's inverse to some rows. Their products are then those under the matrix's."""
+    stride = order + 1
+    for top in range(0, count, ROWS):
+        for j in range(0, order, 2):
+            for i in range(top, min(top + ROWS, count), 2):
+                _forward_pair(rows, i * stride, factor, j, stride)
+
+
+@kernel
 def solve(factor: Floats, order: int, rows: Floats) -> None:
     """Replace ROWS rows by their products with the inverse of the factorised matrix."""
     stride = order + 1
-    for j in range(0, order, 2):
-        for i in range(0, ROWS, 2):
-            _forward_pair(rows, i * stride, factor, j, stride)
+    whiten(factor, order, rows, np.int64(ROWS))
     for j in range(order - 2, -1, -2):
         upper, lower = j * stride, (j + 1) * stride
         for i in range(0, ROWS, 2):

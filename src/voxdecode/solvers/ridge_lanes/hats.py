@@ -19,6 +19,7 @@ from voxdecode.solvers.ridge_lanes.algebra import (
     kernel,
     put,
     solve,
+    whiten,
 )
 from voxdecode.solvers.ridge_lanes.layout import Design, Workspace
 
@@ -97,36 +98,44 @@ def fit(fold: int, p: int, design: Design, work: Workspace, dual: bool) -> int:
     for i in range(order):
         add(work.system, i * (order + 2), get(work.penalty, 0))
     factorise(work.system, order)
+    if design.unequal[fold] and not dual:  # every block will be weighed against every other
+        whiten(work.system, order, work.centred_sums, len(design.pooled))
     return count
 
 
 @kernel
-def weigh(count: int, p: int, of_blocks: bool, design: Design, work: Workspace, dual: bool) -> None:
+def weigh_dual(count: int, of_blocks: bool, design: Design, work: Workspace) -> None:
     """Fill `work.hat` for the samples in `work.picked`, or for the sums of those blocks."""
-    order = even(count) if dual else p
-    stride, n, blocks = order + 1, len(design.block_of), len(design.pooled)
+    stride, n = even(count) + 1, len(design.block_of)
     clear(work.rows, ROWS * stride)
     for row, at in enumerate(work.picked):
-        for s in (
-            range(design.starts[at], design.starts[at + 1]) if of_blocks else range(at, at + 1)
-        ):
-            for j in range(count if dual else p):
-                if dual:
-                    add(work.rows, row * stride + j, _centred_product(s, work.training[j], n, work))
-                else:
-                    add(
-                        work.rows,
-                        row * stride + j,
-                        get(work.x, j * (n + 1) + s) - get(work.means, j),
-                    )
-    solve(work.system, order, work.rows)
-    if dual:
-        clear(work.hat, ROWS * blocks)
-        for j in range(count):
-            for row in range(ROWS):
-                cell = design.block_of[work.training[j]] * ROWS + row
-                add(work.hat, cell, get(work.rows, row * stride + j))
-        return
+        first, stop = (design.starts[at], design.starts[at + 1]) if of_blocks else (at, at + 1)
+        for s in range(first, stop):
+            for j in range(count):
+                add(work.rows, row * stride + j, _centred_product(s, work.training[j], n, work))
+    solve(work.system, even(count), work.rows)
+    clear(work.hat, ROWS * len(design.pooled))
+    for j in range(count):
+        for row in range(ROWS):
+            cell = design.block_of[work.training[j]] * ROWS + row
+            add(work.hat, cell, get(work.rows, row * stride + j))
+
+
+@kernel
+def weigh_primal(fold: int, p: int, of_blocks: bool, design: Design, work: Workspace) -> None:
+    """The same, but blocks get no weights from later ones."""
+    stride, n, blocks = p + 1, len(design.block_of), 0 if of_blocks else len(design.pooled)
+    for row, at in enumerate(work.picked):
+        for j in range(p):
+            if of_blocks:
+                put(work.rows, row * stride + j, get(work.centred_sums, at * stride + j))
+                blocks = max(blocks, at + 1)
+            else:
+                put(work.rows, row * stride + j, get(work.x, j * (n + 1) + at) - get(work.means, j))
+    if not design.unequal[fold]:
+        solve(work.system, p, work.rows)
+    elif not of_blocks:
+        whiten(work.system, p, work.rows, np.int64(ROWS))
     for b in range(0, blocks, 2):
         for row in range(0, ROWS, 2):
             sums = dots(work.centred_sums, b * stride, work.rows, row * stride, stride, p)

@@ -7,8 +7,10 @@ import numpy as np
 from voxdecode.arrays import Floats, Ints
 from voxdecode.solvers.compiled.simd import full, if_above, maximum
 from voxdecode.solvers.ridge_lanes.algebra import ROWS, add, clear, get, inlined, kernel, put
-from voxdecode.solvers.ridge_lanes.hats import fit, take_in, weigh
+from voxdecode.solvers.ridge_lanes.hats import fit, take_in, weigh_dual, weigh_primal
 from voxdecode.solvers.ridge_lanes.layout import Design, Workspace
+
+EVERY_BLOCK = 2**16  # past what `Design.order` can hold, so the compiler drops the comparison
 
 
 @kernel
@@ -22,18 +24,30 @@ def cross_validate(
     work.imprecise[:] = False
     for fold in range(len(design.trained)):
         count = fit(fold, p, design, work, dual)
-        clear(work.offsets, len(work.offsets) if design.unequal[fold] else 0)
-        for of_blocks in (True, False):
-            wanted = design.trained[fold] if of_blocks else design.tested[fold]
-            start = len(wanted) if of_blocks and not design.unequal[fold] else 0
-            while start < len(wanted):
-                start, filled = _pick(wanted, start, work.picked)
-                if filled:
-                    weigh(count, p, of_blocks, design, work, dual)
-                if filled and of_blocks:
-                    _add_offsets(fold, filled, design, work)
-                elif filled:
-                    _add_hits(fold, filled, design, work)
+        if design.unequal[fold]:
+            clear(work.offsets, len(work.offsets))
+            _go_through(fold, count, p, np.bool_(True), design, work, dual)
+            _complete_offsets(design, work.offsets)
+        _go_through(fold, count, p, np.bool_(False), design, work, dual)
+
+
+@kernel
+def _go_through(
+    fold: int, count: int, p: int, of_blocks: bool, design: Design, work: Workspace, dual: bool
+) -> None:
+    """Weigh a fold's training blocks for the offsets, or its test samples for the hits."""
+    wanted = design.trained[fold] if of_blocks else design.tested[fold]
+    start, filled = _pick(wanted, np.int64(0), work.picked)
+    while filled:
+        if dual:
+            weigh_dual(count, of_blocks, design, work)
+        else:
+            weigh_primal(fold, p, of_blocks, design, work)
+        if of_blocks:
+            _add_offsets(fold, filled, design, work)
+        else:
+            _add_hits(fold, filled, design, work)
+        start, filled = _pick(wanted, start, work.picked)
 
 
 @inlined
@@ -52,25 +66,19 @@ def _pick(wanted: Ints, start: int, picked: Ints) -> tuple[int, int]:
 @kernel
 def _add_hits(fold: int, filled: int, design: Design, work: Workspace) -> None:
     """The weights sum to zero, so the largest class gets what the others leave."""
-    hat, scores, order, ends = work.hat, work.scores, design.order, design.ends
+    hat, scores = work.hat, work.scores
     scales, handicaps = design.scales[fold], design.handicaps[fold]
     (labellings, classes), tie, is_unequal = scales.shape, get(work.tie, 0), design.unequal[fold]
     truths, picked = design.classes, work.picked
     t0, t1 = design.block_of[picked[0]], design.block_of[picked[1]]
     t2, t3 = design.block_of[picked[2]], design.block_of[picked[3]]
     for labelling in range(labellings):
-        largest, blocks = design.largest[labelling], order[labelling]
+        largest = design.largest[labelling]
         r0 = r1 = r2 = r3 = full(0)
         for code in range(classes):
             if code == largest:
                 continue
-            s0 = s1 = s2 = s3 = full(0)
-            for place in range(
-                np.int64(ends[labelling, code]), np.int64(ends[labelling, code + 1])
-            ):
-                cell = np.int64(blocks[np.uint64(place)])
-                s0, s1 = s0 + get(hat, cell), s1 + get(hat, cell + 1)
-                s2, s3 = s2 + get(hat, cell + 2), s3 + get(hat, cell + 3)
+            s0, s1, s2, s3 = _class_sums(hat, design, labelling, code, EVERY_BLOCK)
             r0, r1 = r0 - put(scores, code * ROWS, s0), r1 - put(scores, code * ROWS + 1, s1)
             r2, r3 = r2 - put(scores, code * ROWS + 2, s2), r3 - put(scores, code * ROWS + 3, s3)
         put(scores, largest * ROWS, r0)
@@ -102,23 +110,48 @@ def _tally(row: int, filled: int, best: Any, truth: int, first: int, work: Works
 
 @kernel
 def _add_offsets(fold: int, filled: int, design: Design, work: Workspace) -> None:
-    """Add the picked blocks' share of each class's score at the balanced mean."""
-    hat, ends, pulls = work.hat, design.ends, design.pulls[fold]
-    labellings, classes = pulls.shape
+    """Add the picked blocks' share of each class's score at the balanced mean.
+
+    Two blocks weigh the same in each other's scores, so a pair is met once and counts both ways.
+    """
+    hat, picked, truths, pulls = work.hat, work.picked, design.classes, design.pulls[fold]
+    (labellings, classes), last = pulls.shape, picked[filled - 1]
+    for row in range(ROWS):
+        for block in range(picked[row], last + 1):  # an unfilled row has picked 0
+            share = 0.5 if row < filled and block == picked[row] else 0
+            put(hat, block * ROWS + row, full(share) * get(hat, block * ROWS + row))
     for labelling in range(labellings):
-        largest, blocks = design.largest[labelling], design.order[labelling]
-        for row in range(filled):
-            pull = pulls[labelling, design.classes[work.picked[row], labelling]]
-            for code in range(classes if pull else 0):
-                if code == largest:
-                    continue
-                start, stop = np.int64(ends[labelling, code]), np.int64(ends[labelling, code + 1])
-                odd, even = full(0), full(0)
-                for place in range(start, stop - 1, 2):
-                    odd = odd + get(hat, np.int64(blocks[np.uint64(place)]) + row)
-                    even = even + get(hat, np.int64(blocks[np.uint64(place + 1)]) + row)
-                if (stop - start) % 2:
-                    odd = odd + get(hat, np.int64(blocks[stop - 1]) + row)
-                share = (odd + even) * full(pull)
-                add(work.offsets, labelling * classes + code, share)
-                add(work.offsets, labelling * classes + largest, full(0) - share)
+        first = labelling * classes
+        for code in range(classes):
+            if code == design.largest[labelling]:
+                continue
+            sums, own = _class_sums(hat, design, labelling, code, last), full(0)
+            for row in range(ROWS):
+                other = np.int64(truths[picked[row], labelling])
+                own = own + full(pulls[labelling, other]) * sums[row]
+                add(work.offsets, first + other, full(pulls[labelling, code]) * sums[row])
+            add(work.offsets, first + code, own)
+
+
+@kernel
+def _complete_offsets(design: Design, offsets: Floats) -> None:
+    classes = design.pulls.shape[2]
+    for labelling, largest in enumerate(design.largest):
+        rest = put(offsets, labelling * classes + largest, full(0))
+        for code in range(classes):
+            rest = rest - get(offsets, labelling * classes + code)
+        put(offsets, labelling * classes + largest, rest)
+
+
+@inlined
+def _class_sums(hat: Floats, design: Design, labelling: int, code: int, last: int) -> Any:
+    """Sum each row's weights over a class's blocks, up to the block `last`."""
+    s0 = s1 = s2 = s3 = full(0)
+    blocks, ends = design.order[labelling], design.ends[labelling]
+    for place in range(np.int64(ends[code]), np.int64(ends[code + 1])):
+        cell = np.int64(blocks[np.uint64(place)])
+        if cell > last * ROWS:
+            break
+        s0, s1 = s0 + get(hat, cell), s1 + get(hat, cell + 1)
+        s2, s3 = s2 + get(hat, cell + 2), s3 + get(hat, cell + 3)
+    return s0, s1, s2, s3

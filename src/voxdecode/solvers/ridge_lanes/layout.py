@@ -71,7 +71,7 @@ class Workspace(NamedTuple):
     products: Floats  # x @ x.T
     system: Floats  # of one fold
     sums: Floats  # (block, voxel), in the primal
-    centred_sums: Floats  # the same about the fold's mean, and 0 outside its training set
+    centred_sums: Floats  # about the fold's mean, 0 outside its training set; whitened if unequal
     means: Floats  # over the training set: of each voxel, or in the dual of each row of products
     rows: Floats  # (ROWS, order): right-hand sides
     hat: Floats  # (block, ROWS)
