@@ -77,8 +77,10 @@ def _contents(analysis: Analysis, data: Survey) -> Iterator[str]:
         yield f"{data.n_samples:,} samples, {data.n_voxels:,} {columns}, {what}"
         yield f"Splits: {', '.join(analysis.splits)}. Models: {', '.join(analysis.models)}"
     elif isinstance(analysis, WithinAnalysis):
-        with_runs = [f"{label} ({count} runs)" for label, count in data.n_runs.items()]
-        yield f"Subjects: {', '.join(with_runs or data.subjects)}"
+        for runs in dict.fromkeys(map(data.n_runs.get, data.subjects)):
+            labels = [label for label in data.subjects if data.n_runs.get(label) == runs]
+            having = f" with {runs} runs" if runs else ""
+            yield f"{counted(len(labels), 'subject')}{having}: {', '.join(labels)}"
         patterns = analysis.patterns or "patterns"
         yield f"Up to {data.n_samples:,} {patterns} of about {data.n_voxels:,} {data.unit} each"
         for category in analysis.categories:

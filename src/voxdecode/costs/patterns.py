@@ -10,8 +10,9 @@ VOLUMES_PER_PATTERN = {"volumes": 2, "trial-betas": 5, "run-betas": 30}
 
 def pattern_stages(analysis: WithinAnalysis, data: Survey) -> Stages:
     n, values = len(data.subjects), data.n_samples * data.n_voxels
-    megabytes = 6e-6 * data.n_voxels * (data.n_samples + 1000)
-    seconds, disk = n * (0.3 + 1e-7 * values), n * 4e-6 * values
+    volumes = 0 if analysis.betas else 1000  # of a run, which is read whole
+    megabytes = 6e-6 * data.n_voxels * (data.n_samples + volumes)
+    seconds, disk = n * (0.2 + (5e-8 if analysis.betas else 1e-7) * values), n * 4e-6 * values
     reading = [
         Step("patterns", "patterns", seconds, n, megabytes, disk),
         Step("checksums", "patterns", n * 1e-8 * values),

@@ -115,7 +115,7 @@ def roi_stages(analysis: RoiAnalysis, data: Survey) -> Stages:
         scoring,
         *region_distance_stages(analysis, data, sizes),
         [_gathering(analysis, data, len(sizes), scores)],
-        [Step("roi_report", "report", 4 + 0.1 * n * len(analysis.rois), 1, 500 + 10 * n)],
+        [Step("roi_report", "report", 3 + 0.1 * n * len(analysis.rois), 1, 400 + 2 * n)],
     ]
 
 
@@ -125,6 +125,6 @@ def _gathering(analysis: RoiAnalysis, data: Survey, regions: int, scores: int) -
     rows = regions * (n * (5 + analysis.draws * len(analysis.fractions)) + analysis.permutations)
     rows = sets * (rows + n * len(analysis.rois) * data.n_samples)
     painted = (n + 1) * sets * 4 * data.n_voxels if analysis.atlas else 0
-    seconds = 0.5 + 5e-6 * rows + 8e-8 * scores + 1.5e-7 * painted
+    seconds = 0.5 + 3e-6 * rows + 5e-8 * scores + 5e-8 * painted
     disk = 5e-5 * rows + 2e-7 * painted
     return Step("roi_gather", "report", seconds, 1, 2.5e-4 * rows + 3.5e-5 * scores, disk)

@@ -56,8 +56,8 @@ class Work:
             if self.in_spheres:
                 return 6e-6 + 2.5e-8 * n
             return 3e-4 + 2 * BLAS_SECONDS * (n + 3 * self.blocks) * p * min(n, p)
-        rotation = 0 if self.scorer == "svm" else 10 * min(n, p) ** 3
-        return 5e-4 + BLAS_SECONDS * (n**2 * p / 4 + rotation)
+        products = BLAS_SECONDS * n**2 * p / 4
+        return products + (0 if self.scorer == "svm" else 5e-4 + 10 * BLAS_SECONDS * min(n, p) ** 3)
 
     def labelling(self, voxels: float) -> float:
         """The seconds of one more labelling."""
