@@ -13,7 +13,7 @@ from voxdecode.data.groups import codes
 
 FEW_VALUES = 5  # numbers with no more distinct values than this are taken for categories
 MOST_CURVES = 15  # for one covariate, beside its straight line
-PEOPLE_PER_CURVE, PEOPLE_PER_PRODUCT = 5, 8  # such columns are added while there are enough
+PEOPLE_PER_CURVE, PEOPLE_PER_PRODUCT = 5, 12  # each kind has its own room, or curves take it all
 PEOPLE_PER_SLOPE = 15  # a level needs these for effects of its own
 MOST_COLUMNS = 200  # no products are added beyond
 
@@ -34,8 +34,9 @@ def covariate_basis(cohort: Cohort) -> Floats:
     room = (people // PEOPLE_PER_CURVE - _count(columns)) // max(len(numbers), 1)
     curves = max(1, min(round(1.2 * people ** (1 / 3)) - 1, room, MOST_CURVES))
     columns += [_curves(values, curves) for values in numbers]
+    most = min(_count(columns) + people / PEOPLE_PER_PRODUCT, people / 3, MOST_COLUMNS)
     for product in _products(main, PEOPLE_PER_SLOPE * len(cohort) / people):
-        if _count([*columns, product]) <= min(people / PEOPLE_PER_PRODUCT, MOST_COLUMNS):
+        if _count([*columns, product]) <= most:
             columns.append(product)
     return np.hstack(columns)
 
