@@ -6,9 +6,13 @@ import pytest
 from support.people import cohort_of, planted, validation_of
 
 from voxdecode.across.prediction.conditional import Shuffles
+from voxdecode.across.prediction.covariates import covariate_basis, span, without
+from voxdecode.across.prediction.metrics import measure
 from voxdecode.across.prediction.odds import fit_odds
 from voxdecode.calibration import prediction
-from voxdecode.data.groups import codes, straddles
+from voxdecode.data.cohort import Cohort
+from voxdecode.data.groups import Groups, codes, straddles
+from voxdecode.data.target import Classes
 from voxdecode.inference.finding import Obstacle, Status
 from voxdecode.inference.prediction.conditional import ConditionalTest
 from voxdecode.inference.prediction.findings import Prospect
@@ -103,3 +107,23 @@ def test_a_confound_that_fools_the_plain_score_does_not_fool_the_verdict():
 @pytest.mark.parametrize("name", prediction.CASES)
 def test_each_calibration_case_can_find_its_effect(name):
     assert any(prediction.CASES[name].decide(np.random.default_rng(n), True) for n in range(6))
+
+
+def test_paired_classes_are_tested_within_people_and_no_one_outweighs_the_rest():
+    people, classes = np.divmod(np.arange(24), 2)
+    cohort = Cohort(Groups.of(24, subject=people), Classes.of("task", classes))
+    rng = np.random.default_rng(0)
+    scores = classes + rng.normal(size=24) / 2
+
+    def t(scores):
+        return measure(cohort, classes[None], scores[None, None].astype(np.float32))[0, -1]
+
+    assert t(scores) > 4
+    assert t(scores + 10 * rng.normal(size=12)[people]) == pytest.approx(t(scores), rel=1e-3)
+    assert t(np.where(people == 0, -1000 * classes, scores)) > 2
+
+
+def test_the_interactions_of_a_few_covariates_are_taken_out_beside_their_curves():
+    cohort, _ = prediction.several_covariates(np.random.default_rng(0), False)
+    product = cohort.covariates["age"] * cohort.covariates["sex"]
+    assert abs(without(product, span(covariate_basis(cohort)))).max() < 1e-9

@@ -13,6 +13,8 @@ from voxdecode.data.groups import Groups, codes
 from voxdecode.data.space import prefixed
 from voxdecode.data.target import Classes, Numbers, Target
 
+PAIRED = 0.75  # of the people
+
 
 @dataclass(frozen=True)
 class Cohort:
@@ -38,6 +40,12 @@ class Cohort:
         Such maps may share any amount of noise, so they count as one observation.
         """
         return codes(self.people, self.target.values)
+
+    @cached_property
+    def is_paired(self) -> bool:
+        """Whether nearly everyone has several values of the target."""
+        owners = self.people[np.unique(self.cells, return_index=True)[1]]
+        return bool(np.mean(np.bincount(owners) > 1) >= PAIRED)
 
     @cached_property
     def weights(self) -> Floats:

@@ -95,14 +95,25 @@ class Auto:
         size = (targets**2).sum(axis=(1, 2)) if size is None else size
         gains = (projected**2).sum(axis=1) @ (self.kept * (2 - self.kept)).T
         left = np.maximum(size[:, None] - gains, 0)
-        if self.repeats:
-            between = self._left_between_people(targets, projected)
-            errors = between * self.inflation + np.maximum(left - between, 0) * self.within
-        else:
-            errors = left * self.inflation
+        slack = 1 + 1 / self.n_cells  # less than one cell's error is no reason for a weaker penalty
+        errors = (
+            self._mixed_errors(targets, projected, left, slack)
+            if self.repeats
+            else left * self.inflation
+        )
         least = errors.min(axis=1)
-        # Less than one cell's error is no reason for a weaker penalty.
-        return (errors <= least[:, None] * (1 + 1 / self.n_cells)).argmax(axis=1), least
+        return (errors <= least[:, None] * slack).argmax(axis=1), least
+
+    def _mixed_errors(
+        self, targets: Floats, projected: Floats, left: Floats, slack: float
+    ) -> Floats:
+        """Inflate what is left between and within people apart, at the strengths that could win."""
+        low, high = np.sort([self.inflation, self.within], axis=0)
+        could_win = (left * low <= slack * (left * high).min(axis=1, keepdims=True)).any(axis=0)
+        between = np.zeros_like(left)
+        between[:, could_win] = self._left_between_people(targets, projected, self.kept[could_win])
+        errors = between * self.inflation + np.maximum(left - between, 0) * self.within
+        return np.where(could_win, errors, np.inf)
 
     def _inflation(self, size: int, fixed: float, shares: Floats | float) -> Floats:
         """Return (strength,): the error on new people over the training error.
@@ -128,13 +139,13 @@ class Auto:
         others = len(self.axes) - len(self.means), self.training.axes.shape[1] - fixed
         self.within = self._inflation(*others, 1 - shares)
 
-    def _left_between_people(self, targets: Floats, projected: Floats) -> Floats:
+    def _left_between_people(self, targets: Floats, projected: Floats, kept: Floats) -> Floats:
         """Return (labelling, strength): the sum of squares of people's mean residuals."""
         wanted = group_sums(targets, self.people, axis=-1) / self.roots[:, 0]
         wanted -= times(times(targets, self.training.axes), self.fixed_means.T)
         size = abs(wanted).max() + abs(projected).max(initial=0) or 1.0  # single precision will do
         wanted, projected = np.asarray(wanted / size, "f4"), np.asarray(projected / size, "f4")
-        means, kept = self.means.astype("f4"), self.kept.astype("f4")
+        means, kept = self.means.astype("f4"), kept.astype("f4")
         left = []
         for some in np.array_split(kept, min(1 + len(kept) * len(means) // 1024, len(kept))):
             fits = times(projected, (means * some[:, None]).reshape(len(some) * len(means), -1).T)

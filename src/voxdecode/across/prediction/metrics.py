@@ -31,6 +31,8 @@ def measure(
         accuracies = _accuracies(target, labellings, scores, weights)
         metric, effect, influence = _auc(target, labellings, scores, weights)
         metrics = [*accuracies, metric]
+        if cohort.is_paired:
+            return np.column_stack([*metrics, _paired_t(cohort, labellings, scores)])
     else:
         predicted, rounding = scores[:, 0], 1e-12 * np.abs(labellings).max()
         if axes is not None:
@@ -84,6 +86,24 @@ def _auc(
         shifts, inside
     )
     return 0.5 + effect, effect, influence * weights
+
+
+def _paired_t(cohort: Cohort, truth: Labellings, scores: Floats) -> Floats:
+    """Test how far each person's scores, about their own mean, favour the true classes.
+
+    Across people, a quiet class's scores would all follow their fold's thresholds, as one.
+    """
+    people, weights = cohort.people, cohort.weights.astype(np.float32)
+    means = group_sums(scores * weights, people, axis=-1) / np.bincount(people, weights)
+    centred = scores - means.astype(np.float32).take(people, axis=-1)
+    terms = np.einsum("lcs,lcs->ls", cohort.target.columns(truth), centred)
+    gains = group_sums(terms * weights, people, axis=1)
+    sizes = np.sqrt(
+        group_sums(np.einsum("lcs,lcs->ls", centred, centred) * weights, people, axis=1)
+    )
+    # No one weighs more than the median person, however large their maps' values.
+    gains /= np.maximum(sizes, np.median(sizes, axis=1, keepdims=True) + 1e-6)
+    return gains.mean(axis=1) / np.sqrt((gains.var(axis=1) + 0.01) / cohort.n_people)
 
 
 def _of_numbers(

@@ -59,11 +59,14 @@ def _default(results: Results) -> str:
 def _test(results: Results) -> str:
     cohort, given = results.cohort, results.given
     kind = " in a conditional permutation test (Berrett et al., 2020)" if cohort.confounds else ""
+    statistic = f"the {wording.METRICS[results.target.statistic]}, less chance"
+    if isinstance(results.target, Classes) and cohort.is_paired:
+        statistic = "the lead of the true classes' scores within each person"
     text = (
         f"Each of {given.permutations:,} permutations shuffled {results.target.name} "
         f"{wording.shuffled(cohort)}{kind}, and repeated the whole analysis, tuning included, on "
-        f"the same folds. The statistic was the {wording.METRICS[results.target.statistic]} with "
-        f"{GROUPS[results.split]} held out, less chance and over its standard error across people. "
+        f"the same folds. With {GROUPS[results.split]} held out, the statistic was {statistic}, "
+        "over its standard error across people. "
         "P values count the observed statistic among the null ones (Phipson and Smyth, 2010)."
     )
     if len(given.models) > 1 or given.rois or given.atlas:
