@@ -1,6 +1,6 @@
 """Each multilabel model's cost per permutation, and how it grows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Literal
 
@@ -12,22 +12,29 @@ from benchmarks.inputs import MapSet, Problem, openfmri, simulated
 from benchmarks.measure import SLICED, Row, cpu, warm_cpu
 from voxdecode.across.folds import FOLDS
 from voxdecode.across.multilabel.nested import Training, fit_outer_fold
+from voxdecode.costs.steps import LARGEST_BATCH
 from voxdecode.runtime.batches import BATCH_SIZE
+
+
+def _outer_fold(
+    model: str, data: Problem, scaling: Literal["none", "unit"], labellings: int
+) -> Callable[[int], object]:
+    """Return a function that fits the first so many labellings, set-up included."""
+    rng, n = np.random.default_rng(0), len(data.gram)
+    truths = np.array([rng.permutation(data.truth) for _ in range(labellings)])
+    order = rng.permutation(n)
+    inner = np.where(order < n // FOLDS, -1, order % FOLDS)
+    return lambda count: fit_outer_fold(
+        model, data.gram, truths[:count], inner, Training(scaling), [rng] * count
+    )
 
 
 @cache
 def seconds_per_permutation(
     model: str, data: Problem, scaling: Literal["none", "unit"], repeats: int = 10
 ) -> float:
-    """Time one outer fold, and scale it to all five, with its set-up shared by a block."""
-    rng, n = np.random.default_rng(0), len(data.gram)
-    truths = np.array([rng.permutation(data.truth) for _ in range(1 + repeats)])
-    order = rng.permutation(n)
-    inner = np.where(order < n // FOLDS, -1, order % FOLDS)
-
-    def fit(count: int) -> None:
-        fit_outer_fold(model, data.gram, truths[:count], inner, Training(scaling), [rng] * count)
-
+    """Time one outer fold, and scale it to all five, with its set-up shared by a batch."""
+    fit = _outer_fold(model, data, scaling, 1 + repeats)
     fit(1)  # compiles whichever kernels these data need
     first = cpu(fit, 1)
     each = (cpu(fit, 1 + repeats) - first) / repeats
@@ -40,8 +47,10 @@ def models() -> Iterator[Row]:
         for model, theirs in baselines.items():
             ours = seconds_per_permutation(model, data, "none")
             yield Row(f"{model}, one permutation", data.name, ours, "scikit-learn", theirs)
-        ours = seconds_per_permutation("ridge", data, "none")
-        yield Row("ridge, one permutation", data.name, ours, "himalaya", _himalaya(data))
+        ours = FOLDS * warm_cpu(_outer_fold("ridge", data, "none", LARGEST_BATCH), LARGEST_BATCH)
+        yield Row(
+            f"ridge, {LARGEST_BATCH} permutations", data.name, ours, "himalaya", _himalaya(data)
+        )
         ours, baseline = seconds_per_permutation("joint", data, "unit"), "LDA over label sets"
         note = f"{SLICED}; it does only the first of joint's steps"
         yield Row("joint, one permutation", data.name, ours, baseline, _label_sets(data), note)
@@ -63,13 +72,13 @@ def _label_sets(data: MapSet) -> float:
 
 
 def _himalaya(data: MapSet) -> float:
-    """Give it a block's labellings as columns of one fit, so that it shares its factors too."""
+    """Give it a job's labellings as columns of one fit, so that it shares its factors too."""
     from himalaya.kernel_ridge import KernelRidgeCV
 
     rng, n = np.random.default_rng(0), len(data.gram) * (FOLDS - 1) // FOLDS
-    signs = np.hstack([rng.permutation(data.truth)[:n] for _ in range(BATCH_SIZE)]) * 2.0 - 1
+    signs = np.hstack([rng.permutation(data.truth)[:n] for _ in range(LARGEST_BATCH)]) * 2.0 - 1
     ridge = KernelRidgeCV(0.5 / COSTS, "precomputed", fit_intercept=True, cv=FOLDS)
-    return FOLDS * warm_cpu(ridge.fit, data.gram[:n, :n], signs) / BATCH_SIZE
+    return FOLDS * warm_cpu(ridge.fit, data.gram[:n, :n], signs)
 
 
 def growth() -> Iterator[Row]:
