@@ -101,3 +101,10 @@ def test_one_order_gives_distances_but_no_test():
     result = voxdecode.distances(x, rows % 4, rows // 4, onsets=rows % 4)
     assert result.matrix.notna().all(axis=None) and np.isnan(result.p)
     assert result.finding.status == "confounded"
+
+
+@pytest.mark.parametrize(("conditions", "is_tested"), [(3, False), (4, True)])
+def test_one_subject_is_tested_only_with_enough_conditions_to_shuffle(conditions, is_tested):
+    model = pdist(np.random.default_rng(0).standard_normal((conditions, 3)))
+    [p] = tables(model[None, None], true=model)[2]["p_corrected"]
+    assert p <= 0.06 if is_tested else np.isnan(p)

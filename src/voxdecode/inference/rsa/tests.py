@@ -8,7 +8,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import combinations
+from itertools import combinations, count
+from math import factorial
 from typing import Any
 
 import numpy as np
@@ -85,9 +86,14 @@ class ModelTests:
             r = np.hstack(fits).astype(float)
             scores = NullScores.of({"test": range(len(rows))}, r[0], r[1:])
             tests = {"r": r[0], "p": scores.p(), "p_corrected": scores.corrected_p()}
-            confounded = [each.name for each in self.geometries if not each.testable[index]]
+            untested = [
+                each.name
+                for each in self.geometries
+                if not each.testable[index]
+                or n_conditions(each.distances) < fewest_to_shuffle(self.alpha)
+            ]
             for name in ("p", "p_corrected"):
-                tests[name][rows["categories"].isin(confounded)] = np.nan
+                tests[name][rows["categories"].isin(untested)] = np.nan
             tables.append(rows.assign(subject=subject, **tests))
         return pd.concat(tables, ignore_index=True).dropna(subset="r")
 
@@ -153,6 +159,11 @@ class ModelTests:
             carries_to=np.select(claims, [Carries.BOTH, Carries.PEOPLE], Carries.NOWHERE),
             n_subjects=counts,
         )
+
+
+def fewest_to_shuffle(alpha: float) -> int:
+    """The conditions that one subject's test needs, to have enough orders of them."""
+    return next(size for size in count(3) if factorial(size) * alpha >= 1)
 
 
 def _with_each_left_out(distances: Floats, geometry: Geometry) -> Floats:

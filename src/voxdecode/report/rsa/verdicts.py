@@ -6,7 +6,7 @@ import pandas as pd
 
 from voxdecode.inference.finding import Obstacle, Status
 from voxdecode.inference.rsa.findings import ModelDoubt, ModelFinding, model_findings
-from voxdecode.inference.rsa.tests import Carries
+from voxdecode.inference.rsa.tests import Carries, fewest_to_shuffle
 from voxdecode.inference.sign_flip import fewest_subjects
 from voxdecode.report.page import Verdict, number, p_phrase
 from voxdecode.report.searchlight.results import place
@@ -117,6 +117,8 @@ def _why_untested(row: Any, results: Results) -> str:
     if _is_searchlight(results):
         return f"{needed} in one space. The best of many spheres fits well by luck alone."
     own = results.individual("rsa", roi=row.roi, categories=row.categories, model=row.model)
+    if own["p_corrected"].isna().all():
+        return f"{needed}, and one within a subject {fewest_to_shuffle(results.alpha)} conditions."
     passed = (own["p_corrected"] <= results.alpha).sum()
     return f"{needed}. On their own, {passed} of {len(own)} pass."
 
