@@ -95,13 +95,16 @@ def test_labels_that_follow_the_sites_are_confounded(tmp_path):
 def test_one_persons_contrasts_get_no_verdict(tmp_path):
     truth = np.arange(12)[:, None] < 6
     found = verdict(results_of(tmp_path, truth, 12, ["contrast"], subjects=1), "ridge")
-    assert found.headline == "No verdict" and "share their noise" in found.detail
+    assert found.headline == "No verdict, as the same people are trained and tested on"
+    assert "share their noise" in found.detail
 
 
 def test_maps_without_subjects_are_told_how_to_get_a_verdict(tmp_path):
     results = results_of(tmp_path, np.tile(np.eye(2), (6, 1)), 2, ["contrast"], subjects=12)
     found = verdict(results, "ridge")
-    assert found.headline == "No verdict" and "give each map's 'subject'" in found.detail
+    assert (
+        found.headline.startswith("No verdict, as ") and "give each map's 'subject'" in found.detail
+    )
 
 
 def test_labels_that_are_numbers_stay_names(tmp_path):

@@ -49,7 +49,9 @@ def test_planted_processes_are_decoded_in_new_studies(results):
 def test_the_papers_models_beat_their_nulls_but_get_no_verdict(results):
     scores = read_tidy(results / "demo-koyejo2013/scores.tsv").query("metric == 'auc'")
     assert set(scores.loc[scores["p"] <= 0.025, "model"]) == {"svm", "logistic", "ridge"}
-    assert {v["headline"] for v in verdicts(results / "demo-koyejo2013").values()} == {"No verdict"}
+    assert {v["headline"] for v in verdicts(results / "demo-koyejo2013").values()} == {
+        "No verdict, as the same people are trained and tested on"
+    }
 
 
 def test_the_target_is_decoded_and_the_controls_stay_at_chance(results):

@@ -57,7 +57,8 @@ def verdict(results: Results, model: str) -> Verdict:
     found, claimed = results.finding(model), claim(results, results.deciding)
     sentences = [_effect(results, model), _against_baseline(results, model)]
     if found.reason:
-        headline = "Confounded with site" if found.status is Status.CONFOUNDED else "No verdict"
+        is_confounded = found.status is Status.CONFOUNDED
+        headline = "Confounded with site" if is_confounded else f"No verdict, as {found.reason}"
         sentences.insert(0, _why_untested(results, found))
     elif not found.found:
         headline = f"No evidence that {claimed}"
