@@ -108,6 +108,7 @@ def test_only_the_parcel_that_holds_more_than_age_passes(study):
         "2": False,
         "3": True,
     }
+    assert verdicts(study[0], "score")[0]["detail"].endswith("1 of 3 regions passes: 3.")
     assert min(scores["mean"]["1"], scores["covariates"]["1"]) > 0.3
     pattern = nib.load(results / "maps/auto/score_pattern.nii.gz").get_fdata()
     assert pattern[4:].mean() > 5 * abs(pattern[:2].mean())

@@ -54,6 +54,13 @@ def test_p_values_are_short_and_stay_on_their_side_of_a_threshold(p, text):
     assert p_phrase(p) == text
 
 
+def test_a_narrow_drawing_is_not_blown_up_to_the_pages_width(tmp_path):
+    drawing, axes = panels(1, 1, 2)
+    axes[0, 0].imshow(np.eye(3))
+    page = BeautifulSoup(written(tmp_path, [Figure("f", "c", drawing)]), "html.parser")
+    assert int(page.find("img")["width"]) < 0.75 * 128 * drawing.get_figwidth()
+
+
 def test_no_two_series_share_a_colour():
     assert len(set(map(colour, range(100)))) == 100
 

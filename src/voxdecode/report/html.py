@@ -9,10 +9,11 @@ from typing import Any
 
 import jinja2
 import yaml
+from matplotlib.image import imread
 
 from voxdecode.config.settings import Analysis
 from voxdecode.report.credit import credited
-from voxdecode.report.export import full_caption, save_figure, save_table
+from voxdecode.report.export import DPI, full_caption, save_figure, save_table
 from voxdecode.report.fonts import find_fonts
 from voxdecode.report.page import Figure, Page, Table, Viewer
 from voxdecode.report.provenance import stage_times, versions
@@ -90,8 +91,10 @@ def _save_items(page: Page, folder: Path, simulated: bool) -> Page:
 def _render_page(
     page: Page, folder: Path, path: Path, summary: dict[str, Any], **values: Any
 ) -> None:
-    def embedded(figure: Figure) -> str:
-        return base64.b64encode((folder / "figures" / f"{figure.name}.png").read_bytes()).decode()
+    def embedded(figure: Figure) -> tuple[str, float]:
+        """The image, and its width in inches once its margins are cut."""
+        png = folder / "figures" / f"{figure.name}.png"
+        return base64.b64encode(png.read_bytes()).decode(), imread(png).shape[1] / DPI
 
     images: dict[str, str] = {}
 

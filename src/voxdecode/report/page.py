@@ -57,11 +57,11 @@ class Page:
 
 
 def number(value: float, digits: int = 2) -> str:
-    return "n/a" if pd.isna(value) else f"{value:.{digits}f}"
+    return "n/a" if pd.isna(value) else f"{value:z.{digits}f}"
 
 
 def percent(share: float, digits: int = 1) -> str:
-    return "n/a" if pd.isna(share) else f"{100 * share:.{digits}f}%"
+    return "n/a" if pd.isna(share) else f"{100 * share:z.{digits}f}%"
 
 
 def p_text(p: float) -> str:

@@ -4,41 +4,33 @@ import numpy as np
 import pandas as pd
 
 from voxdecode.across.decoders.names import image_stem
-from voxdecode.across.prediction.jobs import ALL
 from voxdecode.data.features import Features
 from voxdecode.data.neighbourhoods import Neighbourhoods
 from voxdecode.data.target import Classes
-from voxdecode.inference.prediction.findings import region_passes
 from voxdecode.report.brain.figure import brain_figure
 from voxdecode.report.brain.maps import BrainMap, Scale
 from voxdecode.report.multilabel.decoders import pattern_figures
 from voxdecode.report.page import Figure, Section, Table, p_text
 from voxdecode.report.prediction import wording
 from voxdecode.report.prediction.results import Results, select
+from voxdecode.report.prediction.verdicts import passing_regions
 from voxdecode.report.prediction.wording import HELD_OUT, METRICS, MODELS
 from voxdecode.report.style import colour, panels
 from voxdecode.report.within.layout import short
-from voxdecode.words import listing
 
-RANKED, RANKED_PER_CLASS, NAMED_REGIONS = 20, 3, 6
+RANKED, RANKED_PER_CLASS = 20, 3
 
 
 def region_section(results: Results) -> Section:
-    target, given = results.target, results.given
+    target, rows = results.target, results.regions(results.model)
     scores = select(results.scores, split=results.split, model=results.model)
-    scores = scores[scores["roi"] != ALL]
-    rows = select(scores, metric=target.statistic).set_index("roi")
-    passes = region_passes(results.prospect, target, rows, given)
     members = Neighbourhoods.load(results.folder / "work" / "members.npz")
     beyond = f" beyond {wording.confounds(results.cohort)}" if results.cohort.confounds else ""
-    best = rows[passes].sort_values("adjusted", ascending=False).index.tolist()
-    such = f", led by {listing(best[:NAMED_REGIONS])}" if len(best) > NAMED_REGIONS else ""
-    which = such or (f": {listing(best)}" if best else "")
-    text = f"On their own, {len(best)} of the {len(rows)} regions pass the test{beyond}{which}."
+    text = passing_regions(results, results.model)
 
     frame = pd.DataFrame({results.space.unit.capitalize(): members.sizes}, rows.index)
     for metric in (metric for metric in target.metrics if metric != "accuracy"):
-        values = select(scores, metric=metric).set_index("roi")["adjusted"]
+        values = select(scores, metric=metric).set_index("roi")["adjusted"][rows.index]
         frame[METRICS[metric]] = [wording.metric_text(metric, value) for value in values]
     frame["p"], frame["Corrected p"] = rows["p"].map(p_text), rows["p_corrected"].map(p_text)
     frame = frame.loc[rows["adjusted"].sort_values(ascending=False).index]
@@ -54,7 +46,7 @@ def region_section(results: Results) -> Section:
         return Section("Regions", [text, table])
     painted, outlined = (
         members.paint(np.asarray(each, float), len(results.space))
-        for each in (rows["adjusted"], passes)
+        for each in (rows["adjusted"], rows["passes"])
     )
     shown = BrainMap(target.name, results.space, painted, outlined > 0)
     scale = Scale(METRICS[target.statistic], neutral=target.chance)

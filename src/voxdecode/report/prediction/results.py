@@ -19,6 +19,7 @@ from voxdecode.inference.prediction.findings import (
     Prospect,
     deciding_split,
     finding_of,
+    region_passes,
     unexplained,
 )
 from voxdecode.patterns.coverage import Coverage
@@ -80,6 +81,12 @@ class Results:
     def row(self, split: str, model: str) -> pd.DataFrame:
         """The scores of all features, by metric."""
         return select(self.scores, split=split, model=model, roi=ALL).set_index("metric")
+
+    def regions(self, model: str) -> pd.DataFrame:
+        """Each region's deciding score, and whether it `passes`."""
+        rows = select(self.scores, split=self.split, model=model, metric=self.target.statistic)
+        rows = rows.set_index("roi").drop(index=ALL)
+        return rows.assign(passes=region_passes(self.prospect, self.target, rows, self.given))
 
     def finding(self, split: str, model: str) -> Finding:
         scores = select(self.scores, split=split, model=model)

@@ -13,6 +13,8 @@ from voxdecode.report.prediction.results import Results
 from voxdecode.report.prediction.wording import HELD_OUT, MODELS, score_phrase
 from voxdecode.words import counted, listing
 
+NAMED_REGIONS = 4
+
 
 def lead(results: Results) -> str:
     cohort, sites = results.cohort, len(set(results.cohort.groups.sites))
@@ -65,6 +67,17 @@ def _detail(results: Results, model: str) -> Iterator[str]:
             text = "It holds" if other.found else "It is not shown"
             phrase = score_phrase(target, scores.to_dict())
             yield f"{text} in new sites: {phrase}, {p_phrase(other.p)}."
+    if results.regions(model)["passes"].any():
+        yield passing_regions(results, model)
+
+
+def passing_regions(results: Results, model: str) -> str:
+    rows = results.regions(model)
+    best = rows[rows["passes"]].sort_values("adjusted", ascending=False).index.tolist()
+    led = f", led by {listing(best[:NAMED_REGIONS])}" if len(best) > NAMED_REGIONS else ""
+    which = led or (f": {listing(best)}" if best else "")
+    verb, among = "passes" if len(best) == 1 else "pass", counted(len(rows), "region")
+    return f"Tested apart, {len(best)} of {among} {verb}{which}."
 
 
 def notices(results: Results) -> Iterator[str]:
