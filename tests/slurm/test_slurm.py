@@ -1,4 +1,4 @@
-"""Two analyses on a real Slurm. Run it with `make test-slurm`."""
+"""Each kind of analysis on a real Slurm. Run it with `make test-slurm`."""
 
 import os
 import re
@@ -19,7 +19,10 @@ def test_tables_equal_a_local_runs(tmp_path):
         {"name": "target", "center": [-40, -56, -14], "radius": 12},
         {"name": "control", "role": "control", "center": [-45, -21, 7], "radius": 12},
     ]
-    analyses = [each | {"source": "simulated", "permutations": 200} for each in (maps, roi)]
+    people = {"name": "people", "kind": "classification", "target": "diagnosis"}
+    spheres = {"name": "spheres", "kind": "searchlight", "subjects": ["01", "02"]}
+    kinds = maps, roi | {"measure": "distance"}, people, spheres
+    analyses = [each | {"source": "simulated", "permutations": 200} for each in kinds]
     one_small_node = ["--slurm-no-account", "--slurm-init-seconds-before-status-checks", "2"]
     one_small_node += ["--slurm-status-command", "squeue"]  # it keeps no accounts for sacct
     profile = ["--profile", ROOT / "profiles/slurm", "--seconds-between-status-checks", "2"]
