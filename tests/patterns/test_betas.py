@@ -10,6 +10,7 @@ from support.bids import SHAPE, save_image, save_table, write_betas, write_bids
 from support.extraction import Extraction, accuracy, assert_same, refusal
 
 from voxdecode.errors import InputError
+from voxdecode.inputs.bold.events import Events, gap_within_blocks
 from voxdecode.patterns.cleaning import drifts, residuals
 
 TWO = [{"name": "two", "conditions": ["face", "house"]}]
@@ -169,3 +170,17 @@ def test_copied_betas_and_keys_for_time_series_are_refused(tmp_path, table):
     (tmp_path / table["path"][3]).write_bytes((tmp_path / table["path"][0]).read_bytes())
     with pytest.raises(InputError, match="same data"):
         _ = Extraction(betas=tmp_path / "betas.tsv").patterns
+
+
+@pytest.mark.parametrize(
+    ("order", "are_blocks"),
+    [
+        ("bbbbbbbabbbbabbbbbbbbbbbabbbbb", False),
+        ("aabbbbbbbbbbaabbbbbbbbbb", True),
+        ("aaaabbbbbbbbbbbbbbbbbbbb", True),
+        ("aaaaabbbbaaabbbbbbaaaabb", True),
+    ],
+)
+def test_the_chance_streaks_of_a_common_condition_are_not_blocks(order, are_blocks):
+    trials = Events(6.0 * np.arange(len(order)), np.ones(len(order)), np.array(list(order)))
+    assert (gap_within_blocks(trials, ["a", "b"]) is not None) == are_blocks

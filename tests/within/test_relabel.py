@@ -134,7 +134,7 @@ def test_the_null_is_widened_only_if_it_evens_out_unequal_counts():
     is_first = np.diff(patterns.samples.blocks, prepend=-1) > 0
     short = coded(patterns.take_samples(is_first | (found.labels == 0)), TWO)
     even = np.arange(len(short.labels))[None] % 2
-    assert widening(short, even) == pytest.approx(np.sqrt((1 / 32 + 1 / 8) / (2 / 20)))
+    assert widening(short, even) == pytest.approx((1 / 32 + 1 / 8) / (2 / 20))
 
 
 @pytest.mark.parametrize(

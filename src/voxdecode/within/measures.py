@@ -61,7 +61,8 @@ ACCURACY = Measure(
     unit="%",
     function="voxdecode.within.accuracy:accuracy",
     chance=lambda classes: 1 / classes,
-    spread=lambda counts: np.sqrt((1 / np.maximum(counts.sum(axis=1), 1)).sum(axis=1)),
+    # A variance, not an SD: a block's volumes share noise, so a rare class scatters the more.
+    spread=lambda counts: (1 / np.maximum(counts.sum(axis=1), 1)).sum(axis=1),
     steps=10080,  # the usual counts of samples divide it, so their ties stay exact
 )
 

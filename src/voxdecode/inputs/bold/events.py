@@ -128,9 +128,19 @@ def gap_within_blocks(trials: Events, wanted: Collection[str]) -> float | None:
     """
     if is_block_design([trials], wanted):
         return BLOCK_GAP
-    streaks = np.bincount(block_numbers(trials, wanted, np.inf))
+    numbers = block_numbers(trials, wanted, np.inf)
+    streaks = np.bincount(numbers)
     is_set = np.bincount(streaks)[2:].max(initial=0) >= MOST * len(streaks)
-    return np.inf if is_set or len(trials) >= LONG_STREAK * len(streaks) else None
+    is_long = len(trials) >= LONG_STREAK * len(streaks)
+    return np.inf if is_set or (is_long and _are_planned(trials.conditions, numbers)) else None
+
+
+def _are_planned(conditions: Strings, numbers: Ints) -> bool:
+    """A common condition comes in long streaks by chance, but in many, and of any length."""
+    streaks, counts = np.bincount(numbers), np.unique(conditions, return_counts=True)[1]
+    by_chance = 1 + len(conditions) - counts @ counts / len(conditions)
+    kinds = set(zip(conditions, streaks[numbers], strict=True))
+    return bool(len(streaks) <= by_chance / 2 or len(kinds) == len(counts))
 
 
 def planned_blocks(events: Events, wanted: Collection[str], gap: float = BLOCK_GAP) -> Events:
