@@ -60,5 +60,5 @@ def test_few_groups_are_used_and_named_and_get_no_verdict(tmp_path):
     )
     assert set(read_tidy(tmp_path / "results/a/folds.tsv")["outer"]) == {0, 1}
     (verdict,) = json.loads((tmp_path / "results/a/summary.json").read_text())["verdicts"]
-    assert verdict["headline"] == "No verdict, as the same people are trained and tested on"
+    assert verdict["headline"] == "No verdict, as the design allows too few distinct relabellings"
     assert "With studies held out" in verdict["detail"]
