@@ -1,14 +1,22 @@
 import pandas as pd
 import pytest
 
-from voxdecode.calibration.study import CASES, calibration_table, claim_rates, run_cases
+from voxdecode.calibration.study import (
+    CASES,
+    POWER_EVERY,
+    calibration_table,
+    claim_rates,
+    run_cases,
+)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_each_case_holds_its_level_and_finds_a_real_effect(name):
-    rates = claim_rates(run_cases(0, range(24), [name])).loc[name]
-    assert rates["null"] <= rates["bound"] and rates["power"] >= 1 / 3
+    """The weakest cases find a third of their effects. Luck finds 4 of 24 one time in thirty."""
+    with_an_effect = range(0, 24 * POWER_EVERY, POWER_EVERY)
+    rates = claim_rates(run_cases(0, with_an_effect, [name])).loc[name]
+    assert rates["null"] <= rates["bound"] and rates["power"] >= 4 / 24
 
 
 def test_a_case_above_the_bound_is_marked():
