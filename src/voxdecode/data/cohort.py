@@ -42,10 +42,14 @@ class Cohort:
         return codes(self.people, self.target.values)
 
     @cached_property
+    def owners(self) -> Ints:
+        """The person of each of the `cells`."""
+        return self.people[np.unique(self.cells, return_index=True)[1]]
+
+    @cached_property
     def is_paired(self) -> bool:
         """Whether nearly everyone has several values of the target."""
-        owners = self.people[np.unique(self.cells, return_index=True)[1]]
-        return bool(np.mean(np.bincount(owners) > 1) >= PAIRED)
+        return bool(np.mean(np.bincount(self.owners) > 1) >= PAIRED)
 
     @cached_property
     def weights(self) -> Floats:

@@ -99,7 +99,7 @@ class Shuffles:
         starts, order = np.cumsum(sizes) - sizes, rng.standard_normal(len(sizes))
         if self._odds:
             places = rng.choice([-1, 1]) * rng.choice(self._odds.places)
-            order += np.bincount(self._owners, places) / sizes
+            order += np.bincount(self.cohort.owners, places) / sizes
         left, right = _pairs(self._strata, order)
         counts = sizes[left]
         turns = np.arange(counts.sum()) - (np.cumsum(counts) - counts).repeat(counts)
@@ -108,7 +108,7 @@ class Shuffles:
         )
 
     def _within_people(self, rng: np.random.Generator) -> Round:
-        owners = self._owners
+        owners = self.cohort.owners
         if isinstance(self.cohort.target, Classes):
             left, right = _pairs(owners, rng.random(len(owners)))
             return Round(left, right, np.ones_like(left))
@@ -117,16 +117,8 @@ class Shuffles:
         return Round(left, mirrors[left], np.unique(owners[left], return_counts=True)[1])
 
     @cached_property
-    def _firsts(self) -> Ints:
-        return np.unique(self.cohort.cells, return_index=True)[1]
-
-    @cached_property
     def _values(self) -> Labellings:
-        return self.cohort.target.values[self._firsts]
-
-    @cached_property
-    def _owners(self) -> Ints:
-        return self.cohort.people[self._firsts]
+        return self.cohort.target.values[np.unique(self.cohort.cells, return_index=True)[1]]
 
     @cached_property
     def _strata(self) -> Ints:
@@ -143,7 +135,7 @@ class Shuffles:
 
     @cached_property
     def _n_cells(self) -> Ints:
-        return np.bincount(self._owners)
+        return np.bincount(self.cohort.owners)
 
     def _by_person(self, category: Labellings) -> Ints:
         """People with maps at several levels are told apart by their first and last."""
@@ -156,7 +148,7 @@ class Shuffles:
         """None if the cells that may swap have equal covariates, so that shuffles are free."""
         cohort, columns = self.cohort, covariate_basis(self.cohort)
         basis = group_sums(columns * cohort.weights[:, None], cohort.cells)
-        strata = self._strata[self._owners]
+        strata = self._strata[self.cohort.owners]
         if np.allclose(basis, basis[np.unique(strata, return_index=True)[1]][strata]):
             return None
         return fit_odds(cohort.target, codes(self._values), basis)
