@@ -6,7 +6,6 @@ from support.archives import COARSE
 from support.mirror import mirror_haxby, mirror_openfmri
 from support.workflow import ROOT, run_workflow
 
-from voxdecode.data.dataset import Dataset
 from voxdecode.inputs.bold.runs import read_runs
 from voxdecode.tidy import read_tidy
 
@@ -55,9 +54,9 @@ def check_results(results, subjects):
         assert f1["mean"]["logistic"] > f1["mean"]["popularity"] + 0.1
 
     work = results / "zhang2017" / "work"
+    kept = read_tidy(results / "zhang2017" / "counts.tsv").groupby("subject")["kept"].sum()
     for subject in subjects:
-        patterns = Dataset.load(work / "regions" / subject / "OTC.npz")
-        assert len(patterns.samples.conditions) == (616 if subject == "5" else 672)
+        assert kept[subject] == (616 if subject == "5" else 672)
         has_t1 = read_runs(work / "runs" / f"{subject}.json")[0].anatomy is not None
         assert has_t1 == (subject != "6")
     accuracy = read_tidy(results / "zhang2017" / "accuracy.tsv").query("categories == '8-way'")
