@@ -16,6 +16,7 @@ from support.people import cohort_of, planted, validation_of
 from voxdecode.across.decoders.saved import load_decoder
 from voxdecode.across.folds import TEST, inner_sides, outer_sides
 from voxdecode.across.kernels import INTERCEPT_SCALING, PAPER_GRID
+from voxdecode.across.prediction import training
 from voxdecode.across.prediction.final import final_decoder, patterns, shareable_folds
 from voxdecode.across.prediction.metrics import measure
 from voxdecode.across.prediction.models import Trainer
@@ -53,6 +54,19 @@ def test_ridge_on_classes_equals_scikit_learns_but_for_the_threshold():
     ours, X, train, test, _ = one_fold("ridge", PAIR, 12)
     fits = [RidgeClassifier(6 / cost).fit(X[train], PAIR[train]) for cost in PAPER_GRID]
     assert min(np.ptp(ours[0] - fit.decision_function(X[test])) for fit in fits) < 1e-8
+
+
+@pytest.mark.parametrize("model", ["auto", "ridge"])
+@pytest.mark.parametrize("width", [12, 150])
+def test_sums_over_many_classes_equal_products_with_covariates_taken_out(model, width, monkeypatch):
+    rng = np.random.default_rng(0)
+    classes = rng.integers(12, size=N)
+    age, site = classes + rng.standard_normal(N), np.array(["a", "b", "c"])[THREE]
+    cohort = replace(cohort_of(classes), covariates={"age": age, "scanner": site})
+    validation = validation_of(cohort, planted(classes, width) + age[:, None], model)
+    by_sums = validation.beyond_covariates()[1]
+    monkeypatch.setattr(training, "MANY_CLASSES", 100)
+    np.testing.assert_allclose(by_sums, validation.beyond_covariates()[1], atol=1e-4)
 
 
 @pytest.mark.parametrize("model", ["svm", "logistic"])

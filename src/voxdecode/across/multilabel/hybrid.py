@@ -5,7 +5,14 @@ from dataclasses import astuple
 import numpy as np
 
 from voxdecode.across.kernels import NestedFold
-from voxdecode.across.multilabel.linear import LinearModel, Ridge, Weights, first_best, merit
+from voxdecode.across.multilabel.linear import (
+    LinearModel,
+    Ridge,
+    Weights,
+    first_best,
+    inner_truth,
+    merit,
+)
 from voxdecode.across.multilabel.margin import Margin
 from voxdecode.arrays import Bools
 
@@ -25,7 +32,8 @@ def hybrid(nested: NestedFold, truth: Bools) -> Weights:
         _tuned(model, nested, truth) for model in (RIDGE, LOGISTIC)
     )
     prevalent = counts >= np.append(np.unique(counts), np.inf)[:, None]  # (cut-off, label)
-    best = first_best(merit(nested, truth, np.where(prevalent[:, None], by_ridge, by_logistic)))
+    predicted = np.where(prevalent[:, None], by_ridge, by_logistic)
+    best = first_best(merit(nested, inner_truth(nested, truth), predicted))
     return _either(prevalent[best], ridge, logistic)
 
 

@@ -61,7 +61,9 @@ class LinearModel(ABC):
 
     def tune(self, nested: NestedFold, truth: Bools) -> int:
         """Return the best C's place in the grid."""
-        return first_best(merit(nested, truth, self.inner_scores(nested, truth) > 0))
+        return first_best(
+            merit(nested, inner_truth(nested, truth), self.inner_scores(nested, truth) > 0)
+        )
 
 
 def inner_truth(nested: NestedFold, truth: Bools) -> Bools:
@@ -70,8 +72,7 @@ def inner_truth(nested: NestedFold, truth: Bools) -> Bools:
 
 
 def merit(nested: NestedFold, truth: Bools, predicted: Bools) -> Floats:
-    """Return the tuning metric of (C, sample, label) inner predictions, pooled over folds."""
-    truth = inner_truth(nested, truth)
+    """Return the tuning metric of (C, sample, label) inner predictions of an `inner_truth`."""
     if nested.tune_on == "one_minus_hamming":  # the usual choice needs no per-sample counts
         return np.array([np.count_nonzero(one == truth) for one in predicted]) / truth.size
     if nested.tune_on == "balanced_accuracy":  # of each label, then their mean
@@ -129,4 +130,4 @@ class Ridge(LinearModel):
             parts.append(scores > 0.5 - means[..., None])
         predicted = np.concatenate(parts, -1).reshape(*truths.shape[::2], len(nested.grid), -1)
         pairs = zip(truths, predicted.transpose(0, 2, 3, 1), strict=True)
-        return np.array([first_best(merit(nested, *pair)) for pair in pairs])
+        return np.array([first_best(merit(nested, inner_truth(nested, t), p)) for t, p in pairs])

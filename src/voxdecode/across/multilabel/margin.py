@@ -35,13 +35,13 @@ class Margin(LinearModel):
         """Refine doubtful predictions, and drop each C as soon as it cannot win."""
         searches = [Search(*self._batch(fold, truth, nested.grid)) for fold in nested.inner]
         alive: Ints = np.arange(len(nested.grid))
-        steps = 0
+        right, steps = inner_truth(nested, truth), 0
         while len(alive) > 1:
             more = steps // 3 if steps else FIRST_STEPS
             steps += more
             for search in searches:
                 search.refine(alive, more)
-            alive = _contenders(nested, truth, searches, alive)
+            alive = _contenders(nested, right, searches, alive)
         return int(alive[0])
 
     def _batch(self, fold: Fold, truth: Bools, grid: Floats) -> tuple["Batch", Floats]:
@@ -61,43 +61,35 @@ class Search:
     """One inner fold's predictions along the grid, and which of them are still in doubt."""
 
     def __init__(self, batch: "Batch", fixed: Floats):
-        self.batch, self.fixed, self.n_held = batch, fixed, len(batch.space.blank)
-        self.sources = batch.grid  # the problem that answers for each C and label
-        self.predicted = np.zeros((batch.grid.size, self.n_held), bool)
-        self.doubtful = ~self.predicted & (batch.problems["error"] > 0)[:, None]
+        self.batch, self.fitted = batch, fixed == 0
+        self.sources: Ints = batch.grid  # the problem that answers for each C and fitted label
+        # What is predicted and what is doubtful. Two last rows answer for labels with one class.
+        self.known = np.zeros((2, batch.grid.size + 2, len(batch.space.blank)), bool)
+        self.known[0, -1], self.known[1, :-2] = True, ~batch.problems["settled"][:, None]
+        self.rows = np.tile(np.where(fixed > 0, -1, -2), (len(batch.grid), 1))  # (C, label)
+        self.rows[:, self.fitted] = self.sources
         if batch.hinge:
             self._settle(batch.grid[-1], FIRST_STEPS)
 
     def refine(self, alive: Ints, steps: int) -> None:
         """Take up to ``steps`` steps on the doubtful problems of the Cs at places ``alive``."""
-        self._settle(np.unique(self.sources[alive]), steps)
-
-    def verdicts(self, alive: Ints) -> Bools:
-        """Return what is predicted and what is doubtful, (2, C, label, held-out sample)."""
-        verdicts = np.zeros((2, len(alive), len(self.fixed), self.n_held), bool)
-        verdicts[0, :, self.fixed > 0] = True
-        rows = self.sources[alive]
-        verdicts[:, :, self.fixed == 0] = self.predicted[rows], self.doubtful[rows]
-        return verdicts
+        self._settle(np.bincount(self.sources[alive].ravel()).nonzero()[0], steps)
 
     def _settle(self, rows: Ints, steps: int) -> None:
-        batch = self.batch
-        batch.settle(rows, self.predicted, self.doubtful, steps)
-        if batch.hinge:  # the largest C answers for every C that bounds none of its duals
-            unbounded = batch.costs[batch.grid] > batch.largest_duals(batch.grid[-1])
-            self.sources = np.where(unbounded, batch.grid[-1], batch.grid)
+        self.batch.settle(rows, self.known[0], self.known[1], steps)
+        self.rows[:, self.fitted] = self.sources = self.batch.sources()
 
 
-def _contenders(nested: NestedFold, truth: Bools, searches: list[Search], alive: Ints) -> Ints:
+def _contenders(nested: NestedFold, right: Bools, searches: list[Search], alive: Ints) -> Ints:
     """Keep the Cs that could win if all their doubts went their way, and the others' against.
 
     Every metric rises with each prediction put right. With no doubts left, one C remains.
     """
-    sources = np.hstack([search.sources[alive] for search in searches])
-    alive = alive[np.append(True, (sources[1:] != sources[:-1]).any(axis=1))]  # equal fits tie
-    verdicts = np.concatenate([search.verdicts(alive) for search in searches], axis=-1)
-    (predicted, doubtful), right = verdicts.mT, inner_truth(nested, truth)
-    best = merit(nested, truth, predicted & ~doubtful | right & doubtful)
-    worst = merit(nested, truth, predicted & ~doubtful | ~right & doubtful)
+    rows = np.hstack([search.rows for search in searches])[alive]
+    alive = alive[np.append(True, (rows[1:] != rows[:-1]).any(axis=1))]  # equal fits tie
+    known = [search.known.take(search.rows[alive], axis=1) for search in searches]
+    predicted, doubtful = np.concatenate(known, axis=-1).mT
+    hopeful = predicted ^ (doubtful & (predicted ^ right))
+    best, worst = (merit(nested, right, each) for each in (hopeful, hopeful ^ doubtful))
     smaller = np.append(-np.inf, np.maximum.accumulate(worst)[:-1])
     return alive[(best >= worst.max() - TIE) & (best > smaller + TIE)]

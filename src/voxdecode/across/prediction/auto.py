@@ -9,7 +9,7 @@ import numpy as np
 
 from voxdecode.across.prediction.covariates import without
 from voxdecode.across.prediction.curve import fit_curve
-from voxdecode.across.prediction.training import Fit, TrainingSet, times
+from voxdecode.across.prediction.training import Fit, TrainingSet, target_times, times
 from voxdecode.arrays import Floats, Ints
 from voxdecode.data.groups import codes, group_sums
 from voxdecode.data.target import Classes, Labellings
@@ -17,7 +17,6 @@ from voxdecode.data.target import Classes, Labellings
 STRENGTHS = 10 ** np.linspace(4, -3, 22)  # over the mean eigenvalue
 # An estimated error whose SD is more than STEADY of it is raised by CAUTION times the excess.
 CAUTION, STEADY = 3.0, 0.3
-MANY_CLASSES = 10
 TINY = 1e-9
 
 
@@ -66,8 +65,8 @@ class Auto:
         members = target.members(known).astype(np.float64)
         counts = members.sum(axis=-1)
         roots = np.sqrt(np.maximum(counts, 1))[..., None]
+        projected = target_times(target, known, members, self.axes) / roots
         members /= roots
-        projected = _class_sums(known, members, self.axes, roots)
         explained = times(members, self.training.axes)
         identity = np.eye(counts.shape[1])
         total = identity * (counts > 0)[..., None] - explained @ explained.mT
@@ -152,15 +151,3 @@ class Auto:
             misses = fits.reshape(*wanted.shape[:2], len(some), -1) - wanted[:, :, None]
             left.append(np.vecdot(misses, misses).sum(axis=1))
         return size**2 * np.hstack(left).astype(float)
-
-
-def _class_sums(known: Ints, members: Floats, axes: Floats, roots: Floats) -> Floats:
-    """Return ``members @ axes``. With many classes, most of that product would be of zeros."""
-    count, classes, n = members.shape
-    if classes < MANY_CLASSES:
-        return times(members, axes)
-    from scipy.sparse import csr_array
-
-    cells = (known + classes * np.arange(count)[:, None]).ravel(), np.tile(np.arange(n), count)
-    sums = csr_array((np.ones(known.size), cells), (count * classes, n)) @ axes
-    return sums.reshape(count, classes, axes.shape[1]) / roots

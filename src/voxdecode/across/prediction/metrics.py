@@ -4,6 +4,8 @@ The deciding metric is tested in units of its standard error over people. Otherw
 with noisy maps would make it vary more than under any shuffle, and so pass too often.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from voxdecode.across.multilabel.metrics import midranks
@@ -29,10 +31,11 @@ def measure(
         if axes is not None:
             scores = (without(scores, axes) + scores.mean(-1, keepdims=True)).astype(np.float32)
         accuracies = _accuracies(target, labellings, scores, weights)
-        metric, effect, influence = _auc(target, labellings, scores, weights)
-        metrics = [*accuracies, metric]
+        effect, influences = _auc(target, labellings, scores, weights)
+        metrics = [*accuracies, 0.5 + effect]
         if cohort.is_paired:
             return np.column_stack([*metrics, _paired_t(cohort, labellings, scores)])
+        influence = influences()
     else:
         predicted, rounding = scores[:, 0], 1e-12 * np.abs(labellings).max()
         if axes is not None:
@@ -66,8 +69,8 @@ def _accuracies(
 
 def _auc(
     target: Classes, truth: Labellings, scores: Floats, weights: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Return each class against the rest's mean AUC, its excess, and each sample's influence."""
+) -> tuple[Floats, Callable[[], Floats]]:
+    """Return the classes' mean AUC against the rest, less 0.5, and a way to its influences."""
     inside = target.columns(truth)
     ranks = midranks(scores, weights) if np.ptp(weights) else midranks(scores) / len(weights)
     share = inside @ weights
@@ -76,16 +79,17 @@ def _auc(
     total = (inside * ranks) @ weights
     own, rest = total / share, (0.5 - total) / (1 - share)
     effect = defined_mean(np.where(defined, own - rest, np.nan), axis=1)
-    parts = defined / np.maximum(defined.sum(axis=1, keepdims=True), 1)
-    # Each sample counts as one of the rest in every column, and is then set right in its own.
-    influence = np.vecdot(parts, rest / (1 - share))[:, None] - np.vecmat(
-        parts / (1 - share), ranks
-    )
-    shifts = parts * (own / share + rest / (1 - share))
-    influence += np.vecmat(parts / (share * (1 - share)), inside * ranks) - np.vecmat(
-        shifts, inside
-    )
-    return 0.5 + effect, effect, influence * weights
+
+    def influences() -> Floats:
+        parts = defined / np.maximum(defined.sum(axis=1, keepdims=True), 1)
+        # Each sample counts as one of the rest in every column, and is then set right in its own.
+        as_rest = np.vecdot(parts, rest / (1 - share))[:, None]
+        as_rest = as_rest - np.vecmat(parts / (1 - share), ranks)
+        shifts = np.vecmat(parts * (own / share + rest / (1 - share)), inside)
+        as_own = np.vecmat(parts / (share * (1 - share)), inside * ranks) - shifts
+        return (as_rest + as_own) * weights
+
+    return effect, influences
 
 
 def _paired_t(cohort: Cohort, truth: Labellings, scores: Floats) -> Floats:

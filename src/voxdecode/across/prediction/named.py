@@ -6,7 +6,7 @@ import numpy as np
 
 from voxdecode.across.multilabel.margin import Margin
 from voxdecode.across.prediction.covariates import without
-from voxdecode.across.prediction.training import Fit, TrainingSet, times
+from voxdecode.across.prediction.training import Fit, TrainingSet, target_times
 from voxdecode.arrays import Bools, Floats, Ints
 from voxdecode.data.target import Classes, Labellings
 
@@ -29,9 +29,9 @@ class Ridge:
         )
         known = training.known(labellings)
         targets = without(target.columns(known), training.axes)
-        best, unseen = self._tune(targets)
+        best, unseen = self._tune(known, targets)
         gains = 1 / (view.basis.spectrum + 0.5 / self.nested.grid[best, None, None])
-        weights = times(targets, view.basis.features) * gains
+        weights = target_times(target, known, targets, view.basis.features) * gains
         if not isinstance(target, Classes):
             return Fit(view, weights, training.baseline(known))
         members = target.members(known)
@@ -41,19 +41,23 @@ class Ridge:
         scale = 2 / np.sqrt(shares * target.width) if target.width > 1 else np.full_like(shares, 2)
         return Fit(view, weights * scale[..., None], offsets * scale)
 
-    def _tune(self, targets: Floats) -> tuple[Ints, Floats]:
-        """Return each labelling's place in the grid, and its training samples' held-out scores."""
-        nested, (count, width, _) = self.nested, targets.shape
+    def _tune(self, known: Labellings, targets: Floats) -> tuple[Ints, Floats]:
+        """Return each labelling's place in the grid, and its training samples' held-out scores.
+
+        Each fold's features lack the covariates, so they see `known` classes as they do `targets`.
+        """
+        nested, (count, width, _), target = self.nested, targets.shape, self.training.cohort.target
         if not nested.inner:
             return np.full(count, len(nested.grid) // 2), np.zeros_like(targets)
-        size = abs(targets).max() or 1.0
+        size = 1.0 if isinstance(target, Classes) else abs(targets).max() or 1.0
         single = (targets.reshape(count * width, -1) / size).astype(np.float32)
         errors, paths = np.zeros((count * width, len(nested.grid))), []
         for fold in nested.inner:
             train, held = (np.searchsorted(nested.outer.train, s) for s in (fold.train, fold.held))
-            known = single.take(train, axis=1)
-            wanted = single.take(held, axis=1) - known.mean(axis=1, keepdims=True)
-            scores = fold.centred.ridge_path(nested.grid).scores(known)
+            seen, path = single.take(train, axis=1), fold.centred.ridge_path(nested.grid)
+            wanted = single.take(held, axis=1) - seen.mean(axis=1, keepdims=True)
+            products = target_times(target, known.take(train, axis=1), seen, path.first)
+            scores = path.finish(products.reshape(len(seen), -1))
             errors += np.vecdot(scores, scores) - 2 * np.matvec(scores, wanted)
             paths.append((held, scores))
         best = errors.reshape(count, width, -1).sum(axis=1).argmin(axis=1)

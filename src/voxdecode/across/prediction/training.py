@@ -12,7 +12,9 @@ from voxdecode.across.prediction.covariates import span, without
 from voxdecode.across.prediction.curve import curved
 from voxdecode.arrays import Floats, Ints
 from voxdecode.data.cohort import Cohort
-from voxdecode.data.target import Labellings
+from voxdecode.data.target import Labellings, Target
+
+MANY_CLASSES = 10
 
 
 @dataclass(frozen=True)
@@ -102,3 +104,15 @@ def times(stack: Floats, matrix: Floats) -> Floats:
     """``stack @ matrix`` as one product, which is several times faster than one for each."""
     rows = int(np.prod(stack.shape[:-1]))
     return (stack.reshape(rows, len(matrix)) @ matrix).reshape(*stack.shape[:-1], matrix.shape[1])
+
+
+def target_times(target: Target, known: Labellings, columns: Floats, matrix: Floats) -> Floats:
+    """Return ``columns @ matrix``, for the target's columns or their equal as that matrix sees it.
+
+    With many classes, most of that product would be of zeros.
+    """
+    if target.width < MANY_CLASSES:
+        return times(columns, matrix)
+    from voxdecode.solvers.one_vs_all.class_sums import class_sums  # numba is slow to import
+
+    return class_sums(known, target.width, matrix)

@@ -16,6 +16,7 @@ from voxdecode.solvers.compiled.simd import address, aligned, intrinsic, repeat
 
 # A tile's running sums fill twelve registers, enough to keep the multipliers busy.
 ROWS, WIDTH = 6, 32 if "+avx512f" in FEATURES else 16
+NO = np.bool_(False)  # for kernels, where a literal would compile `multiply` a second time
 
 
 class Packed:

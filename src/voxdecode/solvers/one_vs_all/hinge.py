@@ -1,44 +1,51 @@
-"""One linear SVM by an interior-point method: slow, but indifferent to conditioning."""
+"""One linear SVM by `interior_steps` in float64: slow, but indifferent to conditioning."""
 
 import numpy as np
 
 from voxdecode.arrays import Floats
+from voxdecode.solvers.one_vs_all.interior_steps import (
+    DUAL,
+    EXCESS,
+    LOSS,
+    MARGIN,
+    POINT_ROWS,
+    SPARE,
+    aim,
+    centre,
+    correct,
+    follow,
+    stiffen,
+    take,
+)
 
 MAX_STEPS = 200
 
 
 def solve_hinge(signed: Floats, cost: float | Floats) -> Floats:
-    """Minimise ``sum(cost * max(0, 1 - signed @ w)) + |w|^2 / 2``, by Mehrotra's method.
+    """Minimise ``sum(cost * max(0, 1 - signed @ w)) + |w|^2 / 2``.
 
     ``signed`` is (sample, feature): each sample's features times its class, -1 or 1.
     """
     n, rank = signed.shape
-    weights = np.zeros(rank)
-    # Row 0 belongs to the constraint margin + loss >= 1, and row 1 to loss >= 0.
-    slack, dual = np.full((2, n), [[1.0], [2.0]]), np.full((2, n), cost / 2)
+    weights, worth, ones = np.zeros(rank), np.full(n, cost, float), np.ones(n)
+    (point, changes), (stiffness, pulls) = np.zeros((2, POINT_ROWS, n)), np.empty((2, n))
+    centre(point, 0 * ones, ones / 2, worth, 1.0)
+    give = 1e-13 * (signed**2).sum(axis=1).max()
     for _ in range(MAX_STEPS):
-        gap = (slack * dual).sum()
-        if gap <= 1e-11 * (weights @ weights) + 1e-15 * (cost * slack[1]).sum():
+        gap = point[DUAL] @ point[EXCESS] + point[SPARE] @ point[LOSS]
+        if gap <= 1e-11 * (weights @ weights) + 1e-15 * (worth @ point[LOSS]):
             return weights
-        # The floor keeps the system solvable as the margin's samples become exact constraints.
-        stiffness = 1 / ((slack / dual).sum(axis=0) + 1e-13 * (signed**2).sum(axis=1))
-        scaled = signed * np.sqrt(stiffness)[:, None]
-        system = scaled.T @ scaled + np.eye(rank)
-        wanted = -slack * dual
+        stiffen(point, give, stiffness)
+        system = (signed.T * stiffness) @ signed + np.eye(rank)
+        point[MARGIN], aims = signed @ weights, np.zeros((2, n))
         for predicting in (True, False):
-            shortfall = 1 + slack[0] - slack[1] - signed @ weights
-            shortfall += wanted[0] / dual[0] - wanted[1] / dual[1]
-            pull = (dual[0] + stiffness * shortfall) @ signed - weights
-            d_weights = np.linalg.solve(system, pull)
-            d_dual = np.outer([1, -1], stiffness * (shortfall - signed @ d_weights))
-            d_slack = (wanted - slack * d_dual) / dual
-            step = 1 / max(1, -(d_slack / slack).min() / 0.99, -(d_dual / dual).min() / 0.99)
+            aim(point, stiffness, aims, ones, pulls)
+            direction = np.linalg.solve(system, pulls @ signed - weights)
+            steps = 2 * (min(follow(point, stiffness, aims, ones, signed @ direction, changes)),)
             if predicting:
-                shrink = ((slack + step * d_slack) * (dual + step * d_dual)).sum() / gap
-                wanted += shrink**3 * gap / (2 * n) - step * d_slack * d_dual
-        weights += step * d_weights
-        slack += step * d_slack
-        dual += step * d_dual
+                correct(point, changes, steps, worth / worth.mean(), aims)
+        take(point, changes, steps)
+        weights += steps[0] * direction
     raise ArithmeticError(f"The SVM did not converge at C = {np.mean(cost):g}.")
 
 

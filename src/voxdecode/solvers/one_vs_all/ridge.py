@@ -31,14 +31,17 @@ class RidgePath:
         score = gains[:, :, None] * (held / lengths).astype(dtype).T[:, None]
         score = score.reshape(rank, len(costs) * len(held))
         is_low_rank = project.size + score.size < n * score.shape[1]
-        self.factors = [project, score] if is_low_rank else [project @ score]
+        self.first: Floats = project if is_low_rank else project @ score
+        self.second: Floats | None = score if is_low_rank else None
 
     def scores(self, targets: Floats) -> Floats:
         """Return (..., label, C, held-out sample) scores for (..., label, sample) targets."""
-        scores = targets.astype(self.factors[0].dtype, copy=False)
-        for factor in self.factors:
-            scores = scores @ factor
-        return scores.reshape(*targets.shape[:-1], *self.shape)
+        return self.finish(targets.astype(self.first.dtype, copy=False) @ self.first)
+
+    def finish(self, products: Floats) -> Floats:
+        """Return the same, from the targets' products with `first`."""
+        scores = products if self.second is None else products @ self.second
+        return scores.reshape(*products.shape[:-1], *self.shape)
 
 
 def _gains(basis: Basis, costs: Floats) -> Floats:

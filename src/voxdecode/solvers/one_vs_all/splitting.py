@@ -4,21 +4,25 @@ Each problem minimises ``C * sum(loss(sign * x @ w)) + |w|^2 / 2``. A step alter
 halves, as in ADMM: a ridge regression, which is diagonal in the basis, and each sample's own loss.
 The two halves have separate strengths, set at every step from the spectrum and from the share of
 samples near the margin, as in vector approximate message passing. Any fixed point is the optimum
-whatever the strengths. Reaching one is not guaranteed, so a problem that takes too many steps, or
-fails the final check of its duality gap, goes to a slow and sure solver.
+whatever the strengths. Reaching one is not guaranteed, so a problem that takes too many steps goes
+on to `interior`, if that suits it. One that stalls for good, or fails the final check of its
+duality gap, goes to a slow and sure solver.
 """
 
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.solvers.one_vs_all import interior
 from voxdecode.solvers.one_vs_all.hinge import hinge_gap
+from voxdecode.solvers.one_vs_all.interior_steps import POINT_ROWS
 from voxdecode.solvers.one_vs_all.logistic import logistic_gap
 from voxdecode.solvers.one_vs_all.splitting_steps import (
     PROBLEM,
     UNKNOWN,
     advance,
-    judge_signs,
     linear_half,
+    unbounded,
+    unsettled,
 )
 from voxdecode.solvers.one_vs_all.stiff_logistic import follow
 from voxdecode.solvers.one_vs_all.sure import sure_regressions, sure_svms
@@ -30,10 +34,10 @@ MAX_STEPS = 200  # plus one per feature, since the sure solvers' cost grows with
 # of a map that have opposite labels, can creep so slowly that it looks converged.
 MAX_PULL = 1e3
 FEW_FEATURES = 200  # below this, and below the number of samples, an SVM's pivots are cheap
-
-
 STIFF_LOGISTIC = 100  # features; with fewer, steps are quick at any C
 ROUGH_STEPS = 20
+WARM_STEPS = 8  # before the interior-point method, one step of which costs about as much
+ENDLESS = 10**6
 NO_SIGNS = np.zeros((0, 0), bool)
 
 
@@ -56,9 +60,10 @@ class Batch:
     ):
         self.space, self.hinge, self.intercept = space, hinge, intercept
         self.signs = np.ascontiguousarray(signs, np.float32)
-        self.worth = np.ones_like(self.signs)
+        self.precise_worth = np.ones(signs.shape)
         if balanced:
-            self.worth /= 1 + self.signs * self.signs.mean(axis=1, keepdims=True)
+            self.precise_worth /= 1 + signs * signs.mean(axis=1, keepdims=True)
+        self.worth = self.precise_worth.astype(np.float32)
         self.costs = costs.repeat(len(signs))
         count, (n, rank) = len(self.costs), space.features.shape
         self.grid = np.arange(count).reshape(len(costs), len(signs))
@@ -70,16 +75,31 @@ class Batch:
         self.duals = np.zeros((count, n), np.float32)  # the loss half's over `worth`: 0 to C
         self.weights = np.zeros((count, rank), np.float32)
         self.surely: dict[int, Floats] = {}  # the weights that came from the sure solvers
-        few_features = 0 < rank < min(n, FEW_FEATURES)
-        self.patience = 2 * rank if hinge and few_features else MAX_STEPS + rank
-        pulls = self.costs * space.typical * np.mean(space.lengths**2)
-        self.suspect_duals = np.where(hinge & (pulls > MAX_PULL), 0.99 * self.costs, np.inf)
-        # These go straight to a method that follows each label from one C to the next. The limits
-        # are where that began to pay, on 10 to 150 features.
-        limit = (rank / 30) ** 4.5 if hinge else MAX_PULL if rank >= STIFF_LOGISTIC else np.inf
-        self.stiff = self.grid[few_features & (pulls[self.grid] > limit).any(axis=1)]
-        if rank:  # without features, all weights and errors are 0 already
+        own = self.problems, self.targets, self.gaps, self.duals, self.weights
+        self.state = (*own, self.signs, self.worth)
+        self._plan()
+        self.problems["settled"] = not rank  # without features, all weights and errors are 0
+        if rank:
             self._start()
+
+    def _plan(self) -> None:
+        """Choose the stiff problems, and when each problem gives up splitting."""
+        space, hinge, problems = self.space, self.hinge, self.problems
+        n, rank = space.features.shape
+        few_features = 0 < rank < min(n, FEW_FEATURES)
+        pulls = self.costs * space.typical * np.mean(space.lengths**2)
+        problems["suspect"] = np.where(hinge & (pulls > MAX_PULL), 0.99 * self.costs, np.inf)
+        # The limits are where other methods began to pay, on 10 to 150 features.
+        limit = (rank / 30) ** 4.5 if hinge else MAX_PULL if rank >= STIFF_LOGISTIC else np.inf
+        stiff = self.grid[few_features & (pulls[self.grid] > limit).any(axis=1)]
+        self.interior = hinge and few_features and interior.suits(space, self.costs)
+        if self.interior:
+            self.points = np.empty((len(problems), POINT_ROWS, n), np.float32)
+            problems["patience"] = WARM_STEPS + 0.7 * rank
+            problems["patience"][stiff], stiff = WARM_STEPS, stiff[:0]
+        else:
+            problems["patience"] = 2 * rank if hinge and few_features else MAX_STEPS + rank
+        self.stiff = stiff  # these follow each label from one C to the next
 
     def _start(self) -> None:
         """Begin with a ridge regression on the classes, of about the strength that C implies."""
@@ -103,13 +123,28 @@ class Batch:
             problems["mismatch"][weak] = self.costs[weak] * scale
             projected[weak] = space.project.after(self.targets, np.flatnonzero(weak))
         self._linear_half(self.grid.ravel(), projected)
+        if self.hinge:
+            self._solve_weakest()
+
+    def _solve_weakest(self) -> None:
+        """Finish the SVMs in which no sample reaches its margin, so that every dual is C.
+
+        With balanced classes, steps would leave the intercept to float32's rounding.
+        """
+        space, labels, scaled = self.space, self.grid[0], self.signs * self.space.lengths
+        sums = space.project.after(self.worth * scaled, labels)[:, : len(space.spectrum)]
+        margins = scaled * space.score.after(sums.copy(), labels)[:, : len(space.lengths)]
+        rows = self.grid[self.costs[self.grid] * margins.max(axis=1) < 0.999]
+        if len(rows):
+            sums = (self.signs * self.precise_worth) @ space.features
+            self.weights[rows] = self.costs[rows, None] * sums[self.problems["label"][rows]]
+            self.duals[rows] = self.costs[rows, None]
+            self._mark_exact(rows)
 
     def solve(self) -> Floats:
         """Converge and check every problem. Return the weights, (C, label, feature)."""
         self._follow_stiff(signs_only=False)
-        self._finish(
-            self._advance(np.flatnonzero(self.problems["error"]), MAX_STEPS + self.patience)
-        )
+        self._finish(self._advance(self.grid.ravel(), ENDLESS))
         weights = self.weights.astype(float)
         unproven = np.flatnonzero(~(self._relative_gaps(weights) <= MAX_GAP))
         self._finish(np.setdiff1d(unproven, list(self.surely)))
@@ -122,36 +157,32 @@ class Batch:
 
         Stops after ``steps`` steps. Updates ``positive`` and ``doubtful``, (problem, sample).
         """
-        finished = self._follow_stiff(signs_only=True)
-        self._judge(finished, positive, doubtful)
-        stuck = self._advance(rows[doubtful[rows].any(axis=1)], steps, positive, doubtful)
-        self._finish(stuck)
-        self._judge(stuck, positive, doubtful)
+        if len(self.stiff):
+            self._judge(self._follow_stiff(signs_only=True), positive, doubtful)
+        if len(stuck := self._advance(rows, steps, positive, doubtful)):
+            self._finish(stuck)
+            self._judge(stuck, positive, doubtful)
 
     def _judge(self, rows: Ints, positive: Bools, doubtful: Bools) -> None:
-        if len(rows):
-            scores = self.space.probe.after(self.weights, rows)
-            judge_signs(rows, scores, self.space.blank, self.problems, positive, doubtful)
+        probe, blank = self.space.probe.panels, self.space.blank
+        unsettled(rows, self.problems, self.weights, probe, blank, positive, doubtful)
 
     def _advance(
         self, rows: Ints, steps: int, positive: Bools = NO_SIGNS, doubtful: Bools = NO_SIGNS
     ) -> Ints:
-        """Step the problems in ``rows``, and return those that got stuck."""
-        space = self.space
-        state = self.problems, self.targets, self.gaps, self.duals, self.weights, self.suspect_duals
-        panels = space.score.panels, space.project.panels, space.probe.panels
-        arrays = (
-            state,
-            (self.signs, self.worth),
-            (*panels, space.lengths, space.spectrum, space.blank),
-        )
-        return advance(self.hinge, rows, steps, self.patience, *arrays, positive, doubtful)
+        """Step the problems in ``rows``, and return those that are left for the sure solvers."""
+        shared = self.state, self.space.arrays, positive, doubtful
+        stuck = advance(self.hinge, rows, steps, *shared)
+        if self.interior and len(stuck):
+            steps = -(-steps // WARM_STEPS)
+            return interior.advance(self.points, self.space.pairs, stuck, steps, *shared)
+        return stuck
 
     def _follow_stiff(self, signs_only: bool) -> Ints:
         """Solve the stiff problems, if that is yet to do, from a rough fit at their smallest C."""
         stiff, self.stiff = self.stiff, self.stiff[:0]
         if stiff.size and self.hinge:
-            self._advance(stiff[0], self.patience // 2)
+            self._advance(stiff[0], self.weights.shape[1])
             self._finish(stiff.ravel())
         elif stiff.size:
             self._advance(stiff[0], ROUGH_STEPS)
@@ -182,10 +213,13 @@ class Batch:
         labels = self.problems["label"][rows]
         for label in set(labels.tolist()):
             self._solve_surely(rows[labels == label], label)
+        self._mark_exact(rows)
+
+    def _mark_exact(self, rows: Ints) -> None:
         self.problems["error"][rows], self.problems["largest"][rows] = 0, self.costs[rows]
 
     def _solve_surely(self, rows: Ints, label: int) -> None:
-        signs, worth = self.signs[label].astype(float), self.worth[label].astype(float)
+        signs, worth = self.signs[label].astype(float), self.precise_worth[label]
         problem = self.space, signs, worth, self.costs[rows]
         if self.hinge:
             found = sure_svms(*problem, self.weights[rows[0]], self.duals[rows[0]])
@@ -195,8 +229,9 @@ class Batch:
         self.weights[rows] = found
         self.surely.update(zip(rows.tolist(), found, strict=True))
 
-    def largest_duals(self, rows: Ints) -> Floats:
-        """Return generous estimates of the largest dual coefficient at each problem's optimum."""
-        state = self.problems[rows]
-        slack = 1.2 + state["error"].astype(float) / (state["size"] + 1 / UNKNOWN) / 4
-        return slack * state["largest"]
+    def sources(self) -> Ints:
+        """Return the (C, label) row that answers for each problem.
+
+        An SVM's largest C answers for every C that bounds none of its dual coefficients.
+        """
+        return unbounded(self.problems, self.grid) if self.hinge else self.grid

@@ -1,17 +1,26 @@
 """The compiled halves of one step of ``splitting.Batch``, which explains the method.
 
-Everything is float32, constants included: one float64 would halve the vector width. Arrays named
-after the batch's own hold every problem; the others hold the problems in ``rows``, in that order.
+Everything is float32. Arrays named after the batch's own hold every problem; the others hold the
+problems in ``rows``, in that order.
 """
 
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.solvers.compiled.jit import cached
-from voxdecode.solvers.compiled.packed import WIDTH, multiply
+from voxdecode.solvers.compiled.packed import NO, WIDTH, multiply
+from voxdecode.solvers.compiled.single import (
+    ONE,
+    TINY,
+    ZERO,
+    bits,
+    compiled,
+    f32,
+    inlined,
+    is_finite,
+)
+from voxdecode.solvers.one_vs_all.pushes import hinge_pushes, logistic_pushes
 
 TOLERANCE = 1e-4  # on a converged problem's estimated error, relative to its size
 ROUNDING = 1e-6  # the relative change that float32 can keep up for ever at a fixed point
@@ -22,6 +31,8 @@ PROBLEM = np.dtype(
     [
         ("label", np.int32),
         ("steps", np.int32),
+        ("patience", np.int32),  # the steps after which another method takes over
+        ("newtons", np.int32),  # the interior-point method's steps
         ("cost", np.float32),
         ("ridge", np.float32),  # the strength of the linear half
         ("floor", np.float32),  # a weaker ridge would freeze the duals, which looks converged
@@ -31,55 +42,16 @@ PROBLEM = np.dtype(
         ("change", np.float32),  # the mismatch, together with the scores' last move
         ("size", np.float32),  # RMS training score, without the top direction or intercept
         ("largest", np.float32),  # of the dual coefficients
+        ("suspect", np.float32),  # past this, the largest may hide a creep
         ("error", np.float32),  # a generous estimate of the scores' RMS error; 0 once converged
-    ]
+        ("settled", np.bool_),  # whether that error covers no held-out score
+    ],
+    align=True,
 )
-f32 = np.float32
-ZERO, HALF, ONE, TWO, TINY = f32(0), f32(0.5), f32(1), f32(2), f32(1e-36)
-compiled = cached(fastmath=True, error_model="numpy")
-inlined = njit(inline="always", fastmath=True, error_model="numpy")
-
-
-@inlined
-def _rough_log(x: Any) -> Any:
-    """Read the logarithm, within 0.03, off the bits. Library calls would not vectorise."""
-    return f32(f32(x).view(np.int32)) * f32(np.log(2) / 2**23) - f32(88.0)
-
-
-@inlined
-def miss_probability(margin: Any) -> Any:
-    """Return ``1 / (1 + exp(margin))`` for margins above -1, by Padé's approximant and squaring."""
-    x = min(margin, f32(48)) * f32(1 / 32)
-    even, odd = f32(120) + f32(12) * x * x, x * (f32(60) + x * x)
-    up, down = (even + odd) * f32(1 / 128), (even - odd) * f32(1 / 128)
-    for _ in range(5):
-        up, down = up * up, down * down
-    return down / (up + down)
-
-
-@inlined
-def _logistic_push(start: Any, limit: Any) -> Any:
-    """Solve ``push = limit / (1 + exp(start + push))``; return it and ``-d push / d start``."""
-    mirrored = start + HALF * limit < ZERO
-    start = -start - limit if mirrored else start
-    log_limit = _rough_log(limit)
-    margin = max(max(start, ZERO), log_limit - _rough_log(max(log_limit - start, ONE)))
-    for _ in range(2):  # Halley's method, from within 0.7 of the root
-        miss = miss_probability(margin)
-        push, slope = limit * miss, limit * miss * (ONE - miss)
-        excess, bend = start + push - margin, slope * (HALF - miss)
-        change = excess * (ONE + slope) / ((ONE + slope) * (ONE + slope) - excess * bend)
-        margin += change
-    push += change * (bend * change - slope)
-    return (limit - push if mirrored else push), slope / (ONE + slope)
-
-
-@inlined
-def _hinge_push(start: Any, limit: Any, blur: Any) -> Any:
-    """Return the push towards margin 1, and its slope averaged over ``start`` +- ``blur``."""
-    need = ONE - start
-    overlap = min(need + blur, limit) - max(need - blur, ZERO)
-    return min(max(need, ZERO), limit), max(overlap, ZERO) / (TWO * blur)
+# A batch's problems, targets, gaps, duals, weights, signs and worth
+State = tuple[Any, Floats, Floats, Floats, Floats, Floats, Floats]
+# A workspace's score, project and probe panels, lengths, spectrum and blank
+Space = tuple[Floats, Floats, Floats, Floats, Floats, Bools]
 
 
 @inlined
@@ -107,6 +79,15 @@ def _distance_left(change: Any, previous: Any, size: Any, steps: Any, n: int) ->
     return min(change * steps_left * caution, UNKNOWN) if steps > 2 else UNKNOWN
 
 
+@inlined
+def score_sizes(weights: Floats, spectrum: Floats, n: int) -> tuple[Any, Any]:
+    """Return the RMS training score without the top direction, and that direction's."""
+    squares = ZERO
+    for k in range(len(spectrum) - 1):
+        squares += spectrum[k] * weights[k] * weights[k]
+    return np.sqrt(squares / n), np.sqrt(spectrum[-1] / n) * abs(weights[len(spectrum) - 1])
+
+
 @compiled
 def loss_half(
     hinge: bool,
@@ -121,8 +102,8 @@ def loss_half(
     lengths: Floats,
 ) -> None:
     """Apply each sample's loss to ``fitted``, and set the next ridge targets."""
-    n = len(lengths)
-    inverse = ONE / lengths
+    n, inverse = len(lengths), ONE / lengths
+    starts, limits, pushes = np.empty(n, f32), np.empty(n, f32), np.empty(n, f32)
     for at in range(len(rows)):
         row = rows[at]
         problem, fit = problems[row], fitted[at]
@@ -130,25 +111,25 @@ def loss_half(
         sign, ridge, give = signs[problem.label], problem.ridge, problem.give
         weight = worth[problem.label]
         ratio, reach, to_dual = give / ridge, give * problem.cost, ONE / give
-        blur = problem.mismatch * (ONE + ratio) + TINY
-        slopes = squares = turned = changed = ZERO
         for i in range(n):
             own = ratio * (target[i] - fit[i])  # the part of its score that is its own dual's
-            start = sign[i] * lengths[i] * (fit[i] - own)
-            limit = reach * weight[i] * lengths[i] * lengths[i]
-            if hinge:
-                push, slope = _hinge_push(start, limit, blur * lengths[i] + f32(1e-6))
-            else:
-                push, slope = _logistic_push(start, limit)
-            new = sign[i] * push * inverse[i] - own
-            slopes += slope
+            starts[i] = sign[i] * lengths[i] * (fit[i] - own)
+            limits[i] = reach * weight[i] * lengths[i] * lengths[i]
+        if hinge:
+            blur = problem.mismatch * (ONE + ratio) + TINY
+            slopes = hinge_pushes(starts, limits, pushes, blur, lengths)
+        else:
+            slopes = logistic_pushes(starts, limits, pushes)
+        squares = turned = changed = ZERO
+        for i in range(n):
+            new = sign[i] * pushes[i] * inverse[i] - ratio * (target[i] - fit[i])
             squares += new * new
             turned += gap[i] * (gap[i] - new)
             changed += (gap[i] - new) * (gap[i] - new)
-            gap[i], dual[i] = new, push * inverse[i] * inverse[i] * to_dual / weight[i]
-        bits, largest = dual.view(np.int32), np.int32(0)  # in the same order, and they vectorise
+            gap[i], dual[i] = new, pushes[i] * inverse[i] * inverse[i] * to_dual / weight[i]
+        largest = np.int32(0)
         for i in range(n):
-            largest = max(largest, bits[i])
+            largest = max(largest, bits(dual[i]))
         problem.largest, problem.mismatch = np.int32(largest).view(f32), np.sqrt(squares / n)
         _adapt(problem, hinge, slopes / n, turned / (changed + TINY))
         keep, advance = problem.ridge / ridge, problem.damping * (ONE + problem.ridge * to_dual)
@@ -171,7 +152,7 @@ def linear_half(
     for at in range(len(rows)):
         problem, new, old = problems[rows[at]], projected[at], weights[rows[at]]
         ridge = problem.ridge
-        fitted = unfitted = moved = size = ZERO
+        fitted = unfitted = moved = ZERO
         for k in range(rank):
             shrink = ONE / (spectrum[k] + ridge)
             weight = new[k] * shrink
@@ -179,13 +160,11 @@ def linear_half(
             unfitted += ridge * shrink
             moved += spectrum[k] * (weight - old[k]) * (weight - old[k])
             new[k] = old[k] = weight
-        for k in range(rank - 1):
-            size += spectrum[k] * new[k] * new[k]
         problem.give = ridge * fitted / (unfitted + (n - rank))
         problem.steps += 1
         change = np.sqrt(moved / n / problem.damping**2 + problem.mismatch**2)
         change *= max(1, 30 * problem.floor / ridge)  # near the floor, steps understate the error
-        problem.size, top = np.sqrt(size / n), np.sqrt(spectrum[-1] / n) * abs(old[-1])
+        problem.size, top = score_sizes(old, spectrum, n)
         error = _distance_left(change, problem.change, problem.size + top / 30, problem.steps, n)
         error *= 2 if hinge else 1  # its errors fall on a few samples, as they leave the margin
         # Rounding grows with the length of the sums. It shows as overshoot, so damping is strong.
@@ -197,11 +176,23 @@ def linear_half(
 
 
 @compiled
-def judge_signs(
-    rows: Ints, scores: Floats, blank: Bools, problems: Any, positive: Bools, doubtful: Bools
+def unsettled(
+    rows: Ints,
+    problems: Any,
+    weights: Floats,
+    probe: Floats,
+    blank: Bools,
+    positive: Bools,
+    doubtful: Bools,
 ) -> Ints:
-    """Record each score's sign and whether the error covers it. Return the rows left in doubt."""
-    left, count = np.empty_like(rows), 0
+    """Record each held-out score's sign and whether the error covers it. Return the rows in doubt.
+
+    If ``doubtful`` is empty, return the rows that have not converged.
+    """
+    if not len(doubtful):
+        return rows[problems["error"][rows] > 0]
+    scores, left, count = np.empty((len(rows), len(probe) * WIDTH), f32), np.empty_like(rows), 0
+    multiply(weights, rows, probe, scores, NO, NO)
     for at in range(len(rows)):
         row, error, doubts = rows[at], problems[rows[at]].error, 0
         for i in range(len(blank)):
@@ -209,6 +200,7 @@ def judge_signs(
             doubt = (abs(score) < error) & ~blank[i]
             positive[row, i], doubtful[row, i] = score > ZERO, doubt
             doubts += doubt
+        problems[row].settled = doubts == 0
         left[count] = row
         count += doubts > 0
     return left[:count]
@@ -219,41 +211,55 @@ def advance(
     hinge: bool,
     rows: Ints,
     steps: int,
-    patience: int,
-    state: tuple[Any, Floats, Floats, Floats, Floats, Floats],
-    classes: tuple[Floats, Floats],
-    space: tuple[Floats, Floats, Floats, Floats, Floats, Bools],
+    state: State,
+    space: Space,
     positive: Bools,
     doubtful: Bools,
 ) -> Ints:
-    """Step each row up to ``steps`` times, and return those that got stuck.
-
-    A row stops when no held-out sign is in doubt, or if ``doubtful`` is empty, when it converges.
-    """
-    problems, targets, gaps, duals, weights, suspect_duals = state
-    (signs, worth), (score, project, probe, lengths, spectrum, blank) = classes, space
+    """Step each row up to ``steps`` times, while it is `unsettled`. Return those that got stuck."""
+    problems, targets, gaps, duals, weights, signs, worth = state
+    score, project, probe, lengths, spectrum, blank = space
+    if len(doubtful):
+        rows = rows[~problems["settled"][rows]]
+    exact = problems["error"][rows] == 0
+    unsettled(rows[exact], problems, weights, probe, blank, positive, doubtful)
+    rows = rows[~exact]
     fitted = np.empty((len(rows), len(score) * WIDTH), f32)
     projected = np.empty((len(rows), len(project) * WIDTH), f32)
-    held = np.empty((len(rows), len(probe) * WIDTH), f32)
-    rows, stuck, n_stuck = rows.copy(), np.empty_like(rows), 0
-    for _ in range(steps):
-        if not len(rows):
-            break
-        multiply(weights, rows, score, fitted, np.bool_(False), np.bool_(False))
-        loss_half(hinge, rows, fitted, problems, targets, gaps, duals, signs, worth, lengths)
-        multiply(targets, rows, project, projected, np.bool_(False), np.bool_(False))
-        linear_half(hinge, rows, projected, problems, weights, spectrum, len(lengths))
+    stuck, n_stuck = np.empty_like(rows), 0
+    for step in range(steps + 1):
         count = 0
         for row in rows:
-            problem = problems[row]
-            is_finite = f32(problem.change).view(np.uint32) & 0x7FFFFFFF < 0x7F800000  # in fastmath
-            creeps = problem.largest > suspect_duals[row] and problem.error <= problem.size
-            if problem.steps >= patience or creeps or not is_finite:
+            if _is_stuck(problems[row]):
                 stuck[n_stuck], n_stuck = row, n_stuck + 1
-            elif len(doubtful) or problem.error:
+            else:
                 rows[count], count = row, count + 1
         rows = rows[:count]
-        if len(doubtful):
-            multiply(weights, rows, probe, held, np.bool_(False), np.bool_(False))
-            rows = judge_signs(rows, held, blank, problems, positive, doubtful)
+        if step:
+            rows = unsettled(rows, problems, weights, probe, blank, positive, doubtful)
+        if step == steps or not len(rows):
+            break
+        multiply(weights, rows, score, fitted, NO, NO)
+        loss_half(hinge, rows, fitted, problems, targets, gaps, duals, signs, worth, lengths)
+        multiply(targets, rows, project, projected, NO, NO)
+        linear_half(hinge, rows, projected, problems, weights, spectrum, len(lengths))
     return stuck[:n_stuck]
+
+
+@inlined
+def _is_stuck(problem: Any) -> Any:
+    creeps = problem.largest > problem.suspect and problem.error <= problem.size
+    return problem.steps >= problem.patience or creeps or not is_finite(problem.change)
+
+
+@compiled
+def unbounded(problems: Any, grid: Ints) -> Ints:
+    """Put each label's last row in place of those whose C is well above its largest dual."""
+    sources = grid.copy()
+    for label, last in enumerate(grid[-1]):
+        top = problems[last]
+        slack = 1.2 + np.float64(top.error) / (top.size + 1 / UNKNOWN) / 4
+        for at in range(len(grid)):
+            if is_finite(top.change) and problems[grid[at, label]].cost > slack * top.largest:
+                sources[at, label] = last
+    return sources

@@ -11,24 +11,16 @@ from typing import Any
 import numpy as np
 
 from voxdecode.arrays import Floats, Ints
-from voxdecode.solvers.compiled.jit import cached
 from voxdecode.solvers.compiled.packed import multiply
 from voxdecode.solvers.compiled.simd import LANES, aligned, full, load, spread, store
-from voxdecode.solvers.one_vs_all.splitting_steps import (
-    ONE,
-    TOLERANCE,
-    UNKNOWN,
-    ZERO,
-    f32,
-    inlined,
-    miss_probability,
-)
+from voxdecode.solvers.compiled.single import ONE, ZERO, compiled, f32, inlined
+from voxdecode.solvers.one_vs_all.pushes import miss_probability
+from voxdecode.solvers.one_vs_all.splitting_steps import TOLERANCE, UNKNOWN
 from voxdecode.solvers.one_vs_all.workspace import Workspace
 
 MAX_STEPS = 60
 ROUGH = 0.1  # at the first C, a step that moves the scores this far calls for a new Hessian
 SLOW = 0.6  # so does a step that is this share of the last one
-compiled = cached(fastmath=True, error_model="numpy")
 
 
 def follow(

@@ -8,6 +8,7 @@ import numpy as np
 from voxdecode.arrays import Floats
 from voxdecode.solvers.compiled.packed import Packed
 from voxdecode.solvers.one_vs_all.basis import Basis
+from voxdecode.solvers.one_vs_all.hessians import Pairs
 
 # With a rare label, a whole class can lie on the margin. Margins that differ a little cannot tie.
 JITTER = 1e-8
@@ -49,10 +50,16 @@ class Workspace:
         training_reach = np.sqrt(spectrum @ error_profile / len(whitened))
         self.blank = reach == 0  # these score 0 whatever the weights
         self.probe = Packed(held.T * training_reach / np.where(self.blank, 1, reach))
+        panels = self.score.panels, self.project.panels, self.probe.panels
+        self.arrays = (*panels, self.lengths, self.spectrum, self.blank)
 
     @cached_property
     def exact(self) -> Exact:
         return Exact.of(self.features)
+
+    @cached_property
+    def pairs(self) -> Pairs:
+        return Pairs.of(self.features)
 
     @cached_property
     def whitened_columns(self) -> Floats:

@@ -6,8 +6,7 @@ They do not depend on the labels. The primal solves for voxels, and the dual for
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
-from voxdecode.solvers.compiled.simd import LANES, full
-from voxdecode.solvers.ridge_lanes.algebra import (
+from voxdecode.solvers.compiled.algebra import (
     ROWS,
     add,
     add_products,
@@ -21,6 +20,7 @@ from voxdecode.solvers.ridge_lanes.algebra import (
     solve,
     whiten,
 )
+from voxdecode.solvers.compiled.simd import LANES, full
 from voxdecode.solvers.ridge_lanes.layout import Design, Workspace
 
 # A fold's system is what remains of all samples' products. Past this many times their usual size,

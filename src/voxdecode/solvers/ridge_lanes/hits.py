@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from voxdecode.arrays import Floats, Ints
+from voxdecode.solvers.compiled.algebra import ROWS, add, clear, get, inlined, kernel, put
 from voxdecode.solvers.compiled.simd import full, if_above, maximum
-from voxdecode.solvers.ridge_lanes.algebra import ROWS, add, clear, get, inlined, kernel, put
 from voxdecode.solvers.ridge_lanes.hats import fit, take_in, weigh_dual, weigh_primal
 from voxdecode.solvers.ridge_lanes.layout import Design, Workspace
 

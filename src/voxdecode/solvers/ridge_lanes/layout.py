@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from voxdecode.arrays import Bools, Floats, Ints
+from voxdecode.solvers.compiled.algebra import ROWS
 from voxdecode.solvers.compiled.simd import LANES, aligned
 from voxdecode.solvers.multiclass.balance import class_weights
-from voxdecode.solvers.ridge_lanes.algebra import ROWS
 
 
 class Design(NamedTuple):
