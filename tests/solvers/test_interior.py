@@ -13,7 +13,7 @@ from voxdecode.solvers.one_vs_all.splitting import Batch
 from voxdecode.solvers.one_vs_all.sure import sure_svms
 
 
-def svms(width, intercept, balanced=False, n=200):
+def svms(width, intercept, balanced=False, n=220):
     """Return a way to make a batch of random labels, its view, and its exact weights."""
     rng = np.random.default_rng(width)
     rows = rng.standard_normal((n + 60, width)) / np.sqrt(np.arange(1, width + 1))
@@ -50,7 +50,7 @@ def test_hessians_solve_as_numpy_does_whatever_the_last_lanes_held(rank):
 
 @pytest.mark.parametrize("balanced", [False, True])
 @pytest.mark.parametrize("intercept", [False, True])
-@pytest.mark.parametrize("width", [5, 30])
+@pytest.mark.parametrize("width", [9, 30])
 def test_signs_and_final_fits_equal_the_pivots(width, intercept, balanced):
     batch, view, exact = svms(width, intercept, balanced)
     scores, tuning, final = exact @ view.held.T, batch(), batch()

@@ -7,7 +7,6 @@ from support.problems import SHAPES, make_problem
 from voxdecode.solvers.one_vs_all import (
     active_set,
     hinge,
-    interior,
     logistic,
     splitting,
     stiff_logistic,
@@ -178,7 +177,6 @@ def test_barely_separable_classes_at_a_huge_cost(is_hinge, steps, monkeypatch):
 
 def test_failed_pivoting_falls_back_on_the_interior_point_method(monkeypatch):
     failures = []
-    monkeypatch.setattr(interior, "MOST_FEATURES", 0)
     monkeypatch.setattr(sure, "pivot", lambda *given: (failures.append(1) or [], given[4]))
     assert distance_to_sure_solver(*signed_problem("few_features"), True) < 2e-3
     assert failures

@@ -35,7 +35,8 @@ from voxdecode.solvers.one_vs_all.splitting_steps import (
 )
 from voxdecode.solvers.one_vs_all.workspace import Workspace
 
-MOST_FEATURES = 100  # a step's cost grows with their square
+FEATURES = range(8, 140)  # with fewer, pivots are quicker; a step's cost grows with their square
+LEAST_WORK = 1500  # labels times samples; with less, most lanes are idle and pivots are quicker
 # C times a sample's squared length. Times GIVE, it caps that sample's weight in the Hessian at what
 # float32 can add to the penalty. Past the limit, the cap would stall the steps.
 MOST_LEVERAGE, GIVE = 1e3, 2e-6
@@ -43,10 +44,11 @@ CAUTION = 4  # the error over the last step's size, of which the worst held-out 
 MAX_STEPS = 20
 
 
-def suits(space: Workspace, costs: Floats) -> bool:
+def suits(space: Workspace, labels: int, costs: Floats) -> bool:
     """Whether this method is quick and precise enough for SVMs at these values of C."""
     leverage = costs.max(initial=0) * _squared_length(space.lengths, space.spectrum)
-    return len(space.spectrum) < MOST_FEATURES and leverage <= MOST_LEVERAGE
+    n, rank = space.features.shape
+    return rank in FEATURES and labels * n >= LEAST_WORK and leverage <= MOST_LEVERAGE
 
 
 @compiled

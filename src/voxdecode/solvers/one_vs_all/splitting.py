@@ -92,7 +92,9 @@ class Batch:
         # The limits are where other methods began to pay, on 10 to 150 features.
         limit = (rank / 30) ** 4.5 if hinge else MAX_PULL if rank >= STIFF_LOGISTIC else np.inf
         stiff = self.grid[few_features & (pulls[self.grid] > limit).any(axis=1)]
-        self.interior = hinge and few_features and interior.suits(space, self.costs)
+        self.interior = (
+            hinge and few_features and interior.suits(space, len(self.signs), self.costs)
+        )
         if self.interior:
             self.points = np.empty((len(problems), POINT_ROWS, n), np.float32)
             problems["patience"] = WARM_STEPS + 0.7 * rank
