@@ -154,3 +154,11 @@ def test_an_analysis_named_after_its_data_folder_leaves_the_data_alone(tmp_path,
         "  - data/samples.tsv (an input)",
     ]
     assert contents(tmp_path / "data") == before
+
+
+@pytest.mark.parametrize("before", [[], ["--retries", "1"], ["--configfile"]])
+def test_run_takes_a_config_as_check_does(analysis, tmp_path, before):
+    (tmp_path / "other.yaml").write_text(yaml.safe_dump({"analyses": [analysis]}))
+    done = voxdecode_run(tmp_path, "not a list", *before, "other.yaml")
+    assert done.returncode == 0, done.stderr
+    assert "report.html" in done.stdout
