@@ -42,7 +42,7 @@ class Fitting:
             megabytes = 1e-4 * n**2 + 0.01 * n * labels  # a dozen Gram matrices; solvers' state
         else:
             factors, work = size * (data.n_voxels / 480) ** 2, size * (data.n_voxels + 100) / 480
-            megabytes = 6e-5 * n * data.n_voxels + 0.001 * n * labels
+            megabytes = 6e-5 * n * data.n_voxels + 0.002 * n * labels
         fixed, growing = LABELLING_SECONDS[model]
         setup = 0.35 * factors if growing else 0
         return cls(setup, fixed + growing * work * (labels + 2) / 24, megabytes)
