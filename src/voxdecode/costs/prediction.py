@@ -1,6 +1,7 @@
 """What a classification or regression costs."""
 
 from voxdecode.across.folds import FOLDS
+from voxdecode.across.prediction.training import MANY_CLASSES
 from voxdecode.config.settings import PredictionAnalysis
 from voxdecode.costs.maps import map_stages
 from voxdecode.costs.steps import Stages, Step, batch_size
@@ -73,7 +74,8 @@ def _folds(analysis: PredictionAnalysis, data: Survey, split: str) -> int:
 
 def _labelling_seconds(analysis: PredictionAnalysis, data: Survey, split: str, model: str) -> float:
     n, widths = data.n_samples, _widths(data)
-    each = data.n_labels * n * (FIT_SECONDS[model] * sum(min(n, width) for width in widths))
+    rate = FIT_SECONDS["auto" if model == "ridge" and data.n_labels >= MANY_CLASSES else model]
+    each = data.n_labels * n * rate * sum(min(n, width) for width in widths)
     each += len(widths) * (FIT_OVERHEAD[model] + 5e-9 * n * data.n_labels)
     return _folds(analysis, data, split) * each + n * (3e-7 + 4e-8 * data.n_labels * len(widths))
 

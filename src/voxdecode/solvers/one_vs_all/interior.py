@@ -180,7 +180,6 @@ def _judge(problem: Any, weights: Floats, spectrum: Floats, n: int, scale: Any) 
     problem.newtons += 1
     problem.size, top = score_sizes(weights, spectrum, n)
     error = CAUTION * problem.change * (1 + 3 * problem.change * scale)
-    converged = error <= TOLERANCE * problem.size or problem.change <= ROUNDING * (
-        problem.size + top
-    )
+    noise = ROUNDING * (problem.size + top)
+    converged = error <= TOLERANCE * problem.size or problem.change <= noise
     problem.error = UNKNOWN if problem.newtons == 1 else 0.0 if converged else error

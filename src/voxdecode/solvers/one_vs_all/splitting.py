@@ -134,8 +134,8 @@ class Batch:
         With balanced classes, steps would leave the intercept to float32's rounding.
         """
         space, labels, scaled = self.space, self.grid[0], self.signs * self.space.lengths
-        sums = space.project.after(self.worth * scaled, labels)[:, : len(space.spectrum)]
-        margins = scaled * space.score.after(sums.copy(), labels)[:, : len(space.lengths)]
+        sums = space.project.after(self.worth * scaled, labels)[:, : len(space.spectrum)].copy()
+        margins = scaled * space.score.after(sums, labels)[:, : len(space.lengths)]
         rows = self.grid[self.costs[self.grid] * margins.max(axis=1) < 0.999]
         if len(rows):
             sums = (self.signs * self.precise_worth) @ space.features
