@@ -62,22 +62,23 @@ class Search:
 
     def __init__(self, batch: "Batch", fixed: Floats):
         self.batch, self.fitted = batch, fixed == 0
-        self.sources: Ints = batch.grid  # the problem that answers for each C and fitted label
         # What is predicted and what is doubtful. Two last rows answer for labels with one class.
         self.known = np.zeros((2, batch.grid.size + 2, len(batch.space.blank)), bool)
         self.known[0, -1], self.known[1, :-2] = True, ~batch.problems["settled"][:, None]
-        self.rows = np.tile(np.where(fixed > 0, -1, -2), (len(batch.grid), 1))  # (C, label)
-        self.rows[:, self.fitted] = self.sources
+        # (C, label): the row that answers for each
+        self.rows = np.tile(np.where(fixed > 0, -1, -2), (len(batch.grid), 1))
+        self.rows[:, self.fitted] = batch.grid
         if batch.hinge:
             self._settle(batch.grid[-1], FIRST_STEPS)
 
     def refine(self, alive: Ints, steps: int) -> None:
         """Take up to ``steps`` steps on the doubtful problems of the Cs at places ``alive``."""
-        self._settle(np.bincount(self.sources[alive].ravel()).nonzero()[0], steps)
+        rows = self.rows[alive]
+        self._settle(np.bincount(rows[rows >= 0]).nonzero()[0], steps)
 
     def _settle(self, rows: Ints, steps: int) -> None:
         self.batch.settle(rows, self.known[0], self.known[1], steps)
-        self.rows[:, self.fitted] = self.sources = self.batch.sources()
+        self.rows[:, self.fitted] = self.batch.sources()
 
 
 def _contenders(nested: NestedFold, right: Bools, searches: list[Search], alive: Ints) -> Ints:

@@ -10,14 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from voxdecode.arrays import Floats, Ints
-from voxdecode.solvers.compiled.jit import LEAN, cached
 from voxdecode.solvers.compiled.packed import WIDTH, multiply
 from voxdecode.solvers.compiled.simd import LANES, aligned, load, store
+from voxdecode.solvers.compiled.single import lean
 
 DEPTH = 128  # voxels at a time, so that they stay in the cache
 USUAL = 4  # times the length that a quarter of the samples stay below
 MIN_SHARE = 1 / 16  # of a sample's squares: a difference that leaves less has lost its precision
-compiled = cached(fastmath=True, **LEAN)
 
 # glibc hands freed memory back to the system unless it has seen a larger block freed. Show it one,
 # or each Gram matrix is paged in afresh, which can take a quarter of a sweep's time.
@@ -86,14 +85,14 @@ def _unit(lengths: Floats) -> float:
     return lengths.mean() or 1.0
 
 
-@compiled
+@lean
 def _add_squares(voxels: Floats, picked: Ints, squares: Floats) -> None:
     for voxel in picked:
         for i in range(len(squares)):
             squares[i] += np.float64(voxels[voxel, i]) ** 2
 
 
-@compiled
+@lean
 def _pack(
     voxels: Floats, picked: Ints, shares: Floats, unit: float, centred: Floats, panels: Floats
 ) -> None:
@@ -109,7 +108,7 @@ def _pack(
             store(panels[first // WIDTH], k, first % WIDTH, load(centred, k, first))
 
 
-@compiled
+@lean
 def _mirror(gram: Floats, n: int) -> None:
     """Copy the tiles below the diagonal to their places above it."""
     for first in range(0, n, LANES):
